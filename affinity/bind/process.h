@@ -1,0 +1,18 @@
+/* Binds the calling process, and reads back what the kernel made of it. Both the affinity and the
+ * memory policy last across exec. */
+#ifndef AFFINITY_BIND_PROCESS_H
+#define AFFINITY_BIND_PROCESS_H
+
+#include "affinity/layout/layout.h"
+
+/* Fails if the kernel refuses, or if it reads back anything else. */
+bool process_bind(const struct binding *binding, enum memory_policy policy, struct error *error);
+
+/* The present affinity, as a set that the caller frees. */
+hwloc_bitmap_t process_read_cpus(struct error *error);
+
+/* Sets the error if `found` is not `wanted`. `what` is a plural, such as "CPUs". */
+bool binding_compare(const char *what, hwloc_const_bitmap_t wanted, hwloc_const_bitmap_t found,
+                     struct error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* The subcommands of `lama`, and what they share. */
+#ifndef AFFINITY_CLI_COMMAND_H
+#define AFFINITY_CLI_COMMAND_H
+
+#include "common/error.h"
+
+/* argv[0] is the subcommand's name. On failure, main() prints the error and exits with its kind. */
+bool command_plan(int argc, char **argv, struct error *error);
+bool command_check(int argc, char **argv, struct error *error);
+
+/* Sets the error for a '?' or ':' from getopt_long(), and returns false. */
+bool command_refuse_option(int getopt_result, char **argv, struct error *error);
+
+#endif

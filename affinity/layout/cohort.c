@@ -1,0 +1,96 @@
+#include "affinity/layout/cohort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void cohort_destroy(struct cohort *cohort)
+{
+    free(cohort->pass);
+    ledger_destroy(cohort->ledger);
+    sweep_clear(&cohort->sweep);
+    groups_clear(&cohort->groups);
+    selection_clear(&cohort->selection);
+    free(cohort);
+}
+
+static struct cohort *cohort_create(const struct machine *machine, const struct request *request)
+{
+    struct cohort *cohort = calloc(1, sizeof *cohort);
+
+    if (!cohort)
+        return NULL;
+    cohort->machine = machine;
+    if (selection_make(&cohort->selection, machine, request) &&
+        groups_make(&cohort->groups, &cohort->selection, request) &&
+        sweep_make(&cohort->sweep, &cohort->selection, &cohort->groups, &request->map)) {
+        cohort->ledger =
+            ledger_create(&cohort->selection, &cohort->groups, request, machine->most_ranks);
+        cohort->pass = calloc(cohort->sweep.length + 1, sizeof *cohort->pass);
+    }
+    if (!cohort->ledger || !cohort->pass) {
+        cohort_destroy(cohort);
+        return NULL;
+    }
+    cohort_rewind(cohort);
+    return cohort;
+}
+
+static struct cohort *find_cohort(const struct cohorts *cohorts, const struct machine *machine)
+{
+    for (unsigned i = cohorts->count; i-- > 0;) {
+        const struct machine *known = cohorts->list[i]->machine;
+
+        if (known->topology == machine->topology && known->most_ranks == machine->most_ranks &&
+            hwloc_bitmap_isequal(known->allowed_cpus, machine->allowed_cpus))
+            return cohorts->list[i];
+    }
+    return NULL;
+}
+
+bool cohorts_make(struct cohorts *cohorts, const struct machine *machines, unsigned node_count,
+                  const struct request *request)
+{
+    *cohorts = (struct cohorts){.node_count = node_count};
+    cohorts->list = calloc(node_count, sizeof(struct cohort *));
+    cohorts->of_node = calloc(node_count, sizeof(struct cohort *));
+    if (!cohorts->list || !cohorts->of_node)
+        return false;
+
+    for (unsigned node = 0; node < node_count; node++) {
+        struct cohort *cohort = find_cohort(cohorts, &machines[node]);
+
+        if (!cohort) {
+            cohort = cohort_create(&machines[node], request);
+            if (!cohort)
+                return false;
+            cohorts->list[cohorts->count++] = cohort;
+        }
+        cohorts->of_node[node] = cohort;
+    }
+    return true;
+}
+
+void cohorts_clear(struct cohorts *cohorts)
+{
+    for (unsigned i = 0; i < cohorts->count; i++)
+        cohort_destroy(cohorts->list[i]);
+    free(cohorts->list);
+    free(cohorts->of_node);
+    *cohorts = (struct cohorts){0};
+}
+
+void cohort_rewind(struct cohort *cohort)
+{
+    cohort->pass_length = cohort->sweep.length;
+    memcpy(cohort->pass, cohort->sweep.positions, cohort->pass_length * sizeof *cohort->pass);
+}
+
+void cohort_apply_limits(struct cohort *cohort)
+{
+    unsigned kept = 0;
+
+    for (unsigned i = 0; i < cohort->pass_length; i++)
+        if (ledger_admit(cohort->ledger, cohort->pass[i].anchor))
+            cohort->pass[kept++] = cohort->pass[i];
+    cohort->pass_length = kept;
+}

@@ -1,0 +1,104 @@
+#include "affinity/layout/refusal.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_NODES_NAMED = 4
+};
+
+bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *request,
+                        struct error *error)
+{
+    enum level level = request->bind_level;
+    const char *prefix = request->prefix;
+    unsigned most_threads = 0;
+    unsigned most_objects = 0;
+
+    for (unsigned i = 0; i < cohorts->count; i++) {
+        const struct selection *selection = &cohorts->list[i]->selection;
+        unsigned objects =
+            selection->object_counts[level] - (selection->anonymous[level] != NO_OBJECT);
+
+        most_objects = objects > most_objects ? objects : most_objects;
+        if (selection->thread_count > most_threads)
+            most_threads = selection->thread_count;
+    }
+    if (most_threads == 0 && (request->cpus || request->cpu_kind != CPU_KIND_ANY))
+        return error_unmet(error, "no rank fits: %scpus names none of the allowed CPUs. Name others",
+                           prefix);
+    if (most_threads == 0)
+        return error_unmet(error, "no rank fits: no node has any of the CPUs that are allowed");
+    if (most_objects == 0)
+        return error_unmet(error,
+                           "no rank fits: %sbind=%u%s needs an %s, and the allowed CPUs have none. "
+                           "Bind to another level",
+                           prefix, request->bind_width, level_token(level), level_noun(level));
+    return error_unmet(error,
+                       "no rank fits: %sbind=%u%s needs %u %ss, and no node offers more than %u. "
+                       "Ask for more cores, or bind to fewer",
+                       prefix, request->bind_width, level_token(level), request->bind_width,
+                       level_noun(level), most_objects);
+}
+
+/* " (8 on each of 2 nodes)", or " (8 on n1, 4 on n2)". */
+static void append_node_counts(const struct layout *layout, struct error *error)
+{
+    unsigned *counts = layout_count_per_node(layout);
+    unsigned alike = 1;
+
+    if (!counts)
+        return;
+    while (alike < layout->node_count && counts[alike] == counts[0])
+        alike++;
+    if (alike == layout->node_count && alike > 1) {
+        error_append(error, " (%u on each of %u nodes)", counts[0], alike);
+    } else {
+        for (unsigned node = 0; node < layout->node_count && node < MOST_NODES_NAMED; node++)
+            error_append(error, "%s%u on %.64s", node ? ", " : " (", counts[node],
+                         text_quote(layout->machines[node].name).text);
+        error_append(error, layout->node_count > MOST_NODES_NAMED ? ", ...)" : ")");
+    }
+    free(counts);
+}
+
+/* Names the limits that stopped the rest. False if none did, and the hardware simply ran out. */
+static bool append_limits(const struct cohorts *cohorts, const struct request *request,
+                          struct error *error)
+{
+    unsigned levels = 0;
+    bool named = false;
+
+    for (unsigned i = 0; i < cohorts->count; i++)
+        levels |= ledger_decisive_levels(cohorts->list[i]->ledger);
+    for (enum level level = LEVEL_COUNT; level-- > 0;) {
+        if (!(levels >> level & 1) || !request->limits[level])
+            continue;
+        if (!named)
+            error_append(error, "%smppr=", request->prefix);
+        error_append(error, "%s%u:%s", named ? "," : "", request->limits[level],
+                     level_token(level));
+        named = true;
+    }
+    return named;
+}
+
+bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
+                    const struct request *request, unsigned wanted, struct error *error)
+{
+    error_unmet(error, "%u ranks do not fit: ", wanted);
+
+    bool limited = append_limits(cohorts, request, error);
+    if (limited)
+        error_append(error, " allows %u", layout->rank_count);
+    else if (request->bind_width > 1)
+        error_append(error, "%sbind=%u%s leaves room for %u", request->prefix, request->bind_width,
+                     level_token(request->bind_level), layout->rank_count);
+    else
+        error_append(error, "the usable hardware threads take %u", layout->rank_count);
+    append_node_counts(layout, error);
+    error_append(error, ". Ask for more cores, %sor add %soversubscribe",
+                 limited ? "raise the limit, " : "", request->prefix);
+    return false;
+}

@@ -1,0 +1,125 @@
+#include "affinity/machine/discovery.h"
+
+#include "affinity/bounds.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Checks the numbers of one "indexes=" attribute, which size hwloc's bitmaps. */
+static bool check_indexes(const char *text, struct error *error)
+{
+    while (*text && *text != ' ' && *text != ')') {
+        char *end;
+
+        if (!isdigit((unsigned char)*text))
+            text++;
+        else if (strtoull(text, &end, 10) <= MOST_OS_INDEX && text[-1] != '-')
+            text = end;
+        else
+            return error_malformed(error, "OS numbers must be from 0 to %d", MOST_OS_INDEX);
+    }
+    return true;
+}
+
+bool discovery_check_synthetic(const char *description, struct error *error)
+{
+    unsigned long long thread_count = 1;
+    bool number_may_start = true;
+
+    for (const char *at = description; *at;) {
+        char *end;
+
+        if (*at == '(' || *at == '[') {
+            at = strchrnul(at, *at == '(' ? ')' : ']');
+            number_may_start = true;
+        } else if (number_may_start && (isdigit((unsigned char)*at) || *at == '-')) {
+            unsigned long long arity = strtoull(at, &end, 0);
+
+            if (arity > MOST_NODE_THREADS || (thread_count *= arity) > MOST_NODE_THREADS)
+                return error_malformed(error, "a node must have from 1 to %d hardware threads",
+                                       MOST_NODE_THREADS);
+            at = end > at ? end : at + 1;
+        } else {
+            number_may_start = !isalnum((unsigned char)*at++);
+        }
+    }
+    for (const char *at = description; (at = strstr(at, "indexes="));) {
+        at += strlen("indexes=");
+        if (!check_indexes(at, error))
+            return false;
+    }
+    return true;
+}
+
+static bool load_synthetic(hwloc_topology_t hwloc, const char *description, struct error *error)
+{
+    if (!discovery_check_synthetic(description, error))
+        return false;
+    if (hwloc_topology_set_synthetic(hwloc, description) != 0 || hwloc_topology_load(hwloc) != 0)
+        return error_malformed(error, "this is neither a file nor an hwloc synthetic string, "
+                                      "such as 'pack:2 core:8 pu:2'");
+    return true;
+}
+
+static bool load_xml(hwloc_topology_t hwloc, const char *path, struct error *error)
+{
+    char *text = file_read_text(path, MOST_TOPOLOGY_MEBIBYTES * MEBIBYTE, error);
+
+    if (!text)
+        return false;
+
+    /* The text is UTF-8 by now, whatever its declaration says, and blanks may not precede one. */
+    const char *xml = text + strspn(text, " \t\n");
+    if (text_after(xml, "<?xml") && strstr(xml, "?>"))
+        xml = strstr(xml, "?>") + 2;
+    xml += strspn(xml, " \t\n");
+    bool loaded = hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1) == 0 &&
+                  hwloc_topology_load(hwloc) == 0;
+    free(text);
+    return loaded || error_malformed(error, "hwloc " HWLOC_VERSION " cannot read this file as a "
+                                            "topology. Write one with 'lstopo node.xml'");
+}
+
+static bool load(hwloc_topology_t hwloc, const char *source, struct error *error)
+{
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    if (!source)
+        return hwloc_topology_load(hwloc) == 0 ||
+               error_unmet(error, "hwloc cannot discover this machine: %s", strerror(errno));
+    if (strnlen(source, MEBIBYTE) == MEBIBYTE)
+        return error_malformed(error, "the description is longer than the limit of 1 MiB");
+    if (access(source, F_OK) == 0 || strchr(source, '/') || strcasestr(source, ".xml"))
+        return load_xml(hwloc, source, error);
+    return load_synthetic(hwloc, source, error);
+}
+
+bool discovery_run(const char *source, struct discovery *discovery, struct error *error)
+{
+    hwloc_topology_t hwloc;
+
+    *discovery = (struct discovery){0};
+    if (hwloc_topology_init(&hwloc) != 0)
+        return error_no_memory(error);
+    if (load(hwloc, source, error) && (discovery->topology = topology_from_hwloc(hwloc, error))) {
+        discovery->is_real = hwloc_topology_is_thissystem(hwloc);
+        discovery->allowed_cpus = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(hwloc));
+        if (!discovery->allowed_cpus) {
+            discovery_clear(discovery);
+            error_no_memory(error);
+        }
+    }
+    hwloc_topology_destroy(hwloc);
+    return discovery->topology != NULL;
+}
+
+void discovery_clear(struct discovery *discovery)
+{
+    topology_destroy(discovery->topology);
+    hwloc_bitmap_free(discovery->allowed_cpus);
+    *discovery = (struct discovery){0};
+}

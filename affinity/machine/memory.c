@@ -1,0 +1,87 @@
+#include "affinity/machine/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static hwloc_obj_t next_node(hwloc_topology_t hwloc, hwloc_obj_t node)
+{
+    return hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, node);
+}
+
+/* Higher is better; only the best grade on the machine is used. */
+static int grade_node(hwloc_topology_t hwloc, hwloc_obj_t node)
+{
+    if (!hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(hwloc), node->os_index))
+        return 0;
+    if (node->attr->numanode.local_memory == 0)
+        return 1;
+    return node->subtype && strcmp(node->subtype, "DRAM") != 0 ? 2 : 3;
+}
+
+static hwloc_obj_t attachment_of(hwloc_obj_t node)
+{
+    while (hwloc_obj_type_is_memory(node->type))
+        node = node->parent;
+    return node;
+}
+
+/* By the firmware's latencies where it has both nodes. Else, and after all of those, by the size of
+ * the smallest object that holds both. */
+static uint64_t measure_distance(struct hwloc_distances_s *latencies, hwloc_obj_t own_node,
+                                 hwloc_obj_t domain, hwloc_obj_t node)
+{
+    hwloc_uint64_t there;
+    hwloc_uint64_t back;
+
+    if (latencies && own_node &&
+        hwloc_distances_obj_pair_values(latencies, own_node, node, &there, &back) == 0)
+        return there;
+    while (domain->parent && !hwloc_bitmap_isset(domain->nodeset, node->os_index))
+        domain = domain->parent;
+    return UINT32_MAX + (uint64_t)hwloc_bitmap_weight(domain->cpuset);
+}
+
+static hwloc_obj_t find_nearest(hwloc_topology_t hwloc, hwloc_obj_t domain, int grade)
+{
+    struct hwloc_distances_s *latencies = NULL;
+    unsigned matrix_count = 1;
+    hwloc_obj_t own_node = domain->memory_first_child;
+    hwloc_obj_t nearest = NULL;
+    uint64_t shortest = UINT64_MAX;
+
+    while (own_node && own_node->type != HWLOC_OBJ_NUMANODE)
+        own_node = own_node->memory_first_child;
+    hwloc_distances_get_by_type(hwloc, HWLOC_OBJ_NUMANODE, &matrix_count, &latencies,
+                                HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0);
+    for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));) {
+        uint64_t distance = measure_distance(latencies, own_node, domain, node);
+
+        if (grade_node(hwloc, node) == grade && distance < shortest) {
+            shortest = distance;
+            nearest = node;
+        }
+    }
+    if (latencies)
+        hwloc_distances_release(hwloc, latencies);
+    return nearest;
+}
+
+bool memory_find_for_domain(hwloc_topology_t hwloc, hwloc_obj_t domain, hwloc_bitmap_t nodes)
+{
+    int best_grade = 0;
+
+    for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));) {
+        int grade = grade_node(hwloc, node);
+
+        best_grade = grade > best_grade ? grade : best_grade;
+    }
+    for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));)
+        if (attachment_of(node) == domain && grade_node(hwloc, node) == best_grade &&
+            hwloc_bitmap_set(nodes, node->os_index) != 0)
+            return false;
+    if (!hwloc_bitmap_iszero(nodes))
+        return true;
+
+    hwloc_obj_t nearest = find_nearest(hwloc, domain, best_grade);
+    return !nearest || hwloc_bitmap_set(nodes, nearest->os_index) == 0;
+}

@@ -1,0 +1,217 @@
+#include "affinity/machine/topology.h"
+
+#include "affinity/bounds.h"
+#include "affinity/machine/memory.h"
+
+#include <stdlib.h>
+
+struct topology *topology_create(unsigned thread_count)
+{
+    struct topology *topology = calloc(1, sizeof *topology);
+
+    if (!topology)
+        return NULL;
+    topology->thread_count = thread_count;
+    topology->threads = calloc(thread_count, sizeof *topology->threads);
+    topology->performance_cpus = hwloc_bitmap_alloc();
+    if (topology->threads && topology->performance_cpus)
+        return topology;
+    topology_destroy(topology);
+    return NULL;
+}
+
+void topology_destroy(struct topology *topology)
+{
+    if (!topology)
+        return;
+    for (unsigned i = 0; topology->domain_memory && i < topology->object_counts[LEVEL_NUMA]; i++)
+        hwloc_bitmap_free(topology->domain_memory[i]);
+    free(topology->domain_memory);
+    hwloc_bitmap_free(topology->performance_cpus);
+    free(topology->threads);
+    free(topology);
+}
+
+/* Levels nest by their number of objects. Threads that lack a level count as one more object. */
+static void count_and_nest_levels(struct topology *topology)
+{
+    unsigned counts[LEVEL_COUNT];
+
+    for (enum level level = 0; level < LEVEL_COUNT; level++) {
+        int highest = NO_OBJECT;
+        bool some_lack_it = false;
+
+        for (unsigned i = 0; i < topology->thread_count; i++) {
+            int object = topology->threads[i].objects[level];
+
+            highest = object > highest ? object : highest;
+            some_lack_it |= object == NO_OBJECT;
+        }
+        topology->object_counts[level] = (unsigned)(highest + 1);
+        counts[level] = topology->object_counts[level] + some_lack_it;
+    }
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        for (enum level other = 0; other < LEVEL_COUNT; other++)
+            if (counts[other] < counts[level] || (counts[other] == counts[level] && other < level))
+                topology->depths[level]++;
+}
+
+bool topology_index(struct topology *topology)
+{
+    count_and_nest_levels(topology);
+
+    unsigned domain_count = topology->object_counts[LEVEL_NUMA];
+    topology->domain_memory = calloc(domain_count + 1, sizeof(hwloc_bitmap_t));
+    if (!topology->domain_memory)
+        return false;
+    for (unsigned i = 0; i < domain_count; i++)
+        if (!(topology->domain_memory[i] = hwloc_bitmap_alloc()))
+            return false;
+    return true;
+}
+
+static bool is_of_level(hwloc_obj_t object, enum level level)
+{
+    static const hwloc_obj_type_t types[LEVEL_COUNT] = {
+        [LEVEL_NODE] = HWLOC_OBJ_MACHINE,   [LEVEL_BOARD] = HWLOC_OBJ_MACHINE,
+        [LEVEL_SOCKET] = HWLOC_OBJ_PACKAGE, [LEVEL_L3] = HWLOC_OBJ_L3CACHE,
+        [LEVEL_L2] = HWLOC_OBJ_L2CACHE,     [LEVEL_L1] = HWLOC_OBJ_L1CACHE,
+        [LEVEL_CORE] = HWLOC_OBJ_CORE,      [LEVEL_THREAD] = HWLOC_OBJ_PU,
+    };
+
+    return level == LEVEL_NUMA ? object->memory_arity > 0 : object->type == types[level];
+}
+
+/* What stands for a level above a thread. NULL only for a cache that the thread lacks. */
+static hwloc_obj_t find_ancestor(hwloc_topology_t hwloc, hwloc_obj_t thread, enum level level)
+{
+    for (hwloc_obj_t object = thread; object; object = object->parent)
+        if (is_of_level(object, level))
+            return object;
+    if (level == LEVEL_CORE)
+        return thread;
+    return level <= LEVEL_SOCKET ? hwloc_get_root_obj(hwloc) : NULL;
+}
+
+/* Fills one column. `seen` has room for an object per thread, and ends with the level's objects. */
+static void number_objects(struct topology *topology, hwloc_topology_t hwloc, enum level level,
+                           hwloc_obj_t *seen)
+{
+    int count = 0;
+
+    for (unsigned i = 0; i < topology->thread_count; i++) {
+        hwloc_obj_t thread = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, i);
+        hwloc_obj_t ancestor = find_ancestor(hwloc, thread, level);
+        int number = count - 1;
+
+        /* An object's threads are nearly always adjacent, so look from the end. */
+        while (number >= 0 && seen[number] != ancestor)
+            number--;
+        if (ancestor && number < 0) {
+            number = count++;
+            seen[number] = ancestor;
+        }
+        topology->threads[i].os_index = thread->os_index;
+        topology->threads[i].objects[level] = ancestor ? number : NO_OBJECT;
+    }
+}
+
+static void read_performance_cpus(hwloc_topology_t hwloc, hwloc_bitmap_t cpus)
+{
+#if HWLOC_API_VERSION >= 0x00020400
+    int kind_count = hwloc_cpukinds_get_nr(hwloc, 0);
+    int rank = -1;
+
+    /* Kinds are listed from the lowest rank up, if hwloc could rank them at all. */
+    if (kind_count >= 2)
+        hwloc_cpukinds_get_info(hwloc, (unsigned)kind_count - 1, cpus, &rank, NULL, NULL, 0);
+    if (rank < 0)
+        hwloc_bitmap_zero(cpus);
+#else
+    (void)hwloc;
+    (void)cpus;
+#endif
+}
+
+static bool fill_table(struct topology *topology, hwloc_topology_t hwloc, hwloc_obj_t *objects)
+{
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        if (level != LEVEL_NUMA)
+            number_objects(topology, hwloc, level, objects);
+    number_objects(topology, hwloc, LEVEL_NUMA, objects);
+    if (!topology_index(topology))
+        return false;
+    for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
+        if (!memory_find_for_domain(hwloc, objects[i], topology->domain_memory[i]))
+            return false;
+    read_performance_cpus(hwloc, topology->performance_cpus);
+    return true;
+}
+
+static bool check_size(hwloc_topology_t hwloc, int thread_count, struct error *error)
+{
+    static const hwloc_obj_type_t numbered_types[] = {HWLOC_OBJ_PU, HWLOC_OBJ_NUMANODE};
+
+    if (thread_count < 1 || thread_count > MOST_NODE_THREADS)
+        return error_malformed(error, "a node must have from 1 to %d hardware threads",
+                               MOST_NODE_THREADS);
+    for (size_t i = 0; i < sizeof numbered_types / sizeof *numbered_types; i++)
+        for (hwloc_obj_t object = NULL;
+             (object = hwloc_get_next_obj_by_type(hwloc, numbered_types[i], object));)
+            if (object->os_index > MOST_OS_INDEX)
+                return error_malformed(error, "the OS number %u is above the limit of %d",
+                                       object->os_index, MOST_OS_INDEX);
+    return true;
+}
+
+struct topology *topology_from_hwloc(hwloc_topology_t hwloc, struct error *error)
+{
+    int thread_count = hwloc_get_nbobjs_by_type(hwloc, HWLOC_OBJ_PU);
+
+    if (!check_size(hwloc, thread_count, error))
+        return NULL;
+
+    struct topology *topology = topology_create((unsigned)thread_count);
+    hwloc_obj_t *objects = calloc((size_t)thread_count, sizeof(hwloc_obj_t));
+    if (!topology || !objects || !fill_table(topology, hwloc, objects)) {
+        topology_destroy(topology);
+        topology = NULL;
+        error_no_memory(error);
+    }
+    free(objects);
+    return topology;
+}
+
+unsigned topology_count_objects(const struct topology *topology, enum level level,
+                                hwloc_const_bitmap_t cpus)
+{
+    int highest = NO_OBJECT;
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < topology->thread_count; i++) {
+        const struct hardware_thread *thread = &topology->threads[i];
+
+        if (thread->objects[level] > highest && hwloc_bitmap_isset(cpus, thread->os_index)) {
+            highest = thread->objects[level];
+            count++;
+        }
+    }
+    return count;
+}
+
+hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t memory = hwloc_bitmap_alloc();
+
+    for (unsigned i = 0; memory && i < topology->thread_count; i++) {
+        const struct hardware_thread *thread = &topology->threads[i];
+        hwloc_const_bitmap_t nodes = topology->domain_memory[thread->objects[LEVEL_NUMA]];
+
+        if (hwloc_bitmap_isset(cpus, thread->os_index) &&
+            hwloc_bitmap_or(memory, memory, nodes) != 0) {
+            hwloc_bitmap_free(memory);
+            return NULL;
+        }
+    }
+    return memory;
+}

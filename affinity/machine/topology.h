@@ -1,0 +1,56 @@
+/* A node's hardware as a flat table: a row per hardware thread, in hwloc's logical order, with the
+ * thread's object at each of the nine levels. It covers the whole machine, whatever part of it a
+ * job may use. */
+#ifndef AFFINITY_MACHINE_TOPOLOGY_H
+#define AFFINITY_MACHINE_TOPOLOGY_H
+
+#include "affinity/request/level.h"
+#include "common/error.h"
+
+#include <hwloc.h>
+
+/* The object of a thread that lacks a cache level. */
+enum {
+    NO_OBJECT = -1
+};
+
+struct hardware_thread {
+    unsigned os_index;
+    int objects[LEVEL_COUNT]; /* numbered from 0, in the order of their first threads */
+};
+
+struct topology {
+    unsigned thread_count;
+    struct hardware_thread *threads;
+    unsigned object_counts[LEVEL_COUNT];
+    unsigned depths[LEVEL_COUNT];    /* each level's place in the nesting; 0 is outermost */
+    hwloc_bitmap_t performance_cpus; /* empty unless there are several kinds of CPU */
+    hwloc_bitmap_t *domain_memory;   /* per NUMA domain, the OS numbers of the nodes to use */
+};
+
+/* A node as a request meets it. All three pointers are borrowed. */
+struct machine {
+    const char *name;
+    const struct topology *topology;
+    hwloc_const_bitmap_t allowed_cpus;
+    unsigned most_ranks; /* a limit like K:n for this node alone; 0 for none */
+};
+
+/* Reads a loaded hwloc topology, which it does not keep. */
+struct topology *topology_from_hwloc(hwloc_topology_t hwloc, struct error *error);
+
+void topology_destroy(struct topology *topology);
+
+/* For those who fill the table themselves: create it, set `threads`, then let topology_index()
+ * derive the counts and the nesting, and make empty sets of memory. Both fail only for memory. */
+struct topology *topology_create(unsigned thread_count);
+bool topology_index(struct topology *topology);
+
+/* How many objects of a level have a thread among `cpus`. */
+unsigned topology_count_objects(const struct topology *topology, enum level level,
+                                hwloc_const_bitmap_t cpus);
+
+/* The NUMA nodes that serve `cpus`, as a set that the caller frees; NULL without memory. */
+hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus);
+
+#endif

@@ -1,0 +1,16 @@
+/* Lists of OS numbers, such as "0-3,8,16-30:2". */
+#ifndef AFFINITY_REQUEST_CPULIST_H
+#define AFFINITY_REQUEST_CPULIST_H
+
+#include "common/error.h"
+
+#include <hwloc.h>
+
+/* A bitmap that the caller frees, never an empty one. hwloc's own list parser will not do: it has
+ * no strides, no bound, and takes "1-" for an infinite set. */
+hwloc_bitmap_t cpulist_parse(const char *text, struct error *error);
+
+/* Ascending, with runs as "a-b". The caller frees it; NULL without memory. */
+char *cpulist_format(hwloc_const_bitmap_t set);
+
+#endif

@@ -1,0 +1,24 @@
+/* The grammar of each option's value. A parser stores its result in the request. Its error gives
+ * the cause and the way out; the caller adds the option's name. */
+#ifndef AFFINITY_REQUEST_GRAMMAR_H
+#define AFFINITY_REQUEST_GRAMMAR_H
+
+#include "affinity/request/request.h"
+#include "common/error.h"
+
+typedef bool grammar_parser(const char *text, struct request *request, struct error *error);
+
+grammar_parser grammar_parse_map;
+grammar_parser grammar_parse_mppr;
+grammar_parser grammar_parse_bind;
+grammar_parser grammar_parse_order;
+grammar_parser grammar_parse_oversubscribe;
+grammar_parser grammar_parse_report;
+grammar_parser grammar_parse_smt;
+grammar_parser grammar_parse_cpus;
+grammar_parser grammar_parse_membind;
+
+/* "yes" or "no". */
+bool grammar_parse_switch(const char *text, bool *on, struct error *error);
+
+#endif

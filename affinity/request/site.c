@@ -1,0 +1,209 @@
+#include "affinity/request/site.h"
+
+#include "common/file.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-"
+
+enum {
+    FORMAT_VERSION = 1,
+    MOST_SECTIONS = 1000,
+    MOST_NAME_LENGTH = 64,
+    MOST_PROBE_SECONDS = 86400,
+};
+
+static const struct site built_in = {.cpusets = true, .relaunch = true, .probe_seconds = 120};
+
+static const struct site_section *find_section(const struct site *site, bool is_default,
+                                               const char *name)
+{
+    for (unsigned i = 0; i < site->section_count; i++)
+        if (site->sections[i].is_default == is_default && strcmp(site->sections[i].name, name) == 0)
+            return &site->sections[i];
+    return NULL;
+}
+
+static bool check_section(const struct site *site, const struct site_section *section,
+                          struct error *error)
+{
+    size_t length = strspn(section->name, NAME_CHARACTERS);
+
+    if (section->name[length] || length > MOST_NAME_LENGTH || (!length && !section->is_default))
+        return error_malformed(error, "'%s' is no name. Use 1 to %d letters, digits and _.+-",
+                               text_quote(section->name).text, MOST_NAME_LENGTH);
+    if (!section->is_default && text_is_word(section->name, PRESET_OFF))
+        return error_malformed(error, "the name " PRESET_OFF " is reserved. Choose another");
+    if (find_section(site, section->is_default, section->name))
+        return error_malformed(error, "this section is repeated. Join the two");
+    if (site->section_count == MOST_SECTIONS)
+        return error_malformed(error, "there are more sections than the limit of %d",
+                               MOST_SECTIONS);
+    return true;
+}
+
+static bool parse_heading(struct site *site, char *line, struct error *error)
+{
+    char *last = line + strlen(line) - 1;
+
+    if (*last != ']')
+        return error_malformed(error, "a heading must end in ]");
+    *last = '\0';
+
+    char *rest = text_trim(line + 1);
+    const char *kind = strsep(&rest, " \t");
+    struct site_section section = {
+        .is_default = text_is_word(kind, "default"),
+        .name = rest ? text_trim(rest) : "",
+    };
+    if (!section.is_default && !text_is_word(kind, "preset"))
+        return error_malformed(error, "write [preset NAME], [default] or [default PARTITION]");
+    if (!check_section(site, &section, error))
+        return false;
+
+    struct site_section *sections =
+        reallocarray(site->sections, site->section_count + 1, sizeof section);
+    if (!sections)
+        return error_no_memory(error);
+    site->sections = sections;
+    sections[site->section_count++] = section;
+    return true;
+}
+
+static bool parse_setting(struct site *site, const char *name, const char *value,
+                          struct error *error)
+{
+    unsigned version;
+
+    if (text_is_word(name, "cpusets"))
+        return grammar_parse_switch(value, &site->cpusets, error);
+    if (text_is_word(name, "default-cpusets"))
+        return grammar_parse_switch(value, &site->default_cpusets, error);
+    if (text_is_word(name, "relaunch"))
+        return grammar_parse_switch(value, &site->relaunch, error);
+    if (text_is_word(name, "probe-timeout")) {
+        unsigned seconds;
+
+        if (!text_to_number(value, MOST_PROBE_SECONDS, &seconds) || seconds == 0)
+            return error_malformed(error, "give seconds, from 1 to %d", MOST_PROBE_SECONDS);
+        site->probe_seconds = seconds;
+        return true;
+    }
+    if (text_is_word(name, "version"))
+        return (text_to_number(value, FORMAT_VERSION, &version) && version > 0) ||
+               error_malformed(error, "this release reads version %d", FORMAT_VERSION);
+    return error_malformed(error, "above the first section, only version, cpusets, "
+                                  "default-cpusets, relaunch and probe-timeout can be set");
+}
+
+static bool parse_option(struct options *options, const char *name, const char *value,
+                         struct error *error)
+{
+    enum option_id id;
+
+    if (!option_find(name, &id)) {
+        error_malformed(error, "'%s' is no option. Settings go above the first section, which takes",
+                        text_quote(name).text);
+        for (id = 0; id < OPTION_COUNT; id++)
+            error_append(error, "%s %s", id ? "," : "", option_definitions[id].name);
+        return false;
+    }
+    if (options->values[id])
+        return error_malformed(error, "%s is set twice in this section. Remove one", name);
+    if (!value && option_definitions[id].argument)
+        return error_malformed(error, "%s needs a value: %s = %s", name, name,
+                               option_definitions[id].argument);
+    options->values[id] = value ? value : "yes";
+    return options_check(options, "", error);
+}
+
+static char *unquote(char *value)
+{
+    size_t length = strlen(value);
+
+    if (length < 2 || !strchr("'\"", value[0]) || value[length - 1] != value[0])
+        return value;
+    value[length - 1] = '\0';
+    return value + 1;
+}
+
+static bool parse_line(struct site *site, char *line, struct error *error)
+{
+    line = text_trim(strsep(&line, "#"));
+    if (!*line)
+        return true;
+    if (*line == '[')
+        return parse_heading(site, line, error);
+
+    const char *name = text_trim(strsep(&line, "="));
+    const char *value = line ? unquote(text_trim(line)) : NULL;
+    if (site->section_count > 0)
+        return parse_option(&site->sections[site->section_count - 1].options, name, value, error);
+    if (parse_setting(site, name, value ? value : "", error))
+        return true;
+    error_format(error, error->kind, "%s: %s", text_quote(name).text, error->text);
+    return false;
+}
+
+bool site_parse(struct site *site, char *text, struct error *error)
+{
+    *site = built_in;
+    site->text = text;
+    for (unsigned number = 1; text; number++) {
+        if (!parse_line(site, strsep(&text, "\n"), error)) {
+            site->section_count = 0;
+            error_format(error, error->kind, "line %u: %s", number, error->text);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool site_load(struct site *site, const char *path, struct error *error)
+{
+    *site = built_in;
+    if (!path)
+        return true;
+
+    char *text = file_read_text(path, MEBIBYTE, error);
+    if (!text)
+        return false;
+    if (site_parse(site, text, error))
+        return true;
+    error_format(error, error->kind, "%s, %s", text_quote(path).text, error->text);
+    return false;
+}
+
+void site_clear(struct site *site)
+{
+    free(site->sections);
+    free(site->text);
+    *site = built_in;
+}
+
+const struct options *site_find_preset(const struct site *site, const char *name,
+                                       struct error *error)
+{
+    const struct site_section *preset = find_section(site, false, name);
+
+    if (preset)
+        return &preset->options;
+    error_malformed(error, "this site has no such preset. Choose from: ");
+    for (unsigned i = 0; i < site->section_count; i++)
+        if (!site->sections[i].is_default)
+            error_append(error, "%s, ", site->sections[i].name);
+    error_append(error, PRESET_OFF);
+    return NULL;
+}
+
+const struct options *site_find_default(const struct site *site, const char *partition)
+{
+    const struct site_section *section = partition ? find_section(site, true, partition) : NULL;
+
+    if (!section)
+        section = find_section(site, true, "");
+    return section ? &section->options : NULL;
+}

@@ -1,0 +1,161 @@
+#include "common/file.h"
+
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static long long now_in_milliseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* One read() that outlasts signals, and gives up at the deadline if there is one. */
+static ssize_t read_before(int descriptor, char *buffer, size_t size, long long deadline)
+{
+    for (;;) {
+        struct pollfd readable = {.fd = descriptor, .events = POLLIN};
+        long long left = deadline - now_in_milliseconds();
+
+        if (deadline && left <= 0) {
+            errno = ETIMEDOUT;
+            return -1;
+        }
+        if (deadline && poll(&readable, 1, (int)left) <= 0)
+            continue;
+        ssize_t got = read(descriptor, buffer, size);
+        if (got >= 0 || errno != EINTR)
+            return got;
+    }
+}
+
+char *file_read_descriptor(int descriptor, size_t limit, unsigned seconds, size_t *length)
+{
+    long long deadline = seconds ? now_in_milliseconds() + seconds * 1000LL : 0;
+    char *bytes = NULL;
+    size_t size = 0;
+    size_t used = 0;
+
+    while (used <= limit) {
+        if (used == size) {
+            size = size ? 2 * size : 4096;
+            size = size > limit ? limit + 1 : size;
+            char *larger = realloc(bytes, size + 1);
+            if (!larger)
+                break;
+            bytes = larger;
+        }
+        ssize_t got = read_before(descriptor, bytes + used, size - used, deadline);
+        if (got < 0)
+            break;
+        if (got == 0) {
+            bytes[used] = '\0';
+            if (length)
+                *length = used;
+            return bytes;
+        }
+        used += (size_t)got;
+    }
+    int cause = used > limit ? EFBIG : errno;
+    free(bytes);
+    errno = cause;
+    return NULL;
+}
+
+char *file_read(const char *path, size_t limit, size_t *length)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return NULL;
+    char *bytes = file_read_descriptor(descriptor, limit, 0, length);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return bytes;
+}
+
+/* Frees `bytes` and returns them as UTF-8, or NULL if they are no UTF-16. */
+static char *convert_from_utf16(char *bytes, size_t *length)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    size_t room = 2 * *length;
+    char *text = calloc(room + 1, 1);
+    char *from = bytes;
+    char *to = text;
+    bool opened = (intptr_t)converter != -1;
+
+    if (opened && text && iconv(converter, &from, length, &to, &room) != (size_t)-1) {
+        *length = (size_t)(to - text);
+    } else {
+        free(text);
+        text = NULL;
+    }
+    if (opened)
+        iconv_close(converter);
+    free(bytes);
+    return text;
+}
+
+static void drop_mark_and_carriage_returns(char *text)
+{
+    const char *after_mark = text_after(text, "\xef\xbb\xbf");
+
+    for (const char *from = after_mark ? after_mark : text; *from; from++) {
+        if (*from != '\r')
+            *text++ = *from;
+        else if (from[1] != '\n')
+            *text++ = '\n';
+    }
+    *text = '\0';
+}
+
+char *file_read_text(const char *path, size_t limit, struct error *error)
+{
+    size_t length;
+    char *text = file_read(path, limit, &length);
+
+    if (!text) {
+        if (errno == EFBIG)
+            error_malformed(error, "%s is larger than the limit of %zu MiB", text_quote(path).text,
+                            limit / MEBIBYTE);
+        else
+            error_malformed(error, "cannot read %s: %s", text_quote(path).text, strerror(errno));
+        return NULL;
+    }
+    if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff"))
+        text = convert_from_utf16(text, &length);
+    if (!text || strlen(text) != length) {
+        free(text);
+        error_malformed(error, "%s is not a text file", text_quote(path).text);
+        return NULL;
+    }
+    drop_mark_and_carriage_returns(text);
+    return text;
+}
+
+bool file_write_descriptor(int descriptor, const char *text)
+{
+    size_t left = strlen(text);
+
+    while (left > 0) {
+        ssize_t written = write(descriptor, text, left);
+
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            text += written;
+            left -= (size_t)written;
+        }
+    }
+    return true;
+}
