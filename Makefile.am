@@ -1,0 +1,65 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(HWLOC_CFLAGS) $(SLURM_CPPFLAGS)
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+
+noinst_LTLIBRARIES = libcommon.la libaffinity.la
+
+libcommon_la_SOURCES = \
+	common/error.c common/error.h common/file.c common/file.h common/text.c common/text.h \
+	common/words.c common/words.h
+
+libaffinity_la_SOURCES = \
+	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/process.c \
+	affinity/bind/process.h affinity/bounds.h affinity/layout/cohort.c \
+	affinity/layout/cohort.h affinity/layout/groups.c affinity/layout/groups.h \
+	affinity/layout/layout.c affinity/layout/layout.h affinity/layout/ledger.c \
+	affinity/layout/ledger.h affinity/layout/order.c affinity/layout/order.h \
+	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/selection.c \
+	affinity/layout/selection.h affinity/layout/sweep.c affinity/layout/sweep.h \
+	affinity/machine/discovery.c affinity/machine/discovery.h affinity/machine/encoding.c \
+	affinity/machine/encoding.h affinity/machine/memory.c affinity/machine/memory.h \
+	affinity/machine/topology.c affinity/machine/topology.h affinity/report/json.c \
+	affinity/report/report.c affinity/report/report.h affinity/report/text.c \
+	affinity/request/cpulist.c affinity/request/cpulist.h affinity/request/grammar.c \
+	affinity/request/grammar.h affinity/request/level.c affinity/request/level.h \
+	affinity/request/options.c affinity/request/options.h affinity/request/request.c \
+	affinity/request/request.h affinity/request/site.c affinity/request/site.h
+libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
+
+bin_PROGRAMS = lama
+lama_SOURCES = \
+	affinity/cli/command.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
+	affinity/cli/plan.c
+lama_LDADD = libaffinity.la
+
+if HAVE_SLURM
+# The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
+noinst_LTLIBRARIES += libadapter.la
+libadapter_la_SOURCES = \
+	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/srun/command_line.c \
+	spank/srun/command_line.h spank/srun/distribution.c spank/srun/distribution.h \
+	spank/srun/relaunch.c spank/srun/relaunch.h spank/srun/sizing.c spank/srun/sizing.h \
+	spank/srun/wishes.c spank/srun/wishes.h spank/survey.c spank/survey.h spank/ticket.c \
+	spank/ticket.h
+
+slurmdir = $(libdir)/slurm
+slurm_LTLIBRARIES = spank_lama.la
+spank_lama_la_SOURCES = \
+	spank/client.c spank/compat.h spank/node/confine.c spank/node/hardware.c \
+	spank/node/hardware.h spank/node/step.c spank/node/step.h spank/node/task.c \
+	spank/plugin.c spank/plugin.h spank/srun/child.c spank/srun/child.h spank/srun/extent.c \
+	spank/srun/extent.h spank/srun/job.c spank/srun/job.h spank/srun/memo.c \
+	spank/srun/memo.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
+	spank/srun/probe.h spank/srun/srun.c spank/srun/stand_alone.c spank/srun/stand_alone.h \
+	spank/srun/step_ticket.c spank/srun/step_ticket.h spank/srun/supply.c \
+	spank/srun/supply.h
+spank_lama_la_LIBADD = libadapter.la libaffinity.la
+spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
+EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map
+
+# Slurm loads the shared object itself, and has no use for libtool's description of it.
+install-data-hook:
+	rm -f $(DESTDIR)$(slurmdir)/spank_lama.la
+uninstall-hook:
+	rm -f $(DESTDIR)$(slurmdir)/spank_lama.so
+endif

@@ -1,0 +1,58 @@
+AC_PREREQ([2.69])
+AC_INIT([LAMA for Slurm], [0.1.0], [], [lama])
+AC_CONFIG_SRCDIR([affinity/layout/layout.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-pax -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat the compiler's warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wvla"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+# Slurm has a pkg-config file only from 24.05. The plugin needs just the headers, as the programs
+# that load it have the library's symbols.
+AC_ARG_WITH([slurm],
+  [AS_HELP_STRING([--with-slurm@<:@=PREFIX@:>@],
+    [build the plugin, for the Slurm under PREFIX (default: if its headers are found)])],
+  [], [with_slurm=auto])
+AS_CASE([$with_slurm], [yes|no|auto], [],
+  [AS_IF([test -f "$with_slurm/include/slurm/spank.h"], [],
+     [AC_MSG_ERROR([--with-slurm: there is no $with_slurm/include/slurm/spank.h])])
+   SLURM_CPPFLAGS="-isystem $with_slurm/include"])
+have_slurm=no
+AS_IF([test "$with_slurm" != no],
+  [saved_CPPFLAGS=$CPPFLAGS
+   CPPFLAGS="$SLURM_CPPFLAGS $CPPFLAGS"
+   AC_MSG_CHECKING([for the headers of Slurm 22.05 or later])
+   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+     #include <slurm/slurm.h>
+     #include <slurm/spank.h>
+     #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(22, 5, 0)
+     #error
+     #endif]])], [have_slurm=yes])
+   AC_MSG_RESULT([$have_slurm])
+   CPPFLAGS=$saved_CPPFLAGS])
+AS_IF([test "$have_slurm" = no && test "$with_slurm" != no && test "$with_slurm" != auto],
+  [AC_MSG_ERROR([--with-slurm needs the headers of Slurm 22.05 or later (Debian: libslurm-dev)])])
+AC_SUBST([SLURM_CPPFLAGS])
+AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
+    the lama command:  yes
+    the Slurm plugin:  $have_slurm
+    the unit tests:    $have_cmocka])

@@ -1,0 +1,61 @@
+#include "spank/advice.h"
+
+#include "spank/choice.h"
+
+static void append_derived_options(struct error *error, const struct ticket *ticket,
+                                   const struct request *request)
+{
+    if (ticket->cpus_per_task && !ticket->options.values[OPTION_BIND])
+        error_append(error, ". Here --cpus-per-task=%u stands for " OPTION_PREFIX "bind=%uh",
+                     ticket->cpus_per_task, ticket->cpus_per_task);
+    if (ticket->tasks_per_node && ticket->tasks_per_node == request->limits[LEVEL_NODE])
+        error_append(error, ". Here --ntasks-per-node=%u stands for " OPTION_PREFIX "mppr=%u:n",
+                     ticket->tasks_per_node, ticket->tasks_per_node);
+    if (ticket->threads_per_core && !ticket->options.values[OPTION_SMT])
+        error_append(error, ". Here --hint or --threads-per-core stands for " OPTION_PREFIX "smt=%u",
+                     ticket->threads_per_core);
+}
+
+static bool are_whole(const struct machine *machines, unsigned node_count)
+{
+    for (unsigned i = 0; i < node_count; i++)
+        if (hwloc_bitmap_weight(machines[i].allowed_cpus) < (int)machines[i].topology->thread_count)
+            return false;
+    return true;
+}
+
+/* Slurm counts hardware threads, and hands out whole cores. */
+static unsigned count_cpus_per_rank(const struct request *request, const struct ticket *ticket,
+                                    const struct topology *topology)
+{
+    unsigned threads = topology->thread_count / topology->object_counts[LEVEL_CORE];
+    unsigned used = request->smt && request->smt < threads ? request->smt : threads;
+    unsigned counted = ticket->threads_per_core ? used : threads;
+
+    if (request->bind_level == LEVEL_THREAD)
+        return (request->bind_width + used - 1) / used * counted;
+    return request->bind_width * counted;
+}
+
+void advice_append(struct error *error, const struct ticket *ticket, const struct request *request,
+                   const struct machine *machines, unsigned node_count, unsigned rank_count)
+{
+    append_derived_options(error, ticket, request);
+    if (machines[0].most_ranks)
+        error_append(error, ". A node takes only as many ranks as its GPUs serve");
+
+    if (are_whole(machines, node_count))
+        error_append(error, ". The step has its nodes whole, so ask Slurm for more with --nodes");
+    else if (request->bind_level < LEVEL_L2)
+        error_append(error, ". Ask Slurm for whole nodes with --exclusive, or for more --nodes");
+    else if (request->bind_width == 1)
+        error_append(error,
+                     ". Ask Slurm for --ntasks=%u --ntasks-per-core=1, or for whole nodes "
+                     "with --exclusive",
+                     rank_count);
+    else
+        error_append(error,
+                     ". Ask Slurm for --ntasks=%u --cpus-per-task=%u, or for whole nodes "
+                     "with --exclusive",
+                     rank_count, count_cpus_per_rank(request, ticket, machines[0].topology));
+}

@@ -1,0 +1,42 @@
+/* What sbatch, salloc and srun share. */
+#include "spank/plugin.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+
+int client_complain(const struct error *error)
+{
+    const char *chosen_status = getenv("SLURM_EXIT_ERROR");
+    unsigned status;
+
+    if (!chosen_status || !text_to_number(chosen_status, 255, &status) || status == 0)
+        status = 1;
+    slurm_error("lama: %s", error->text);
+    return (int)status;
+}
+
+void client_refuse(const struct error *error)
+{
+    exit(client_complain(error));
+}
+
+void client_load_site(struct site *site, const char *site_path)
+{
+    struct error error;
+
+    if (!site_load(site, site_path, &error))
+        slurm_spank_log("lama: warning: the site's presets and defaults are off: %s", error.text);
+}
+
+void allocator_check(const struct given *given, const char *site_path)
+{
+    struct site site;
+    struct options options;
+    struct error error;
+
+    client_load_site(&site, given->preset ? site_path : NULL);
+    if (!given_expand(given, &site, &options, &error))
+        client_refuse(&error);
+    site_clear(&site);
+}

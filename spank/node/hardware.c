@@ -1,0 +1,130 @@
+#include "spank/node/hardware.h"
+
+#include "affinity/machine/encoding.h"
+#include "affinity/request/cpulist.h"
+#include "common/file.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    DISCOVERY_SECONDS = 60
+};
+
+/* The child's answer is "real CPUS TOPOLOGY", "pretend CPUS TOPOLOGY" or "error TEXT". */
+static _Noreturn void answer_as_child(int descriptor)
+{
+    struct discovery discovery;
+    struct error error;
+    char *answer = NULL;
+
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 1);
+    if (discovery_run(NULL, &discovery, &error)) {
+        char *cpus = cpulist_format(discovery.allowed_cpus);
+        char *topology = topology_encode(discovery.topology);
+
+        if (cpus && topology)
+            answer = text_format("%s %s %s", discovery.is_real ? "real" : "pretend", cpus, topology);
+    } else {
+        answer = text_format("error %s", error.text);
+    }
+    _exit(answer && file_write_descriptor(descriptor, answer) ? 0 : 1);
+}
+
+static bool read_answer(char *answer, struct discovery *discovery, struct error *error)
+{
+    const char *kind = strsep(&answer, " ");
+
+    if (answer && strcmp(kind, "error") == 0)
+        return error_unmet(error, "%s", answer);
+
+    const char *cpus = strsep(&answer, " ");
+    discovery->is_real = strcmp(kind, "real") == 0;
+    discovery->allowed_cpus = answer ? cpulist_parse(cpus, error) : NULL;
+    discovery->topology = answer ? topology_decode(answer) : NULL;
+    if (discovery->allowed_cpus && discovery->topology)
+        return true;
+    discovery_clear(discovery);
+    return error_unmet(error, "hwloc crashed while it discovered this machine");
+}
+
+bool hardware_discover(struct discovery *discovery, struct error *error)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_unmet(error, "cannot make a pipe: %s", strerror(errno));
+
+    pid_t child = fork();
+    if (child == 0)
+        answer_as_child(ends[1]);
+    close(ends[1]);
+
+    char *answer =
+        child > 0 ? file_read_descriptor(ends[0], 16 * MEBIBYTE, DISCOVERY_SECONDS, NULL) : NULL;
+    bool discovered = answer ? read_answer(answer, discovery, error)
+                             : error_unmet(error, "hwloc cannot discover this machine: %s",
+                                           strerror(errno));
+    close(ends[0]);
+    free(answer);
+    if (child > 0) {
+        kill(child, SIGKILL);
+        while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    return discovered;
+}
+
+/* Slurm numbers what slurm.conf calls cores, in hwloc's logical order. Where that file gives a node
+ * with SMT one thread per core, as a plain "CPUs=" does, those are really threads. The step's own
+ * numbers nearly always tell; only where they fit both readings do we ask the controller. */
+static enum level find_numbered_level(const struct topology *topology, hwloc_const_bitmap_t numbers,
+                                      spank_t spank, const char *node_name)
+{
+    unsigned core_count = topology->object_counts[LEVEL_CORE];
+    uint16_t cpu_count = 0;
+    node_info_msg_t *answer;
+
+    if (core_count == topology->thread_count)
+        return LEVEL_CORE;
+    if (hwloc_bitmap_last(numbers) >= (int)core_count)
+        return LEVEL_THREAD;
+    spank_get_item(spank, S_JOB_NCPUS, &cpu_count);
+    if (cpu_count > hwloc_bitmap_weight(numbers) ||
+        slurm_load_node_single(&answer, (char *)node_name, SHOW_ALL) != SLURM_SUCCESS)
+        return LEVEL_CORE;
+
+    const node_info_t *node = answer->record_count > 0 ? answer->node_array : NULL;
+    bool numbers_threads = node && node->threads == 1 && node->cpus > core_count;
+    slurm_free_node_info_msg(answer);
+    return numbers_threads ? LEVEL_THREAD : LEVEL_CORE;
+}
+
+bool hardware_keep_allocated(struct discovery *discovery, spank_t spank, spank_item_t item,
+                             const char *node_name, struct error *error)
+{
+    const struct topology *topology = discovery->topology;
+    char *list = NULL;
+
+    spank_get_item(spank, item, &list);
+
+    hwloc_bitmap_t numbers = cpulist_parse(list ? list : "", error);
+    if (!numbers)
+        return error_unmet(error, "Slurm names no cores for this step");
+
+    enum level level = find_numbered_level(topology, numbers, spank, node_name);
+    for (unsigned i = 0; i < topology->thread_count; i++)
+        if (!hwloc_bitmap_isset(numbers, (unsigned)topology->threads[i].objects[level]))
+            hwloc_bitmap_clr(discovery->allowed_cpus, topology->threads[i].os_index);
+    hwloc_bitmap_free(numbers);
+    return !hwloc_bitmap_iszero(discovery->allowed_cpus) ||
+           error_unmet(error,
+                       "none of Slurm's cores %s is usable here. An administrator can compare "
+                       "slurm.conf with the node by 'lama check'",
+                       text_quote(list).text);
+}

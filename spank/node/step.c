@@ -1,0 +1,183 @@
+/* In slurmstepd, before the tasks exist: reads the ticket and computes this node's layout. */
+#include "spank/node/step.h"
+
+#include "affinity/bounds.h"
+#include "common/text.h"
+#include "common/words.h"
+#include "spank/advice.h"
+#include "spank/node/hardware.h"
+#include "spank/plugin.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_TICKET_LENGTH = (OPTION_COUNT + 1) * (MOST_VALUE_LENGTH + 32)
+};
+
+struct step this_step;
+
+void step_fail(struct step *step, const struct error *error)
+{
+    if (step->outcome->failed)
+        return;
+    step->outcome->error = *error;
+    step->outcome->failed = true;
+}
+
+static const char *job_variable(spank_t spank, const char *name)
+{
+    char **environment = NULL;
+
+    spank_get_item(spank, S_JOB_ENV, &environment);
+    return variables_get(environment, name);
+}
+
+static bool read_ticket(struct step *step, const char *text, struct error *error)
+{
+    /* Cutting the text could make it valid; making it empty cannot. */
+    step->ticket_text = strdup(strnlen(text, MOST_TICKET_LENGTH) < MOST_TICKET_LENGTH ? text : "");
+    if (!step->ticket_text)
+        return error_no_memory(error);
+    return ticket_decode(step->ticket_text, &step->ticket, error) &&
+           ticket_make_request(&step->ticket, &step->request, error);
+}
+
+static bool read_machine(struct step *step, spank_t spank, struct error *error)
+{
+    spank_item_t cores = step->ticket.kind == TICKET_PROBE ? S_JOB_ALLOC_CORES : S_STEP_ALLOC_CORES;
+
+    if (!hardware_discover(&step->discovery, error) ||
+        !hardware_keep_allocated(&step->discovery, spank, cores, step->machine.name, error))
+        return false;
+    step->machine.topology = step->discovery.topology;
+    step->machine.allowed_cpus = step->discovery.allowed_cpus;
+    return true;
+}
+
+/* The digests are a set, so it does not matter in which order Slurm numbers the step's nodes. */
+static bool agrees_with_srun(const struct step *step, spank_t spank)
+{
+    const char *digests = job_variable(spank, DIGESTS_VARIABLE);
+    uint32_t digest = TEXT_DIGEST_START;
+    char own[DIGEST_DIGITS + 1];
+
+    if (!digests)
+        return true;
+    for (uint32_t task = 0; task < step->task_count; task++) {
+        uint32_t rank = 0;
+
+        spank_get_item(spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &rank);
+        digest = digest_add_rank(digest, rank, layout_binding(step->layout, task));
+    }
+    snprintf(own, sizeof own, "%08x", digest);
+
+    size_t length = strnlen(digests, (size_t)MOST_PLANNED_NODES * DIGEST_DIGITS);
+    for (size_t at = 0; at + DIGEST_DIGITS <= length; at += DIGEST_DIGITS)
+        if (memcmp(digests + at, own, DIGEST_DIGITS) == 0)
+            return true;
+    return false;
+}
+
+static bool compute_layout(struct step *step, spank_t spank, struct error *error)
+{
+    uint32_t rank_count = 0;
+
+    step->layout = layout_create(&step->request, &step->machine, 1, step->task_count, error);
+    if (!step->layout) {
+        spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &rank_count);
+        if (step->ticket.kind == TICKET_REQUEST)
+            advice_append(error, &step->ticket, &step->request, &step->machine, 1, rank_count);
+        return false;
+    }
+    return agrees_with_srun(step, spank) ||
+           error_unmet(error, "this node's layout is not the one that srun planned. If the node has "
+                              "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u, "
+                              "where srun remembers it",
+                       step->job_id);
+}
+
+static bool site_wants_cpusets(const char *site_path, enum ticket_kind kind)
+{
+    struct site site;
+    struct error ignored; /* srun has warned the user, and `lama check` tells the administrator */
+
+    site_load(&site, site_path, &ignored);
+
+    bool wanted = site.cpusets && (kind == TICKET_REQUEST || site.default_cpusets);
+    site_clear(&site);
+    return wanted;
+}
+
+static bool prepare(struct step *step, spank_t spank, const char *ticket_text,
+                    const char *site_path, struct error *error)
+{
+    if (!read_ticket(step, ticket_text, error) || !read_machine(step, spank, error))
+        return false;
+    if (step->ticket.kind == TICKET_PROBE || step->ticket.kind == TICKET_REPORT)
+        return true;
+    step->wants_cpusets =
+        step->discovery.is_real && site_wants_cpusets(site_path, step->ticket.kind);
+    return compute_layout(step, spank, error);
+}
+
+/* One line for the step, from its first node; and one from any other node where it fails. */
+static void log_step(const struct step *step, spank_t spank)
+{
+    struct error line = {0};
+    uint32_t rank_count = 0;
+    uid_t user = 0;
+
+    if (!step->outcome->failed && (step->node_number > 0 || step->ticket.kind == TICKET_PROBE))
+        return;
+    spank_get_item(spank, S_JOB_UID, &user);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &rank_count);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (step->ticket.options.values[id])
+            error_append(&line, " %s=%.100s", option_definitions[id].name,
+                         text_quote(step->ticket.options.values[id]).text);
+    slurm_info("lama: step=%u.%u uid=%u ranks=%u nodes=%u %s:%s%s%s", step->job_id, step->step_id,
+               user, rank_count, step->node_count,
+               step->ticket.kind == TICKET_DEFAULT ? "default" : "request", line.text,
+               step->outcome->failed ? " failed: " : "", step->outcome->error.text);
+}
+
+static void read_identity(struct step *step, spank_t spank)
+{
+    /* slurmd puts this in place of any that the job brings. */
+    const char *name = job_variable(spank, "SLURMD_NODENAME");
+
+    step->machine.name = strdup(text_quote(name ? name : "this node").text);
+    spank_get_item(spank, S_JOB_ID, &step->job_id);
+    spank_get_item(spank, S_JOB_NODEID, &step->node_number);
+    spank_get_item(spank, S_JOB_NNODES, &step->node_count);
+    spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
+}
+
+void node_prepare(spank_t spank, const char *site_path)
+{
+    struct step *step = &this_step;
+    struct error error;
+
+    spank_get_item(spank, S_JOB_STEPID, &step->step_id);
+
+    /* Batch, extern and interactive steps have the highest numbers. */
+    const char *ticket_text = job_variable(spank, TICKET_VARIABLE);
+    if (!ticket_text || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
+        return;
+
+    step->active = true;
+    read_identity(step, spank);
+    step->outcome = mmap(NULL, sizeof *step->outcome, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (step->outcome == MAP_FAILED || !step->machine.name) {
+        step->outcome = &step->unshared_outcome;
+        step->machine.name = "this node";
+        error_no_memory(&error);
+        step_fail(step, &error);
+    } else if (!prepare(step, spank, ticket_text, site_path, &error)) {
+        step_fail(step, &error);
+    }
+    log_step(step, spank);
+}

@@ -1,0 +1,46 @@
+/* One step on one node. slurmstepd fills this once, and each task inherits a copy. */
+#ifndef SPANK_NODE_STEP_H
+#define SPANK_NODE_STEP_H
+
+#include "affinity/machine/discovery.h"
+#include "spank/compat.h"
+#include "spank/ticket.h"
+
+#include <stdatomic.h>
+
+/* What slurmstepd finds out after it has forked the tasks, and what they tell each other. Slurm
+ * holds all tasks until the last is forked. The page is gone from a task when it execs. */
+struct outcome {
+    bool failed;
+    struct error error;
+    bool confined; /* the tasks have cpusets of their own */
+    atomic_flag told_user;
+};
+
+struct step {
+    bool active;
+    uint32_t job_id;
+    uint32_t step_id;
+    uint32_t node_number;
+    uint32_t node_count;
+    uint32_t task_count; /* on this node */
+
+    char *ticket_text;
+    struct ticket ticket;
+    struct request request;
+    struct discovery discovery;
+    struct machine machine;
+    struct layout *layout; /* of this node's tasks; NULL if they are not to be bound */
+
+    bool wants_cpusets;
+    char **cpuset_folders; /* per task: the cgroup that we made, or NULL */
+    struct outcome *outcome;
+    struct outcome unshared_outcome; /* if there is no memory for the page */
+};
+
+/* There is one slurmstepd for each step. */
+extern struct step this_step;
+
+void step_fail(struct step *step, const struct error *error);
+
+#endif

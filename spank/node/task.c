@@ -1,0 +1,180 @@
+/* In each task, as the user, just before exec: binds, reports, and sets the environment.
+ *
+ * A task that must not run ends here with _exit(). Failing the hook would print two lines of
+ * Slurm's for every task, and the task would run unbound if plugstack.conf says `optional`. */
+#include "affinity/bind/process.h"
+#include "affinity/report/report.h"
+#include "affinity/request/cpulist.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "common/words.h"
+#include "spank/node/step.h"
+#include "spank/plugin.h"
+#include "spank/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    CANCEL_SECONDS = 60
+};
+
+/* One write a line, so that the lines of two tasks do not mix. */
+static void say(const struct step *step, const char *opening, const char *text)
+{
+    char *line = text_format("lama: %s: %s%s\n", step->machine.name, opening, text);
+
+    file_write_descriptor(STDERR_FILENO, line ? line : "lama: out of memory\n");
+    free(line);
+}
+
+static bool is_first_to_tell(const struct step *step)
+{
+    return !atomic_flag_test_and_set(&step->outcome->told_user);
+}
+
+/* Tasks that did start, here or on other nodes, would wait for this one for ever. */
+static _Noreturn void end_step(const struct step *step, const struct error *error)
+{
+    bool others_run = step->node_count > 1 || (!step->outcome->failed && step->task_count > 1);
+
+    if (is_first_to_tell(step)) {
+        say(step, "", error->text);
+        alarm(CANCEL_SECONDS);
+        if (others_run)
+            compat_kill_step(step->job_id, step->step_id);
+    }
+    _exit(EXIT_FAILURE);
+}
+
+static void fail(const struct step *step, const struct error *error)
+{
+    unsigned warning_node = step->ticket.warning_node;
+
+    if (step->ticket.kind == TICKET_REQUEST || step->ticket.kind == TICKET_PROBE)
+        end_step(step, error);
+    if ((!warning_node || warning_node == step->node_number + 1) && is_first_to_tell(step))
+        say(step,
+            step->ticket.kind == TICKET_DEFAULT ? "warning: the site's default steps aside: "
+                                                : "warning: there is no report: ",
+            error->text);
+}
+
+static _Noreturn void answer_probe(const struct step *step)
+{
+    char *answer = survey_format_answer(&step->machine, step->node_number);
+
+    _exit(answer && file_write_descriptor(STDOUT_FILENO, answer) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+static void set_variable(spank_t spank, const char *name, const char *value)
+{
+    if (value && *value)
+        spank_setenv(spank, name, value, 1);
+    else
+        spank_unsetenv(spank, name);
+}
+
+/* Removes our variables, and undoes what a second srun did to Slurm's: a nested srun would take
+ * SLURM_DISTRIBUTION=arbitrary for its own. */
+static void restore_environment(spank_t spank)
+{
+    char **environment = NULL;
+    struct words ours = {0};
+
+    spank_get_item(spank, S_JOB_ENV, &environment);
+    for (; environment && *environment; environment++)
+        if (text_after(*environment, VARIABLE_PREFIX))
+            words_add(&ours, *environment);
+    for (size_t i = 0; i < ours.count; i++) {
+        char *value = ours.items[i];
+        const char *name = strsep(&value, "=");
+        const char *restored = text_after(name, RESTORE_PREFIX);
+
+        spank_unsetenv(spank, name);
+        if (restored && *restored)
+            set_variable(spank, restored, value);
+    }
+    words_clear(&ours);
+}
+
+static void export_set(spank_t spank, const char *name, hwloc_const_bitmap_t set)
+{
+    char *list = set ? cpulist_format(set) : NULL;
+
+    set_variable(spank, name, list);
+    free(list);
+}
+
+static const char *describe_method(const struct step *step, const struct binding *planned)
+{
+    if (!step->discovery.is_real)
+        return planned ? "the plan was not applied, as this node only pretends its shape"
+                       : "no task is bound, as this node only pretends its shape";
+    if (!planned)
+        return "tasks keep Slurm's binding";
+    return step->outcome->confined ? "tasks are bound by cpuset cgroups"
+                                   : "tasks are bound by affinity, which a program can widen";
+}
+
+/* `planned` is NULL where the task keeps Slurm's binding. */
+static void report(const struct step *step, spank_t spank, int task, const struct binding *planned)
+{
+    struct error error;
+    uint32_t rank = 0;
+    struct binding shown = {
+        .cpus = step->discovery.is_real
+                    ? process_read_cpus(&error)
+                    : hwloc_bitmap_dup(planned ? planned->cpus : step->machine.allowed_cpus),
+        .memory = planned ? planned->memory : NULL,
+    };
+
+    spank_get_item(spank, S_TASK_GLOBAL_ID, &rank);
+    if (task == 0)
+        say(step, "", describe_method(step, planned));
+
+    char *line = shown.cpus ? report_line(&step->machine, rank, &shown) : NULL;
+    if (line)
+        file_write_descriptor(STDERR_FILENO, line);
+    free(line);
+    hwloc_bitmap_free(shown.cpus);
+}
+
+/* The binding that is now in force; NULL if it is Slurm's. */
+static const struct binding *bind_task(const struct step *step, int task)
+{
+    struct error error;
+
+    if (step->outcome->failed) {
+        fail(step, &step->outcome->error);
+        return NULL;
+    }
+    if (!step->layout)
+        return NULL;
+
+    const struct binding *binding = layout_binding(step->layout, (unsigned)task);
+    if (!step->discovery.is_real || process_bind(binding, step->request.memory_policy, &error))
+        return binding;
+    fail(step, &error);
+    return NULL;
+}
+
+void node_start_task(spank_t spank)
+{
+    const struct step *step = &this_step;
+    int task = 0;
+
+    if (!step->active)
+        return;
+    spank_get_item(spank, S_TASK_ID, &task);
+
+    const struct binding *binding = bind_task(step, task);
+    if (step->ticket.kind == TICKET_PROBE)
+        answer_probe(step);
+    restore_environment(spank);
+    export_set(spank, "LAMA_CPUS", binding ? binding->cpus : NULL);
+    export_set(spank, "LAMA_MEMS", binding ? binding->memory : NULL);
+    if (step->request.report && step->machine.topology)
+        report(step, spank, task, binding);
+}

@@ -1,0 +1,36 @@
+/* The plugin is one file that three kinds of program load. plugin.c sends each of SPANK's hooks to
+ * the code for its context; docs/internals.md follows a step through them. */
+#ifndef SPANK_PLUGIN_H
+#define SPANK_PLUGIN_H
+
+#include "spank/choice.h"
+#include "spank/compat.h"
+
+/* sbatch and salloc: check the options, which Slurm itself passes on to the job's sruns. */
+void allocator_check(const struct given *given, const char *site_path);
+
+/* srun. Any of these may end the program, or replace it with another srun. */
+void srun_start(void);
+void srun_after_options(const struct given *given, const char *site_path);
+void srun_before_launch(spank_t spank);
+
+/* slurmstepd. These never fail: that would drain the node. They leave errors for the tasks. */
+void node_prepare(spank_t spank, const char *site_path);
+void node_confine_task(spank_t spank);
+void node_release_task(spank_t spank);
+void node_finish(void);
+
+/* In the task's own process, as the user, just before exec. It ends a task that must not run. */
+void node_start_task(spank_t spank);
+
+/* For the user's own programs only: prints the error and exits. Failing the hook would add two
+ * messages of Slurm's, and would go unheeded if plugstack.conf says `optional`. */
+_Noreturn void client_refuse(const struct error *error);
+
+/* Prints the error, and returns the status to exit with. */
+int client_complain(const struct error *error);
+
+/* Loads the site file. A fault in it is a warning, as it must stop nobody's job. */
+void client_load_site(struct site *site, const char *site_path);
+
+#endif

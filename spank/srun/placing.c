@@ -1,0 +1,258 @@
+#include "spank/srun/placing.h"
+
+#include "common/text.h"
+#include "spank/advice.h"
+#include "spank/srun/distribution.h"
+#include "spank/srun/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* --overcommit gives the step all the job's CPUs on its nodes, even with -c, and lets it have more
+ * tasks than CPUs. The options dropped here would make srun count the tasks again. */
+static void ask_for_all_cpus(const struct placing *placing, struct relaunch *relaunch)
+{
+    static const enum srun_option counting[] = {SRUN_NTASKS_PER_NODE, SRUN_NTASKS_PER_SOCKET,
+                                                SRUN_NTASKS_PER_CORE, SRUN_NTASKS_PER_GPU,
+                                                SRUN_CPUS_PER_GPU,    SRUN_DISTRIBUTION};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(counting); i++) {
+        relaunch_drop(relaunch, counting[i]);
+        relaunch_hide_change(relaunch, counting[i]);
+    }
+    relaunch_add(relaunch, SRUN_OVERCOMMIT, NULL);
+    relaunch_hide_change(relaunch, SRUN_OVERCOMMIT);
+
+    /* What --ntasks-per-gpu implies. */
+    if (placing->wishes->tasks_per_gpu && !command_line_get(placing->line, SRUN_GPU_BIND))
+        words_add_format(&relaunch->added, "--gpu-bind=single:%u", placing->wishes->tasks_per_gpu);
+}
+
+static void arrange_on_one_node(const struct placing *placing, struct relaunch *relaunch)
+{
+    const struct extent *extent = placing->extent;
+    unsigned task_count = extent->task_count;
+
+    if (task_count == 0) {
+        unsigned cpus = placing->job->cpu_count / (unsigned)placing->job->nodes.count;
+
+        task_count = cpus > placing->wishes->cpus_per_task ? cpus / placing->wishes->cpus_per_task : 1;
+    }
+    relaunch_add_number(relaunch, SRUN_NODES, 1);
+    relaunch_add_number(relaunch, SRUN_NTASKS, task_count);
+}
+
+/* Slurm gives a node no more tasks than its GPUs serve. */
+static unsigned count_ranks_for_gpus(const struct wishes *wishes, unsigned gpu_count)
+{
+    if (wishes->gpus_per_task)
+        return gpu_count / wishes->gpus_per_task;
+    return gpu_count * wishes->tasks_per_gpu;
+}
+
+static struct machine *list_machines(const struct placing *placing, const struct survey *survey,
+                                     const struct request *request)
+{
+    const struct extent *extent = placing->extent;
+    struct machine *machines = calloc(extent->candidates.count, sizeof *machines);
+
+    for (size_t i = 0; machines && i < extent->candidates.count; i++) {
+        machines[i] = *survey_find(survey, extent->candidates.items[i]);
+        if (!request->oversubscribe)
+            machines[i].most_ranks = count_ranks_for_gpus(placing->wishes, extent->gpu_counts[i]);
+    }
+    return machines;
+}
+
+/* With -c and no -n, srun fills the job's CPUs. */
+static unsigned count_filling_tasks(const struct placing *placing, const struct machine *machines)
+{
+    unsigned threads_per_core = placing->wishes->threads_per_core;
+    unsigned count = 0;
+
+    for (unsigned node = 0; node < placing->extent->node_count; node++) {
+        const struct machine *machine = &machines[node];
+        unsigned cpus = (unsigned)hwloc_bitmap_weight(machine->allowed_cpus);
+        unsigned cores = topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus);
+
+        if (threads_per_core && cores * threads_per_core < cpus)
+            cpus = cores * threads_per_core;
+        count += cpus / placing->wishes->cpus_per_task;
+    }
+    return count > placing->extent->node_count ? count : placing->extent->node_count;
+}
+
+/* If it makes no difference which candidates the step gets, Slurm can choose idle ones, and steps
+ * that use a part of the job can run side by side. */
+static bool may_slurm_choose_nodes(const struct placing *placing, const struct machine *machines)
+{
+    const struct extent *extent = placing->extent;
+
+    for (size_t i = 1; i < extent->candidates.count; i++)
+        if (machines[i].topology != machines[0].topology ||
+            extent->gpu_counts[i] != extent->gpu_counts[0] ||
+            !hwloc_bitmap_isequal(machines[i].allowed_cpus, machines[0].allowed_cpus))
+            return false;
+    return extent->candidates.count == placing->job->nodes.count &&
+           extent->node_count < extent->candidates.count;
+}
+
+/* Names the node of every rank, or else every node in use. */
+static bool name_nodes(struct relaunch *relaunch, const struct layout *layout,
+                       const unsigned *counts, bool for_each_rank, struct error *error)
+{
+    const char **names = calloc(layout->rank_count, sizeof *names);
+    size_t count = 0;
+
+    if (!names)
+        return error_no_memory(error);
+    for (unsigned rank = 0; for_each_rank && rank < layout->rank_count; rank++)
+        names[count++] = layout->machines[layout->ranks[rank].node].name;
+    for (unsigned node = 0; !for_each_rank && node < layout->node_count; node++)
+        if (counts[node] > 0)
+            names[count++] = layout->machines[node].name;
+
+    char *path = hosts_write_file(names, count, error);
+    bool named = path != NULL;
+    if (named)
+        relaunch_add(relaunch, SRUN_NODELIST, path);
+    free(path);
+    free(names);
+    return named;
+}
+
+static bool add_digests(struct relaunch *relaunch, const struct layout *layout, struct error *error)
+{
+    uint32_t *digests = calloc(layout->node_count, sizeof *digests);
+    char *text = calloc((size_t)layout->node_count * DIGEST_DIGITS + 1, 1);
+    bool allocated = digests && text;
+
+    for (unsigned node = 0; allocated && node < layout->node_count; node++)
+        digests[node] = TEXT_DIGEST_START;
+    for (unsigned rank = 0; allocated && rank < layout->rank_count; rank++) {
+        uint32_t *digest = &digests[layout->ranks[rank].node];
+
+        *digest = digest_add_rank(*digest, rank, layout_binding(layout, rank));
+    }
+    for (size_t node = 0; allocated && node < layout->node_count; node++)
+        snprintf(text + node * DIGEST_DIGITS, DIGEST_DIGITS + 1, "%08x", digests[node]);
+    variables_set(&relaunch->variables, DIGESTS_VARIABLE, text);
+    free(digests);
+    free(text);
+    return allocated || error_no_memory(error);
+}
+
+/* --gpus counts over all nodes, so a step that leaves nodes out must ask for fewer. */
+static void lower_gpu_count(const struct placing *placing, struct relaunch *relaunch,
+                            const unsigned *counts)
+{
+    const char *wished = command_line_get(placing->line, SRUN_GPUS);
+    unsigned present = 0;
+
+    for (unsigned node = 0; node < placing->extent->node_count; node++)
+        present += counts[node] > 0 ? placing->extent->gpu_counts[node] : 0;
+    if (present > 0 && wishes_count_gpus(wished) > present) {
+        relaunch_add_number(relaunch, SRUN_GPUS, present);
+        relaunch_hide_change(relaunch, SRUN_GPUS);
+    }
+}
+
+/* The most cores that the controller may reckon for a task when it fills a node; 0 if unknown. */
+static unsigned estimate_rank_size(const struct placing *placing)
+{
+    const struct command_line *line = placing->line;
+
+    if (command_line_get(line, SRUN_NTASKS_PER_SOCKET) ||
+        (placing->wishes->job_id && command_line_typed(line, SRUN_MEMORY)))
+        return 0;
+    return placing->wishes->cpus_per_task ? placing->wishes->cpus_per_task : 1;
+}
+
+static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
+                       const struct layout *layout, const unsigned *counts, struct error *error)
+{
+    static const enum srun_option choosing[] = {SRUN_NODELIST, SRUN_NODEFILE, SRUN_EXCLUDE,
+                                                SRUN_RELATIVE};
+    struct distribution distribution =
+        distribution_choose(layout, counts, estimate_rank_size(placing));
+    unsigned used = 0;
+
+    for (unsigned node = 0; node < layout->node_count; node++)
+        used += counts[node] > 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(choosing); i++)
+        relaunch_drop(relaunch, choosing[i]);
+    relaunch_add_number(relaunch, SRUN_NTASKS, layout->rank_count);
+    relaunch_add(relaunch, SRUN_DISTRIBUTION, distribution.text);
+    lower_gpu_count(placing, relaunch, counts);
+    if (!add_digests(relaunch, layout, error))
+        return false;
+
+    if (distribution.is_arbitrary) {
+        /* From 23.11.11, -N beside an arbitrary distribution is fatal; its variable is not. */
+        relaunch->dropped |= 1ULL << SRUN_NODES;
+        variables_set(&relaunch->variables, RESTORE_PREFIX "SLURM_ARBITRARY_NODELIST", "");
+        return name_nodes(relaunch, layout, counts, true, error);
+    }
+    relaunch_add_number(relaunch, SRUN_NODES, used);
+    return may_slurm_choose_nodes(placing, layout->machines) ||
+           name_nodes(relaunch, layout, counts, false, error);
+}
+
+static bool arrange_on_machines(const struct placing *placing, struct relaunch *relaunch,
+                                const struct request *request, const struct machine *machines,
+                                struct error *error)
+{
+    const struct extent *extent = placing->extent;
+    unsigned task_count =
+        extent->task_count ? extent->task_count : count_filling_tasks(placing, machines);
+    struct layout *layout = layout_create(request, machines, extent->node_count, task_count, error);
+
+    if (!layout) {
+        advice_append(error, &placing->ticket, request, machines, extent->node_count, task_count);
+        return false;
+    }
+
+    unsigned *counts = layout_count_per_node(layout);
+    bool arranged =
+        counts ? arrange_as(placing, relaunch, layout, counts, error) : error_no_memory(error);
+    free(counts);
+    layout_destroy(layout);
+    return arranged;
+}
+
+static bool arrange_on_several_nodes(const struct placing *placing, struct relaunch *relaunch,
+                                     struct error *error)
+{
+    struct survey survey = {0};
+    struct request request;
+    bool arranged = false;
+
+    if (placing->extent->node_count > MOST_PLANNED_NODES)
+        return error_unmet(error,
+                           "a map is limited to %d nodes. With a --distribution of your "
+                           "own, it applies within each of any number",
+                           MOST_PLANNED_NODES);
+    if (!ticket_make_request(&placing->ticket, &request, error))
+        return false;
+    if (probe_nodes(&survey, placing->job, &placing->extent->candidates, placing->line,
+                    placing->probe_seconds, error)) {
+        struct machine *machines = list_machines(placing, &survey, &request);
+
+        arranged = machines ? arrange_on_machines(placing, relaunch, &request, machines, error)
+                            : error_no_memory(error);
+        free(machines);
+    }
+    survey_clear(&survey);
+    request_clear(&request);
+    return arranged;
+}
+
+bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, struct error *error)
+{
+    ask_for_all_cpus(placing, relaunch);
+    relaunch_give_ticket(&relaunch->variables, &placing->ticket);
+    if (placing->extent->node_count > 1 && placing->extent->task_count != 1)
+        return arrange_on_several_nodes(placing, relaunch, error);
+    arrange_on_one_node(placing, relaunch);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* srun's half of the work: which node each rank goes to, and the srun that will put it there. */
+#ifndef SPANK_SRUN_PLACING_H
+#define SPANK_SRUN_PLACING_H
+
+#include "spank/srun/extent.h"
+#include "spank/srun/relaunch.h"
+
+struct placing {
+    const struct command_line *line;
+    const struct wishes *wishes;
+    const struct job *job;
+    const struct extent *extent;
+    struct ticket ticket;
+    unsigned probe_seconds;
+};
+
+/* Makes `relaunch` a step with all the job's CPUs on its nodes, and with the layout's ranks on
+ * each. A request that does not fit is refused here, except on one node: that needs no probe, and
+ * the node itself will refuse. */
+bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, struct error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* Asks a job's nodes for their topology and the job's CPUs there. The controller knows neither NUMA
+ * domains nor caches, so this takes a step of its own, whose tasks end in the plugin. */
+#ifndef SPANK_SRUN_PROBE_H
+#define SPANK_SRUN_PROBE_H
+
+#include "spank/srun/command_line.h"
+#include "spank/srun/job.h"
+#include "spank/survey.h"
+
+/* Makes the survey cover `names`: from the job's memo, and by a probe of the nodes that it lacks.
+ * A stand-alone srun's job has no second step, and so no memo. */
+bool probe_nodes(struct survey *survey, const struct job *job, const struct words *names,
+                 const struct command_line *line, unsigned seconds, struct error *error);
+
+/* A path from which another srun can read the names, one a line: on a command line, a long list
+ * would exceed what exec allows. The descriptor behind it stays open. The caller frees the path. */
+char *hosts_write_file(const char *const *names, size_t count, struct error *error);
+
+#endif

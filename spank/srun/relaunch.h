@@ -1,0 +1,39 @@
+/* The command line of another srun: the user's, with some options dropped and others added. */
+#ifndef SPANK_SRUN_RELAUNCH_H
+#define SPANK_SRUN_RELAUNCH_H
+
+#include "spank/srun/child.h"
+#include "spank/srun/command_line.h"
+#include "spank/ticket.h"
+
+/* Tells an srun that we started it: "inner" for one that launches with the ticket that it is
+ * given, or the number of options that were added to size the job. */
+#define ROLE_VARIABLE VARIABLE_PREFIX "ROLE"
+#define ROLE_INNER "inner"
+
+struct relaunch {
+    const struct command_line *line;
+    unsigned long long dropped; /* a bit for each srun_option */
+    struct words added;
+    struct words variables;
+};
+
+void relaunch_begin(struct relaunch *relaunch, const struct command_line *line);
+
+/* Drops an option and its variables. */
+void relaunch_drop(struct relaunch *relaunch, enum srun_option id);
+
+/* Adds an option behind the user's, whose own it overrides. `value` is NULL for a flag. */
+void relaunch_add(struct relaunch *relaunch, enum srun_option id, const char *value);
+void relaunch_add_number(struct relaunch *relaunch, enum srun_option id, unsigned number);
+
+/* Has the tasks see the option's variables as they would have without our change. */
+void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id);
+
+/* Adds the ticket and the role of an inner srun to a set of variables. */
+void relaunch_give_ticket(struct words *variables, const struct ticket *ticket);
+
+/* Hands everything over to the invocation. */
+struct invocation relaunch_finish(struct relaunch *relaunch);
+
+#endif

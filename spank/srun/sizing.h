@@ -1,0 +1,16 @@
+/* What a stand-alone srun must ask Slurm for, so that its job suits the request. Left alone, Slurm
+ * counts hardware threads and packs nodes: -N2 -n16 on nodes with SMT gets 7 cores and 1.
+ * docs/guide.md has the rules. */
+#ifndef SPANK_SRUN_SIZING_H
+#define SPANK_SRUN_SIZING_H
+
+#include "spank/srun/relaunch.h"
+#include "spank/srun/supply.h"
+#include "spank/srun/wishes.h"
+
+/* Adds options to `relaunch`, or none if the user's will do. Fails only for a request that no job
+ * of this size could meet, which should not wait in the queue to be told so. */
+bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
+                  const struct request *request, const struct supply *supply, struct error *error);
+
+#endif

@@ -1,0 +1,278 @@
+/* The course of one srun. Slurm has no hook between allocating and choosing each task's node, so
+ * where its choice would not be the map's, srun is started again with options that make it so:
+ *
+ *   in a job       after the options: probe, plan, and exec an inner srun
+ *   stand-alone    after the options: exec an srun that asks for a job of the right size;
+ *                  before its launch: probe, plan, run an inner srun as a child, end the job
+ *
+ * In all other cases this srun launches, and only hands the nodes a ticket. */
+#include "common/file.h"
+#include "common/text.h"
+#include "spank/plugin.h"
+#include "spank/srun/placing.h"
+#include "spank/srun/sizing.h"
+#include "spank/srun/stand_alone.h"
+#include "spank/srun/step_ticket.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct {
+    struct words arguments;
+    struct words variables; /* as the user had them: srun soon changes its own */
+    bool is_inner;
+    unsigned added_options; /* how many of the last options are ours, and size the job */
+    struct command_line line;
+    struct wishes wishes;
+    struct site site;
+    struct choice choice;
+    enum {
+        IDLE,
+        HANDS_OVER_TICKET,
+        MAY_RUN_INNER
+    } duty;
+} srun;
+
+void srun_start(void)
+{
+    const char *role = getenv(ROLE_VARIABLE);
+    struct words ours = {0};
+
+    srun.is_inner = role && strcmp(role, ROLE_INNER) == 0;
+    if (role)
+        text_to_number(role, 100, &srun.added_options);
+    for (char **variable = environ; *variable; variable++)
+        words_add(text_after(*variable, VARIABLE_PREFIX) ? &ours : &srun.variables, *variable);
+
+    /* What we did not set for this very srun is not meant for it; nor is a task's placement. */
+    for (size_t i = 0; !role && i < ours.count; i++) {
+        char *rest = ours.items[i];
+
+        unsetenv(strsep(&rest, "="));
+    }
+    unsetenv(ROLE_VARIABLE);
+    unsetenv("LAMA_CPUS");
+    unsetenv("LAMA_MEMS");
+    words_clear(&ours);
+}
+
+/* When our hook is called, optind is still where srun's getopt left it. */
+static bool read_command_line(struct error *error)
+{
+    size_t length;
+    char *bytes = file_read("/proc/self/cmdline", 1024 * MEBIBYTE, &length);
+
+    if (!bytes)
+        return error_unmet(error, "cannot read srun's arguments: %s", strerror(errno));
+    for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
+        words_add(&srun.arguments, bytes + at);
+    free(bytes);
+    if (srun.arguments.incomplete || srun.variables.incomplete)
+        return error_no_memory(error);
+    if (optind < 1 || (size_t)optind > srun.arguments.count)
+        return error_unmet(error, "cannot find the command among srun's arguments");
+    if (!command_line_parse(&srun.line, srun.arguments.items, (size_t)optind, srun.variables.items))
+        return error_no_memory(error);
+
+    for (unsigned i = 0; i < srun.added_options && srun.line.option_count > 0; i++)
+        free(srun.line.options[--srun.line.option_count].word);
+    srun.wishes = wishes_read(&srun.line);
+    return true;
+}
+
+/* SPANK reports the options of sbatch or salloc just like srun's own. */
+static bool choose_options(const struct given *given, struct error *error)
+{
+    struct given step = {0};
+    struct given job = {0};
+
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        char name[SPANK_OPTION_MAXLEN];
+
+        snprintf(name, sizeof name, "lama-%s", option_definitions[id].name);
+        bool is_typed = command_line_has_long(&srun.line, name, strlen("lama"));
+        (is_typed ? &step : &job)->options.values[id] = given->options.values[id];
+    }
+    (command_line_has_long(&srun.line, "lama", strlen("lam")) ? &step : &job)->preset =
+        given->preset;
+    return choice_make(&srun.choice, &step, &job, &srun.site, error);
+}
+
+static struct ticket make_ticket(const char *partition)
+{
+    return step_ticket_make(&srun.choice, site_find_default(&srun.site, partition), &srun.line,
+                            &srun.wishes);
+}
+
+/* Prepares the inner srun of a step in `job`. */
+static bool arrange_inner(const struct job *job, const struct extent *extent,
+                          struct relaunch *relaunch, struct error *error)
+{
+    struct placing placing = {
+        .line = &srun.line,
+        .wishes = &srun.wishes,
+        .job = job,
+        .extent = extent,
+        .ticket = make_ticket(job->partition),
+        .probe_seconds = srun.site.probe_seconds,
+    };
+
+    placing.ticket.tasks_per_node = extent->tasks_per_node;
+    relaunch_begin(relaunch, &srun.line);
+    return placing_arrange(&placing, relaunch, error);
+}
+
+/* Whether a step that srun creates unaided is on one node, and has all the job's CPUs there. */
+static bool needs_no_inner(const struct job *job, const struct extent *extent)
+{
+    const struct wishes *wishes = &srun.wishes;
+
+    return job->nodes.count == 1 && extent->task_count > 0 &&
+           extent->task_count <= job->cpu_count && !wishes->cpus_per_task &&
+           !wishes->threads_per_core && !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
+           !command_line_get(&srun.line, SRUN_NTASKS_PER_CORE) &&
+           !command_line_get(&srun.line, SRUN_CPUS_PER_GPU);
+}
+
+static bool refuse_heterogeneous(struct error *error)
+{
+    return error_unmet(error, "the --lama options do not work in a heterogeneous job or step. "
+                              "Leave them out, or give srun --lama=off");
+}
+
+static bool start_step_in_job(struct error *error)
+{
+    struct job job;
+    struct extent extent = {0};
+    struct relaunch relaunch;
+    bool ready = job_load(&job, srun.wishes.job_id, error) &&
+                 (!job.is_heterogeneous || refuse_heterogeneous(error)) &&
+                 extent_find(&extent, &job, &srun.line, &srun.wishes, error);
+
+    if (ready && !needs_no_inner(&job, &extent)) {
+        ready = arrange_inner(&job, &extent, &relaunch, error);
+
+        struct invocation inner = relaunch_finish(&relaunch);
+        ready = ready && child_replace(&inner, error);
+        invocation_clear(&inner);
+    }
+    extent_clear(&extent);
+    job_clear(&job);
+    return ready;
+}
+
+static bool ask_for_job(struct error *error)
+{
+    struct ticket ticket = make_ticket(command_line_get(&srun.line, SRUN_PARTITION));
+    struct request request;
+    struct relaunch relaunch;
+
+    if (!ticket_make_request(&ticket, &request, error))
+        return false;
+
+    struct supply supply = supply_load(&srun.line, srun.wishes.most_nodes);
+    relaunch_begin(&relaunch, &srun.line);
+    bool ready = sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
+    stand_alone_prepare_outer(&relaunch, &srun.wishes);
+
+    size_t added = relaunch.added.count;
+    words_add_format(&relaunch.variables, ROLE_VARIABLE "=%zu", added);
+    struct invocation outer = relaunch_finish(&relaunch);
+    ready = ready && (added == 0 || child_replace(&outer, error));
+    invocation_clear(&outer);
+    free(supply.nodes);
+    request_clear(&request);
+    return ready;
+}
+
+static bool start_request(struct error *error)
+{
+    if (srun.wishes.is_heterogeneous)
+        return refuse_heterogeneous(error);
+    if (srun.wishes.keeps_slurms_layout)
+        return true;
+    if (!srun.site.relaunch) {
+        slurm_info("lama: this site does not let srun start again, so the map applies within "
+                   "the nodes and CPUs that Slurm chooses");
+        return true;
+    }
+    if (srun.wishes.job_id)
+        return start_step_in_job(error);
+    srun.duty = MAY_RUN_INNER;
+    return srun.added_options > 0 || ask_for_job(error);
+}
+
+static bool has_work(const struct given *given)
+{
+    for (unsigned i = 0; i < srun.site.section_count; i++)
+        if (srun.site.sections[i].is_default)
+            return true;
+    return given->preset || given->options.values[OPTION_REPORT] || options_place(&given->options);
+}
+
+static bool after_options(const struct given *given, const char *site_path, struct error *error)
+{
+    /* The hook runs again for each component of a heterogeneous step. */
+    if (!srun.line.program) {
+        client_load_site(&srun.site, site_path);
+        if (!has_work(given) && !srun.site.text)
+            return true;
+        if (!read_command_line(error))
+            return false;
+    }
+    if (!has_work(given) || srun.wishes.launches_no_ranks)
+        return true;
+    if (!choose_options(given, error))
+        return false;
+    srun.duty = srun.wishes.is_heterogeneous ? IDLE : HANDS_OVER_TICKET;
+    return !options_place(&srun.choice.options) || start_request(error);
+}
+
+void srun_after_options(const struct given *given, const char *site_path)
+{
+    struct error error;
+
+    if (!srun.is_inner && !after_options(given, site_path, &error))
+        client_refuse(&error);
+}
+
+/* Returns only if this srun's own step will do. */
+static void run_inner_if_needed(spank_t spank)
+{
+    uint32_t job_id = 0;
+    uint32_t task_count = 0;
+    struct job job;
+    struct extent extent = {0};
+    struct relaunch relaunch;
+    struct error error;
+
+    spank_get_item(spank, S_JOB_ID, &job_id);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &task_count);
+    if (stand_alone_step_suffices(spank))
+        return;
+
+    /* Unless we changed it, srun's own count is the one that the user is used to. */
+    if (!srun.wishes.tasks)
+        srun.wishes.tasks = task_count;
+    if (!job_load(&job, job_id, &error) ||
+        !extent_find(&extent, &job, &srun.line, &srun.wishes, &error) ||
+        !arrange_inner(&job, &extent, &relaunch, &error))
+        stand_alone_give_up(job_id, &error);
+    stand_alone_run_inner(job_id, &relaunch);
+}
+
+void srun_before_launch(spank_t spank)
+{
+    uint32_t task_count = 0;
+
+    if (srun.duty == IDLE)
+        return;
+    if (srun.duty == MAY_RUN_INNER)
+        run_inner_if_needed(spank);
+
+    struct ticket ticket = make_ticket(getenv("SLURM_JOB_PARTITION"));
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &task_count);
+    step_ticket_export(&ticket, task_count);
+}

@@ -1,0 +1,96 @@
+#include "spank/srun/supply.h"
+
+#include "common/text.h"
+#include "spank/compat.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_in_list(const char *list, const char *name)
+{
+    for (const char *rest; list; list = strchr(list, ','), list = list ? list + 1 : NULL)
+        if ((rest = text_after(list, name)) && (*rest == ',' || *rest == '\0'))
+            return true;
+    return false;
+}
+
+/* Marks the nodes of the partitions named in `wished`, or of the default one. */
+static void mark_partitions(bool *marks, uint32_t node_count, const char *wished)
+{
+    partition_info_msg_t *answer;
+
+    if (slurm_load_partitions(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
+        return;
+    for (uint32_t i = 0; i < answer->record_count; i++) {
+        const partition_info_t *partition = &answer->partition_array[i];
+
+        if (wished ? !is_in_list(wished, partition->name) : !(partition->flags & PART_FLAG_DEFAULT))
+            continue;
+        /* Pairs of first and last index, and -1 at the end. */
+        for (const int32_t *range = partition->node_inx; range && range[0] >= 0; range += 2)
+            for (int32_t node = range[0]; node <= range[1] && (uint32_t)node < node_count; node++)
+                marks[node] = true;
+    }
+    slurm_free_partition_info_msg(answer);
+}
+
+static compat_hostlist read_hosts(const struct command_line *line, enum srun_option id)
+{
+    const char *list = command_line_typed(line, id);
+
+    return slurm_hostlist_create(list && !strchr(list, '/') ? list : NULL);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    return (int)((const struct supplied_node *)right)->cores -
+           (int)((const struct supplied_node *)left)->cores;
+}
+
+static void add_marked(struct supply *supply, const node_info_msg_t *answer, const bool *marks,
+                       const struct command_line *line, unsigned most_nodes)
+{
+    compat_hostlist required = read_hosts(line, SRUN_NODELIST);
+    compat_hostlist excluded = read_hosts(line, SRUN_EXCLUDE);
+    int required_count = required ? slurm_hostlist_count(required) : 0;
+    bool only_required = required_count > 0 && most_nodes <= (unsigned)required_count;
+
+    for (uint32_t i = 0; i < answer->record_count; i++) {
+        const node_info_t *node = &answer->node_array[i];
+        unsigned cores = (unsigned)node->sockets * node->cores;
+
+        if (!marks[i] || !node->name || cores <= node->core_spec_cnt ||
+            (excluded && slurm_hostlist_find(excluded, node->name) >= 0) ||
+            (only_required && slurm_hostlist_find(required, node->name) < 0))
+            continue;
+        supply->nodes[supply->count++] = (struct supplied_node){
+            .cores = cores - node->core_spec_cnt,
+            .threads_per_core = node->cpus > cores ? node->cpus / cores : 1,
+        };
+    }
+    qsort(supply->nodes, supply->count, sizeof *supply->nodes, compare_sizes);
+    if (required)
+        slurm_hostlist_destroy(required);
+    if (excluded)
+        slurm_hostlist_destroy(excluded);
+}
+
+struct supply supply_load(const struct command_line *line, unsigned most_nodes)
+{
+    struct supply supply = {0};
+    node_info_msg_t *answer;
+
+    if (command_line_get(line, SRUN_CLUSTERS) ||
+        slurm_load_node(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
+        return supply;
+
+    bool *marks = calloc(answer->record_count + 1, sizeof *marks);
+    supply.nodes = calloc(answer->record_count + 1, sizeof *supply.nodes);
+    if (marks && supply.nodes) {
+        mark_partitions(marks, answer->record_count, command_line_get(line, SRUN_PARTITION));
+        add_marked(&supply, answer, marks, line, most_nodes);
+    }
+    free(marks);
+    slurm_free_node_info_msg(answer);
+    return supply;
+}
