@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(HWLOC_CFLAGS) $(SLURM_CPPFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 
 noinst_LTLIBRARIES = libcommon.la libaffinity.la
@@ -28,8 +28,9 @@ libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 
 bin_PROGRAMS = lama
 lama_SOURCES = \
-	affinity/cli/command.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
-	affinity/cli/plan.c
+	affinity/cli/check.c affinity/cli/command.h affinity/cli/installation.c \
+	affinity/cli/installation.h affinity/cli/main.c affinity/cli/nodes.c \
+	affinity/cli/nodes.h affinity/cli/plan.c
 lama_LDADD = libaffinity.la
 
 if HAVE_SLURM
@@ -63,3 +64,5 @@ install-data-hook:
 uninstall-hook:
 	rm -f $(DESTDIR)$(slurmdir)/spank_lama.so
 endif
+
+include tests/unit/Makefile.am

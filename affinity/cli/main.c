@@ -11,6 +11,7 @@ static const struct {
     bool (*run)(int argc, char **argv, struct error *error);
 } commands[] = {
     {"plan", "show where the ranks of a request would run", command_plan},
+    {"check", "check a site file, or the installation of the plugin", command_check},
 };
 
 bool command_refuse_option(int getopt_result, char **argv, struct error *error)

@@ -8,14 +8,15 @@ static hwloc_obj_t next_node(hwloc_topology_t hwloc, hwloc_obj_t node)
     return hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, node);
 }
 
-/* Higher is better; only the best grade on the machine is used. */
+/* Higher is better, and only the best grade on the machine is used. So a description that gives no
+ * sizes at all still has memory. */
 static int grade_node(hwloc_topology_t hwloc, hwloc_obj_t node)
 {
-    if (!hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(hwloc), node->os_index))
-        return 0;
-    if (node->attr->numanode.local_memory == 0)
-        return 1;
-    return node->subtype && strcmp(node->subtype, "DRAM") != 0 ? 2 : 3;
+    bool is_allowed = hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(hwloc), node->os_index);
+    bool has_memory = node->attr->numanode.local_memory > 0;
+    bool is_ordinary = !node->subtype || strcmp(node->subtype, "DRAM") == 0;
+
+    return 4 * is_allowed + 2 * has_memory + is_ordinary;
 }
 
 static hwloc_obj_t attachment_of(hwloc_obj_t node)

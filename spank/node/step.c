@@ -145,10 +145,9 @@ static void log_step(const struct step *step, spank_t spank)
 
 static void read_identity(struct step *step, spank_t spank)
 {
-    /* slurmd puts this in place of any that the job brings. */
-    const char *name = job_variable(spank, "SLURMD_NODENAME");
+    const char *name = getenv("SLURMD_NODENAME"); /* slurmstepd's own, not the job's */
 
-    step->machine.name = strdup(text_quote(name ? name : "this node").text);
+    step->machine.name = name ? name : "this node";
     spank_get_item(spank, S_JOB_ID, &step->job_id);
     spank_get_item(spank, S_JOB_NODEID, &step->node_number);
     spank_get_item(spank, S_JOB_NNODES, &step->node_count);
@@ -171,9 +170,8 @@ void node_prepare(spank_t spank, const char *site_path)
     read_identity(step, spank);
     step->outcome = mmap(NULL, sizeof *step->outcome, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (step->outcome == MAP_FAILED || !step->machine.name) {
+    if (step->outcome == MAP_FAILED) {
         step->outcome = &step->unshared_outcome;
-        step->machine.name = "this node";
         error_no_memory(&error);
         step_fail(step, &error);
     } else if (!prepare(step, spank, ticket_text, site_path, &error)) {

@@ -14,7 +14,7 @@ static void ask_for_all_cpus(const struct placing *placing, struct relaunch *rel
 {
     static const enum srun_option counting[] = {SRUN_NTASKS_PER_NODE, SRUN_NTASKS_PER_SOCKET,
                                                 SRUN_NTASKS_PER_CORE, SRUN_NTASKS_PER_GPU,
-                                                SRUN_CPUS_PER_GPU,    SRUN_DISTRIBUTION};
+                                                SRUN_CPUS_PER_GPU, SRUN_THREADS_PER_CORE, SRUN_HINT, SRUN_DISTRIBUTION};
 
     for (size_t i = 0; i < ARRAY_LENGTH(counting); i++) {
         relaunch_drop(relaunch, counting[i]);
@@ -23,7 +23,9 @@ static void ask_for_all_cpus(const struct placing *placing, struct relaunch *rel
     relaunch_add(relaunch, SRUN_OVERCOMMIT, NULL);
     relaunch_hide_change(relaunch, SRUN_OVERCOMMIT);
 
-    /* What --ntasks-per-gpu implies. */
+    /* What the hint and --ntasks-per-gpu imply. */
+    if (placing->wishes->threads_per_core == 1)
+        relaunch_show(relaunch, "SLURM_THREADS_PER_CORE", "1");
     if (placing->wishes->tasks_per_gpu && !command_line_get(placing->line, SRUN_GPU_BIND))
         words_add_format(&relaunch->added, "--gpu-bind=single:%u", placing->wishes->tasks_per_gpu);
 }
@@ -189,8 +191,8 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
 
     if (distribution.is_arbitrary) {
         /* From 23.11.11, -N beside an arbitrary distribution is fatal; its variable is not. */
-        relaunch->dropped |= 1ULL << SRUN_NODES;
-        variables_set(&relaunch->variables, RESTORE_PREFIX "SLURM_ARBITRARY_NODELIST", "");
+        relaunch_drop_typed(relaunch, SRUN_NODES);
+        relaunch_show(relaunch, "SLURM_ARBITRARY_NODELIST", NULL);
         return name_nodes(relaunch, layout, counts, true, error);
     }
     relaunch_add_number(relaunch, SRUN_NODES, used);

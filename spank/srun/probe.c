@@ -53,7 +53,7 @@ static struct invocation describe_probe(const struct job *job, size_t node_count
     static const char *const fixed[] = {
         "--overlap",     "--ntasks-per-node=1", "--gres=none",           "--mpi=none",
         "--input=none",  "--prolog=none",       "--epilog=none",         "--export=NONE",
-        "--chdir=/",     "--cpu-bind=none",     "--job-name=lama-probe", "--quit-on-interrupt",
+        "--chdir=/",     "--job-name=lama-probe", "--quit-on-interrupt",
         "--quiet",       "/bin/false",
     };
     const char *clusters = command_line_get(line, SRUN_CLUSTERS);

@@ -12,9 +12,14 @@ void relaunch_begin(struct relaunch *relaunch, const struct command_line *line)
         words_add(&relaunch->variables, *variable);
 }
 
-void relaunch_drop(struct relaunch *relaunch, enum srun_option id)
+void relaunch_drop_typed(struct relaunch *relaunch, enum srun_option id)
 {
     relaunch->dropped |= 1ULL << id;
+}
+
+void relaunch_drop(struct relaunch *relaunch, enum srun_option id)
+{
+    relaunch_drop_typed(relaunch, id);
     for (const char *const *name = srun_option_variables(id); *name; name++)
         variables_set(&relaunch->variables, *name, NULL);
 }
@@ -30,6 +35,16 @@ void relaunch_add_number(struct relaunch *relaunch, enum srun_option id, unsigne
     words_add_format(&relaunch->added, "--%s=%u", srun_option_name(id), number);
 }
 
+void relaunch_show(struct relaunch *relaunch, const char *name, const char *value)
+{
+    char *carrier = text_format(RESTORE_PREFIX "%s", name);
+
+    if (carrier)
+        variables_set(&relaunch->variables, carrier, value ? value : "");
+    relaunch->variables.incomplete |= !carrier;
+    free(carrier);
+}
+
 void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id)
 {
     const char *typed = command_line_typed(relaunch->line, id);
@@ -41,7 +56,7 @@ void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id)
             value = *typed ? typed : "1";
             typed = NULL;
         }
-        words_add_format(&relaunch->variables, RESTORE_PREFIX "%s=%s", *name, value ? value : "");
+        relaunch_show(relaunch, *name, value);
     }
 }
 

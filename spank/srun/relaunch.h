@@ -6,10 +6,12 @@
 #include "spank/srun/command_line.h"
 #include "spank/ticket.h"
 
-/* Tells an srun that we started it: "inner" for one that launches with the ticket that it is
- * given, or the number of options that were added to size the job. */
+/* Tells an srun that we started it. An inner one launches with the ticket that it is given. For an
+ * outer one, the word is followed by the number of options that we added to size its job. */
 #define ROLE_VARIABLE VARIABLE_PREFIX "ROLE"
 #define ROLE_INNER "inner"
+#define ROLE_OUTER "outer"
+#define ROLE_YIELDING_OUTER "yielding"
 
 struct relaunch {
     const struct command_line *line;
@@ -20,12 +22,16 @@ struct relaunch {
 
 void relaunch_begin(struct relaunch *relaunch, const struct command_line *line);
 
-/* Drops an option and its variables. */
+/* Drops an option from the command line; or that, and its variables. */
+void relaunch_drop_typed(struct relaunch *relaunch, enum srun_option id);
 void relaunch_drop(struct relaunch *relaunch, enum srun_option id);
 
 /* Adds an option behind the user's, whose own it overrides. `value` is NULL for a flag. */
 void relaunch_add(struct relaunch *relaunch, enum srun_option id, const char *value);
 void relaunch_add_number(struct relaunch *relaunch, enum srun_option id, unsigned number);
+
+/* Has the tasks see this value of a variable, whatever srun sets it to; NULL for none. */
+void relaunch_show(struct relaunch *relaunch, const char *name, const char *value);
 
 /* Has the tasks see the option's variables as they would have without our change. */
 void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id);

@@ -94,28 +94,41 @@ static void ask_for_whole_nodes(const struct sizing *sizing)
         relaunch_add(sizing->relaunch, SRUN_EXCLUSIVE, NULL);
 }
 
-/* For ranks that will have to share CPUs. */
+/* For ranks that will have to share CPUs. A second srun launches them, so the job's own number of
+ * tasks only sizes it, and we are free to change it unless GPUs go with it. */
 static void ask_for_everything(const struct sizing *sizing)
 {
-    unsigned node_count = sizing->node_count;
+    const struct wishes *wishes = sizing->wishes;
+    unsigned node_count = wishes->least_nodes ? wishes->most_nodes : sizing->node_count;
 
+    if (node_count > sizing->task_count)
+        node_count = sizing->task_count;
     ask_for_whole_nodes(sizing);
-    relaunch_add(sizing->relaunch, SRUN_OVERCOMMIT, NULL);
-    if (!sizing->wishes->most_nodes)
-        relaunch_add_number(sizing->relaunch, SRUN_NODES,
-                            node_count < sizing->task_count ? node_count : sizing->task_count);
+    if (wishes->gpus_per_task || wishes->tasks_per_gpu)
+        return;
+    if (!wishes->least_nodes)
+        relaunch_add_number(sizing->relaunch, SRUN_NODES, node_count);
+    relaunch_add_number(sizing->relaunch, SRUN_NTASKS, node_count);
+    relaunch_add_number(sizing->relaunch, SRUN_NTASKS_PER_NODE, 1);
 }
 
 static void ask_for_cores_not_threads(const struct sizing *sizing)
 {
+    const struct command_line *line = sizing->relaunch->line;
     bool has_smt = sizing->supply->count == 0;
 
     for (unsigned node = 0; node < sizing->supply->count; node++)
         has_smt |= sizing->supply->nodes[node].threads_per_core > 1;
-    if (has_smt && sizing->demand.counts_cores && sizing->wishes->threads_per_core != 1) {
+    if (!has_smt || !sizing->demand.counts_cores || sizing->wishes->threads_per_core == 1)
+        return;
+
+    /* The two mean the same. srun ignores the hint beside some options, and remarks on the other
+     * where Slurm does no binding of its own. */
+    if (command_line_typed(line, SRUN_THREADS_PER_CORE) || command_line_typed(line, SRUN_CPU_BIND))
         relaunch_add_number(sizing->relaunch, SRUN_THREADS_PER_CORE, 1);
-        relaunch_hide_change(sizing->relaunch, SRUN_THREADS_PER_CORE);
-    }
+    else
+        relaunch_add(sizing->relaunch, SRUN_HINT, "nomultithread");
+    relaunch_hide_change(sizing->relaunch, SRUN_THREADS_PER_CORE);
 }
 
 static void ask_for_width(const struct sizing *sizing)
@@ -127,8 +140,7 @@ static void ask_for_width(const struct sizing *sizing)
     }
 }
 
-/* The job's own number of tasks only sizes it, as a second srun launches them. So it may be rounded
- * up, unless GPUs go with it. */
+/* Rounds the job up to equal shares, for the same reason. */
 static void ask_for_even_shares(const struct sizing *sizing)
 {
     const struct request *request = sizing->request;
@@ -176,20 +188,17 @@ bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
         return false;
 
     bool has_room = supply->count == 0 || sizing.task_count <= count_all_room(&sizing);
-    if (user_sized_the_job(relaunch->line, wishes)) {
-        if (wishes->cpus_per_task && has_room)
-            ask_for_cores_not_threads(&sizing);
-        else if (command_line_get(relaunch->line, SRUN_EXCLUSIVE) && !has_room)
-            relaunch_add(relaunch, SRUN_OVERCOMMIT, NULL);
-    } else if (!has_room) {
+    bool is_sized = user_sized_the_job(relaunch->line, wishes);
+    if (!has_room && (!is_sized || request->oversubscribe || command_line_get(relaunch->line, SRUN_EXCLUSIVE))) {
         ask_for_everything(&sizing);
         return true;
-    } else {
-        ask_for_cores_not_threads(&sizing);
-        ask_for_width(&sizing);
-        if (needs_whole_nodes(request))
-            ask_for_whole_nodes(&sizing);
     }
+    if (has_room && (!is_sized || wishes->cpus_per_task))
+        ask_for_cores_not_threads(&sizing);
+    if (!is_sized)
+        ask_for_width(&sizing);
+    if (!is_sized && needs_whole_nodes(request))
+        ask_for_whole_nodes(&sizing);
     ask_for_even_shares(&sizing);
     return true;
 }

@@ -23,7 +23,10 @@ static struct {
     struct words arguments;
     struct words variables; /* as the user had them: srun soon changes its own */
     bool is_inner;
+    bool is_outer;
+    bool yields;            /* see stand_alone_must_yield() */
     unsigned added_options; /* how many of the last options are ours, and size the job */
+    bool step_is_exact;     /* with those, srun gives its step only the CPUs that it counts */
     struct command_line line;
     struct wishes wishes;
     struct site site;
@@ -35,16 +38,26 @@ static struct {
     } duty;
 } srun;
 
+static void take_role(const char *role)
+{
+    srun.is_inner = strcmp(role, ROLE_INNER) == 0;
+    srun.yields = text_after(role, ROLE_YIELDING_OUTER) != NULL;
+    srun.is_outer = srun.yields || text_after(role, ROLE_OUTER);
+    text_to_number(role + strcspn(role, " "), UINT8_MAX, &srun.added_options);
+    if (srun.yields)
+        stand_alone_yield();
+}
+
 void srun_start(void)
 {
     const char *role = getenv(ROLE_VARIABLE);
     struct words ours = {0};
 
-    srun.is_inner = role && strcmp(role, ROLE_INNER) == 0;
-    if (role)
-        text_to_number(role, 100, &srun.added_options);
     for (char **variable = environ; *variable; variable++)
         words_add(text_after(*variable, VARIABLE_PREFIX) ? &ours : &srun.variables, *variable);
+
+    if (role)
+        take_role(role);
 
     /* What we did not set for this very srun is not meant for it; nor is a task's placement. */
     for (size_t i = 0; !role && i < ours.count; i++) {
@@ -76,6 +89,10 @@ static bool read_command_line(struct error *error)
     if (!command_line_parse(&srun.line, srun.arguments.items, (size_t)optind, srun.variables.items))
         return error_no_memory(error);
 
+    srun.step_is_exact = command_line_get(&srun.line, SRUN_EXCLUSIVE) ||
+                         command_line_get(&srun.line, SRUN_CPUS_PER_TASK) ||
+                         command_line_get(&srun.line, SRUN_TRES_PER_TASK) ||
+                         command_line_get(&srun.line, SRUN_CPUS_PER_GPU);
     for (unsigned i = 0; i < srun.added_options && srun.line.option_count > 0; i++)
         free(srun.line.options[--srun.line.option_count].word);
     srun.wishes = wishes_read(&srun.line);
@@ -175,12 +192,13 @@ static bool ask_for_job(struct error *error)
     struct supply supply = supply_load(&srun.line, srun.wishes.most_nodes);
     relaunch_begin(&relaunch, &srun.line);
     bool ready = sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
-    stand_alone_prepare_outer(&relaunch, &srun.wishes);
+    bool yields = stand_alone_must_yield(&srun.line, &srun.wishes);
+    bool needs_outer = yields || relaunch.added.count > 0;
 
-    size_t added = relaunch.added.count;
-    words_add_format(&relaunch.variables, ROLE_VARIABLE "=%zu", added);
+    words_add_format(&relaunch.variables, ROLE_VARIABLE "=%s %zu",
+                     yields ? ROLE_YIELDING_OUTER : ROLE_OUTER, relaunch.added.count);
     struct invocation outer = relaunch_finish(&relaunch);
-    ready = ready && (added == 0 || child_replace(&outer, error));
+    ready = ready && (!needs_outer || child_replace(&outer, error));
     invocation_clear(&outer);
     free(supply.nodes);
     request_clear(&request);
@@ -201,7 +219,7 @@ static bool start_request(struct error *error)
     if (srun.wishes.job_id)
         return start_step_in_job(error);
     srun.duty = MAY_RUN_INNER;
-    return srun.added_options > 0 || ask_for_job(error);
+    return srun.is_outer || ask_for_job(error);
 }
 
 static bool has_work(const struct given *given)
@@ -250,17 +268,16 @@ static void run_inner_if_needed(spank_t spank)
 
     spank_get_item(spank, S_JOB_ID, &job_id);
     spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &task_count);
-    if (stand_alone_step_suffices(spank))
-        return;
-
-    /* Unless we changed it, srun's own count is the one that the user is used to. */
-    if (!srun.wishes.tasks)
+    /* Sizing changes the job's count of tasks only where the user gave one. */
+    if (!srun.wishes.tasks && !srun.wishes.tasks_per_node)
         srun.wishes.tasks = task_count;
+    if (!srun.yields && stand_alone_step_suffices(spank, &srun.wishes, srun.step_is_exact))
+        return;
     if (!job_load(&job, job_id, &error) ||
         !extent_find(&extent, &job, &srun.line, &srun.wishes, &error) ||
         !arrange_inner(&job, &extent, &relaunch, &error))
         stand_alone_give_up(job_id, &error);
-    stand_alone_run_inner(job_id, &relaunch);
+    stand_alone_run_inner(job_id, &relaunch, srun.yields);
 }
 
 void srun_before_launch(spank_t spank)

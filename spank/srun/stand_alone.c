@@ -8,10 +8,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void stand_alone_prepare_outer(struct relaunch *outer, const struct wishes *wishes)
+bool stand_alone_must_yield(const struct command_line *line, const struct wishes *wishes)
 {
-    (void)outer;
-    (void)wishes;
+    return command_line_get(line, SRUN_GPUS) && wishes->most_nodes != 1 && wishes->tasks != 1;
+}
+
+/* As a variable, --overlap is allowed beside --exclusive. */
+void stand_alone_yield(void)
+{
+    setenv("SLURM_OVERLAP", "1", 1);
+    setenv("SLURM_STEP_GRES", "none", 1);
 }
 
 static unsigned read_variable(const char *name)
@@ -24,19 +30,18 @@ static unsigned read_variable(const char *name)
     return number;
 }
 
-bool stand_alone_step_suffices(spank_t spank)
+bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool step_is_exact)
 {
     uint32_t node_count = 0;
     uint32_t task_count = 0;
 
     spank_get_item(spank, S_JOB_NNODES, &node_count);
     spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &task_count);
+    if (node_count != 1 || task_count != (wishes->tasks ? wishes->tasks : wishes->tasks_per_node))
+        return false;
 
-    /* With these alone, the step needs every core of the job. */
-    unsigned cpus_per_task = read_variable("SLURM_CPUS_PER_TASK");
-    unsigned job_cpus = read_variable("SLURM_JOB_CPUS_PER_NODE");
-    return node_count == 1 && job_cpus > 0 &&
-           job_cpus <= (unsigned long long)task_count * (cpus_per_task ? cpus_per_task : 1);
+    unsigned long long cpus_per_task = read_variable("SLURM_CPUS_PER_TASK");
+    return !step_is_exact || read_variable("SLURM_JOB_CPUS_PER_NODE") == task_count * cpus_per_task;
 }
 
 /* What would be wrong or noisy for a step. The job's memory is all the step's without an option. */
@@ -56,7 +61,6 @@ static void make_step_of_job(struct relaunch *inner, unsigned job_id)
     for (size_t i = 0; i < ARRAY_LENGTH(of_the_job); i++)
         variables_set(&inner->variables, of_the_job[i], getenv(of_the_job[i]));
     relaunch_add_number(inner, SRUN_JOB_ID, job_id);
-    relaunch_add(inner, SRUN_OVERLAP, NULL);
     relaunch_add(inner, SRUN_PROLOG, "none"); /* the outer srun has run it */
 }
 
@@ -79,12 +83,14 @@ void stand_alone_give_up(unsigned job_id, const struct error *error)
     exit(status);
 }
 
-void stand_alone_run_inner(unsigned job_id, struct relaunch *inner)
+void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_yields)
 {
     struct child_result result;
     struct error error;
 
     make_step_of_job(inner, job_id);
+    if (!outer_yields)
+        relaunch_add(inner, SRUN_OVERLAP, NULL);
 
     struct invocation invocation = relaunch_finish(inner);
     if (!child_run(&invocation, 0, &result, &error))

@@ -9,14 +9,18 @@
 #include "spank/srun/relaunch.h"
 #include "spank/srun/wishes.h"
 
-/* Adds what the outer srun needs so that its idle step holds nothing that the inner one wants. */
-void stand_alone_prepare_outer(struct relaunch *outer, const struct wishes *wishes);
+/* Whether the outer srun's step must hold nothing, so that the inner one needs no --overlap: with
+ * --gpus on several nodes, that option gives a step too few GPUs (22.05 to 26.05). */
+bool stand_alone_must_yield(const struct command_line *line, const struct wishes *wishes);
 
-/* Whether the outer srun's own step is on one node, and has all the job's CPUs there. */
-bool stand_alone_step_suffices(spank_t spank);
+/* Makes it so. Call it before srun reads its variables. */
+void stand_alone_yield(void);
+
+/* Whether the outer srun's own step is on one node, with the user's tasks and all the job's CPUs. */
+bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool step_is_exact);
 
 /* Runs the inner srun, ends the job as plain srun would, and exits with the inner one's status. */
-_Noreturn void stand_alone_run_inner(unsigned job_id, struct relaunch *inner);
+_Noreturn void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_yields);
 
 /* Ends the job as failed, and exits with the error. */
 _Noreturn void stand_alone_give_up(unsigned job_id, const struct error *error);

@@ -1,0 +1,7 @@
+#!/bin/sh
+# MPI with OpenMP: a rank per socket, with a thread on each of four cores, and local memory.
+# Submit with: sbatch hybrid.sbatch ./app
+#SBATCH --nodes=2 --ntasks-per-node=2 --exclusive
+
+export OMP_NUM_THREADS=4 OMP_PLACES=cores
+srun --lama-map=scnh --lama-bind=4c --lama-smt=1 --lama-membind=local "$@"

@@ -1,0 +1,30 @@
+load ../common
+
+# What bash offers at the end of a line.
+offers() {
+    COMP_LINE=$1 bash -c '
+        source /usr/share/bash-completion/bash_completion
+        source "$0"
+        read -ra COMP_WORDS <<<"${COMP_LINE//=/ = }"
+        [[ $COMP_LINE != *" " ]] || COMP_WORDS+=("")
+        COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) COMP_POINT=${#COMP_LINE}
+        _lama lama
+        echo "${COMPREPLY[*]}"' "$ROOT/contrib/completion/lama"
+}
+
+@test "bash completes commands, options and values" {
+    equal "$(offers 'lama p')" plan
+    equal "$(offers 'lama plan --m')" '--map --mppr --membind'
+    equal "$(offers 'lama plan --map n')" 'numa node'
+    equal "$(offers 'lama plan --order=s')" sequential
+    equal "$(offers 'lama check --p')" --plugin
+}
+
+@test "every value that bash offers is accepted" {
+    for option in map bind order cpus membind format; do
+        [[ $(offers "lama plan --$option ") ]]
+        for value in $(offers "lama plan --$option "); do
+            lama plan --node 'l3:1 l2:1 l1d:1 pu:1' "--$option=$value" >/dev/null
+        done
+    done
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Loaded by every bats file.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+BUILD=${LAMA_BUILD:-$ROOT/build}
+PATH=$BUILD:$PATH:/usr/sbin:/sbin
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# In CI a missing tool is a fault of the set-up, not a reason to skip.
+need() {
+    local tool
+    for tool; do
+        command -v "$tool" >/dev/null && continue
+        [[ ${CI-} ]] || skip "$tool is missing"
+        fail "$tool is missing"
+    done
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+    [[ $1 == "$2" ]] || fail 'expected:' "$2" 'but got:' "$1"
+}
+
+# contains TEXT PART...
+contains() {
+    local part
+    for part in "${@:2}"; do
+        [[ $1 == *"$part"* ]] || fail "this lacks '$part':" "$1" || return
+    done
+}
+
+# lacks TEXT PART
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "this should not have '$2':" "$1"
+}
+
+# count_lines TEXT PATTERN
+count_lines() {
+    grep -c -- "$2" <<<"$1" || true
+}
+
+# Waits up to half a minute for a command to succeed.
+eventually() {
+    local deadline=$((SECONDS + 30))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never true: $*" || return
+        sleep 0.05
+    done
+}

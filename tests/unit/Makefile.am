@@ -1,0 +1,20 @@
+# Included by the top Makefile.am. `make check` runs these; contrib/check runs all the tests.
+if HAVE_CMOCKA
+check_LTLIBRARIES = %D%/libsupport.la
+%C%_libsupport_la_SOURCES = %D%/support.c %D%/support.h
+%C%_libsupport_la_LIBADD = libaffinity.la $(CMOCKA_LIBS)
+
+# What a program links unless it says otherwise.
+LDADD = %D%/libsupport.la
+
+check_PROGRAMS = %D%/test_common %D%/test_layout %D%/test_machine %D%/test_properties \
+	%D%/test_request %D%/test_site
+
+if HAVE_SLURM
+check_PROGRAMS += %D%/test_srun %D%/test_ticket
+%C%_test_srun_LDADD = libadapter.la $(LDADD)
+%C%_test_ticket_LDADD = libadapter.la $(LDADD)
+endif
+
+TESTS = $(check_PROGRAMS)
+endif
