@@ -17,13 +17,14 @@ libaffinity_la_SOURCES = \
 	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/selection.c \
 	affinity/layout/selection.h affinity/layout/sweep.c affinity/layout/sweep.h \
 	affinity/machine/discovery.c affinity/machine/discovery.h affinity/machine/encoding.c \
-	affinity/machine/encoding.h affinity/machine/memory.c affinity/machine/memory.h \
-	affinity/machine/topology.c affinity/machine/topology.h affinity/report/json.c \
-	affinity/report/report.c affinity/report/report.h affinity/report/text.c \
-	affinity/request/cpulist.c affinity/request/cpulist.h affinity/request/grammar.c \
-	affinity/request/grammar.h affinity/request/level.c affinity/request/level.h \
-	affinity/request/options.c affinity/request/options.h affinity/request/request.c \
-	affinity/request/request.h affinity/request/site.c affinity/request/site.h
+	affinity/machine/encoding.h affinity/machine/isolation.c affinity/machine/memory.c \
+	affinity/machine/memory.h affinity/machine/topology.c affinity/machine/topology.h \
+	affinity/report/json.c affinity/report/report.c affinity/report/report.h \
+	affinity/report/text.c affinity/request/cpulist.c affinity/request/cpulist.h \
+	affinity/request/grammar.c affinity/request/grammar.h affinity/request/level.c \
+	affinity/request/level.h affinity/request/options.c affinity/request/options.h \
+	affinity/request/request.c affinity/request/request.h affinity/request/site.c \
+	affinity/request/site.h
 libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 
 bin_PROGRAMS = lama
@@ -46,12 +47,12 @@ libadapter_la_SOURCES = \
 slurmdir = $(libdir)/slurm
 slurm_LTLIBRARIES = spank_lama.la
 spank_lama_la_SOURCES = \
-	spank/client.c spank/compat.h spank/node/confine.c spank/node/hardware.c \
-	spank/node/hardware.h spank/node/step.c spank/node/step.h spank/node/task.c \
-	spank/plugin.c spank/plugin.h spank/srun/child.c spank/srun/child.h spank/srun/extent.c \
-	spank/srun/extent.h spank/srun/job.c spank/srun/job.h spank/srun/memo.c \
-	spank/srun/memo.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
-	spank/srun/probe.h spank/srun/srun.c spank/srun/stand_alone.c spank/srun/stand_alone.h \
+	spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
+	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
+	spank/srun/child.c spank/srun/child.h spank/srun/extent.c spank/srun/extent.h \
+	spank/srun/job.c spank/srun/job.h spank/srun/memo.c spank/srun/memo.h \
+	spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c spank/srun/probe.h \
+	spank/srun/srun.c spank/srun/stand_alone.c spank/srun/stand_alone.h \
 	spank/srun/step_ticket.c spank/srun/step_ticket.h spank/srun/supply.c \
 	spank/srun/supply.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la

@@ -21,12 +21,9 @@ void client_refuse(const struct error *error)
     exit(client_complain(error));
 }
 
-void client_load_site(struct site *site, const char *site_path)
+void client_warn_of_site(const struct error *error)
 {
-    struct error error;
-
-    if (!site_load(site, site_path, &error))
-        slurm_spank_log("lama: warning: the site's presets and defaults are off: %s", error.text);
+    slurm_spank_log("lama: warning: the site's presets and defaults are off: %s", error->text);
 }
 
 void allocator_check(const struct given *given, const char *site_path)
@@ -35,7 +32,8 @@ void allocator_check(const struct given *given, const char *site_path)
     struct options options;
     struct error error;
 
-    client_load_site(&site, given->preset ? site_path : NULL);
+    if (!site_load(&site, given->preset ? site_path : NULL, &error))
+        client_warn_of_site(&error);
     if (!given_expand(given, &site, &options, &error))
         client_refuse(&error);
     site_clear(&site);

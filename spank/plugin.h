@@ -30,7 +30,7 @@ _Noreturn void client_refuse(const struct error *error);
 /* Prints the error, and returns the status to exit with. */
 int client_complain(const struct error *error);
 
-/* Loads the site file. A fault in it is a warning, as it must stop nobody's job. */
-void client_load_site(struct site *site, const char *site_path);
+/* A fault in the site file is only a warning, as it must stop nobody's job. */
+void client_warn_of_site(const struct error *error);
 
 #endif

@@ -28,7 +28,7 @@ static bool discover(struct nodes *nodes, const struct node_argument *arguments,
         }
     }
     node->discovery = &node->own;
-    if (discovery_run(source, &node->own, error))
+    if (discovery_run_isolated(source, &node->own, error))
         return true;
     if (source)
         error_format(error, error->kind, "--node=%s: %s", text_quote(source).text, error->text);

@@ -64,14 +64,10 @@ static void append_node_counts(const struct layout *layout, struct error *error)
 }
 
 /* Names the limits that stopped the rest. False if none did, and the hardware simply ran out. */
-static bool append_limits(const struct cohorts *cohorts, const struct request *request,
-                          struct error *error)
+static bool append_limits(unsigned levels, const struct request *request, struct error *error)
 {
-    unsigned levels = 0;
     bool named = false;
 
-    for (unsigned i = 0; i < cohorts->count; i++)
-        levels |= ledger_decisive_levels(cohorts->list[i]->ledger);
     for (enum level level = LEVEL_COUNT; level-- > 0;) {
         if (!(levels >> level & 1) || !request->limits[level])
             continue;
@@ -84,21 +80,35 @@ static bool append_limits(const struct cohorts *cohorts, const struct request *r
     return named;
 }
 
+/* Whether the binding, and not the hardware, is why some threads are no positions. */
+static bool binding_leaves_threads_out(const struct cohorts *cohorts)
+{
+    for (unsigned i = 0; i < cohorts->count; i++)
+        if (cohorts->list[i]->sweep.length < cohorts->list[i]->selection.thread_count)
+            return true;
+    return false;
+}
+
 bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
                     const struct request *request, unsigned wanted, struct error *error)
 {
     error_unmet(error, "%u ranks do not fit: ", wanted);
 
-    bool limited = append_limits(cohorts, request, error);
+    unsigned levels = 0;
+    for (unsigned i = 0; i < cohorts->count; i++)
+        levels |= ledger_decisive_levels(cohorts->list[i]->ledger);
+
+    bool limited = append_limits(levels, request, error);
+    bool needs_nodes = limited && levels < 1U << LEVEL_L2;
     if (limited)
         error_append(error, " allows %u", layout->rank_count);
-    else if (request->bind_width > 1)
+    else if (binding_leaves_threads_out(cohorts))
         error_append(error, "%sbind=%u%s leaves room for %u", request->prefix, request->bind_width,
                      level_token(request->bind_level), layout->rank_count);
     else
         error_append(error, "the usable hardware threads take %u", layout->rank_count);
     append_node_counts(layout, error);
-    error_append(error, ". Ask for more cores, %sor add %soversubscribe",
+    error_append(error, ". Ask for more %s, %sor add %soversubscribe", needs_nodes ? "nodes" : "cores",
                  limited ? "raise the limit, " : "", request->prefix);
     return false;
 }

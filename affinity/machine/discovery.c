@@ -26,28 +26,38 @@ static bool check_indexes(const char *text, struct error *error)
     return true;
 }
 
-bool discovery_check_synthetic(const char *description, struct error *error)
+/* Reads the levels as hwloc does: "[...]" is memory, a level is a count with or without anything
+ * and a colon before it, and "(...)" holds attributes. */
+static bool check_thread_count(const char *at, struct error *error)
 {
     unsigned long long thread_count = 1;
-    bool number_may_start = true;
 
-    for (const char *at = description; *at;) {
+    for (at += strspn(at, " \n"); *at; at += strspn(at, " \n")) {
         char *end;
 
         if (*at == '(' || *at == '[') {
             at = strchrnul(at, *at == '(' ? ')' : ']');
-            number_may_start = true;
-        } else if (number_may_start && (isdigit((unsigned char)*at) || *at == '-')) {
-            unsigned long long arity = strtoull(at, &end, 0);
-
-            if (arity > MOST_NODE_THREADS || (thread_count *= arity) > MOST_NODE_THREADS)
-                return error_malformed(error, "a node must have from 1 to %d hardware threads",
-                                       MOST_NODE_THREADS);
-            at = end > at ? end : at + 1;
-        } else {
-            number_may_start = !isalnum((unsigned char)*at++);
+            at += *at != '\0';
+            continue;
         }
+        if (!isdigit((unsigned char)*at) && (at = strchr(at, ':')))
+            at++;
+        if (!at)
+            break;
+
+        unsigned long long arity = strtoull(at, &end, 0);
+        if (arity > MOST_NODE_THREADS || (thread_count *= arity) > MOST_NODE_THREADS)
+            return error_malformed(error, "a node must have from 1 to %d hardware threads",
+                                   MOST_NODE_THREADS);
+        at = end;
     }
+    return true;
+}
+
+bool discovery_check_synthetic(const char *description, struct error *error)
+{
+    if (!check_thread_count(description, error))
+        return false;
     for (const char *at = description; (at = strstr(at, "indexes="));) {
         at += strlen("indexes=");
         if (!check_indexes(at, error))
@@ -88,6 +98,9 @@ static bool load_xml(hwloc_topology_t hwloc, const char *path, struct error *err
 static bool load(hwloc_topology_t hwloc, const char *source, struct error *error)
 {
     hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    if (!source && getenv("HWLOC_SYNTHETIC") &&
+        !discovery_check_synthetic(getenv("HWLOC_SYNTHETIC"), error))
+        return error_malformed(error, "HWLOC_SYNTHETIC: %s", error->text);
     if (!source)
         return hwloc_topology_load(hwloc) == 0 ||
                error_unmet(error, "hwloc cannot discover this machine: %s", strerror(errno));

@@ -139,20 +139,6 @@ static bool is_column_sound(const struct topology *topology, enum level level)
     return level != LEVEL_THREAD || next == (int)topology->thread_count;
 }
 
-static bool are_os_indexes_distinct(const struct topology *topology)
-{
-    hwloc_bitmap_t seen = hwloc_bitmap_alloc();
-
-    if (!seen)
-        return false;
-    for (unsigned i = 0; i < topology->thread_count; i++)
-        hwloc_bitmap_set(seen, topology->threads[i].os_index);
-    bool distinct = hwloc_bitmap_weight(seen) == (int)topology->thread_count &&
-                    hwloc_bitmap_last(seen) <= MOST_OS_INDEX;
-    hwloc_bitmap_free(seen);
-    return distinct;
-}
-
 static bool read_fields(char *rest, struct topology *topology)
 {
     for (int column = OS_COLUMN; column < LEVEL_COUNT; column++) {
@@ -161,7 +147,7 @@ static bool read_fields(char *rest, struct topology *topology)
         if (column != OS_COLUMN && !is_column_sound(topology, (enum level)column))
             return false;
     }
-    if (!are_os_indexes_distinct(topology) || !topology_index(topology) ||
+    if (!topology_has_distinct_cpus(topology) || !topology_index(topology) ||
         !read_set(strsep(&rest, "/"), &topology->performance_cpus))
         return false;
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)

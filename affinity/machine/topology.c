@@ -70,6 +70,20 @@ bool topology_index(struct topology *topology)
     return true;
 }
 
+bool topology_has_distinct_cpus(const struct topology *topology)
+{
+    hwloc_bitmap_t seen = hwloc_bitmap_alloc();
+
+    if (!seen)
+        return false;
+    for (unsigned i = 0; i < topology->thread_count; i++)
+        hwloc_bitmap_set(seen, topology->threads[i].os_index);
+    bool distinct = hwloc_bitmap_weight(seen) == (int)topology->thread_count &&
+                    hwloc_bitmap_last(seen) <= MOST_OS_INDEX;
+    hwloc_bitmap_free(seen);
+    return distinct;
+}
+
 static bool is_of_level(hwloc_obj_t object, enum level level)
 {
     static const hwloc_obj_type_t types[LEVEL_COUNT] = {
@@ -173,13 +187,18 @@ struct topology *topology_from_hwloc(hwloc_topology_t hwloc, struct error *error
 
     struct topology *topology = topology_create((unsigned)thread_count);
     hwloc_obj_t *objects = calloc((size_t)thread_count, sizeof(hwloc_obj_t));
-    if (!topology || !objects || !fill_table(topology, hwloc, objects)) {
-        topology_destroy(topology);
-        topology = NULL;
+    bool is_made = false;
+    if (!topology || !objects || !fill_table(topology, hwloc, objects))
         error_no_memory(error);
-    }
+    else if (!topology_has_distinct_cpus(topology))
+        error_malformed(error, "two hardware threads have the same OS number");
+    else
+        is_made = true;
     free(objects);
-    return topology;
+    if (is_made)
+        return topology;
+    topology_destroy(topology);
+    return NULL;
 }
 
 unsigned topology_count_objects(const struct topology *topology, enum level level,

@@ -46,7 +46,11 @@ void topology_destroy(struct topology *topology);
 struct topology *topology_create(unsigned thread_count);
 bool topology_index(struct topology *topology);
 
-/* How many objects of a level have a thread among `cpus`. */
+/* Whether no OS number is used twice, or is above the limit. */
+bool topology_has_distinct_cpus(const struct topology *topology);
+
+/* How many objects of a level have a thread among `cpus`. Each object's rows must be adjacent, as
+ * those of a core always are. */
 unsigned topology_count_objects(const struct topology *topology, enum level level,
                                 hwloc_const_bitmap_t cpus);
 

@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "common/words.h"
 #include "spank/advice.h"
-#include "spank/node/hardware.h"
+#include "spank/node/cores.h"
 #include "spank/plugin.h"
 
 #include <stdlib.h>
@@ -48,8 +48,9 @@ static bool read_machine(struct step *step, spank_t spank, struct error *error)
 {
     spank_item_t cores = step->ticket.kind == TICKET_PROBE ? S_JOB_ALLOC_CORES : S_STEP_ALLOC_CORES;
 
-    if (!hardware_discover(&step->discovery, error) ||
-        !hardware_keep_allocated(&step->discovery, spank, cores, step->machine.name, error))
+    /* The HWLOC_ variables that count are slurmd's: the job's are not in our environment. */
+    if (!discovery_run_isolated(NULL, &step->discovery, error) ||
+        !cores_keep_allocated(&step->discovery, spank, cores, step->machine.name, error))
         return false;
     step->machine.topology = step->discovery.topology;
     step->machine.allowed_cpus = step->discovery.allowed_cpus;

@@ -25,7 +25,7 @@ struct signal_state {
 };
 
 static volatile sig_atomic_t running_child;
-static volatile sig_atomic_t was_interrupted;
+static volatile sig_atomic_t last_interruption;
 
 void invocation_clear(struct invocation *invocation)
 {
@@ -68,7 +68,7 @@ static void forward_signal(int number, siginfo_t *details, void *context)
 
     (void)context;
     if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM)
-        was_interrupted = 1;
+        last_interruption = number;
     /* The terminal sends its keys to both of us, but a hang-up only to the session's leader. */
     if (running_child && (details->si_code != SI_KERNEL || number == SIGHUP))
         kill(running_child, number);
@@ -143,7 +143,7 @@ bool child_run(const struct invocation *invocation, unsigned seconds, struct chi
     while (waitpid(child, &result->wait_status, 0) < 0 && errno == EINTR)
         continue;
     stop_forwarding(&saved);
-    result->interrupted = was_interrupted;
+    result->interruption = last_interruption;
     return true;
 }
 

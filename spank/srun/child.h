@@ -17,7 +17,7 @@ bool child_replace(const struct invocation *invocation, struct error *error);
 
 struct child_result {
     int wait_status;
-    bool interrupted; /* we were sent a signal that ends srun */
+    int interruption; /* the last signal that we got of those that end srun, or 0 */
     char *output;     /* where it was captured; the caller frees it */
 };
 

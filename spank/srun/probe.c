@@ -87,7 +87,7 @@ static void list_missing(struct words *missing, const struct survey *survey,
 static bool read_result(struct survey *survey, const struct words *names,
                         const struct child_result *result, unsigned seconds, struct error *error)
 {
-    if (result->interrupted)
+    if (result->interruption)
         return error_unmet(error, "interrupted while asking the nodes for their topology");
     if (!result->output)
         return error_unmet(error,

@@ -27,6 +27,7 @@ static struct {
     bool yields;            /* see stand_alone_must_yield() */
     unsigned added_options; /* how many of the last options are ours, and size the job */
     bool step_is_exact;     /* with those, srun gives its step only the CPUs that it counts */
+    bool has_seen_options;
     struct command_line line;
     struct wishes wishes;
     struct site site;
@@ -232,12 +233,14 @@ static bool has_work(const struct given *given)
 
 static bool after_options(const struct given *given, const char *site_path, struct error *error)
 {
-    /* The hook runs again for each component of a heterogeneous step. */
-    if (!srun.line.program) {
-        client_load_site(&srun.site, site_path);
-        if (!has_work(given) && !srun.site.text)
-            return true;
-        if (!read_command_line(error))
+    /* The hook runs again for each further component of a heterogeneous step. */
+    if (srun.has_seen_options) {
+        srun.wishes.is_heterogeneous = true;
+    } else {
+        srun.has_seen_options = true;
+        if (!site_load(&srun.site, site_path, error) && !srun.is_outer)
+            client_warn_of_site(error);
+        if (has_work(given) && !read_command_line(error))
             return false;
     }
     if (!has_work(given) || srun.wishes.launches_no_ranks)

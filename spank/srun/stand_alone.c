@@ -100,7 +100,7 @@ void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_y
     int status = WIFSIGNALED(result.wait_status) ? 128 + WTERMSIG(result.wait_status)
                                                  : WEXITSTATUS(result.wait_status);
     bool by_signal = status > 128 && status <= 128 + SIGRTMAX;
-    if (by_signal && result.interrupted)
+    if (by_signal && result.interruption == SIGINT)
         end_job(job_id, NO_VAL);
     else
         end_job(job_id, (uint32_t)(by_signal ? W_EXITCODE(0, status - 128) : W_EXITCODE(status, 0)));

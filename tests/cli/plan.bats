@@ -101,11 +101,22 @@ cpus() {
     refused 2 'cannot read this file' --node broken.xml
 }
 
+@test "a description on which hwloc crashes, or that names a CPU twice, is refused" {
+    cd "$BATS_TEST_TMPDIR"
+    lstopo-no-graphics --input 'pack:1 [numa] core:2 pu:1' --of xml good.xml
+    sed 's/ complete_cpuset="[^"]*"//' good.xml >incomplete.xml
+    sed 's/type="PU" os_index="1"/type="PU" os_index="0"/' good.xml >twice.xml
+    refused 2 '--node=memcache' --node 'memcache:2 pu:2'
+    refused 2 '--node=incomplete.xml' --node incomplete.xml
+    refused 2 'same OS number' --node twice.xml
+}
+
 @test "input beyond the limits is refused at once" {
     refused 2 'limit of 16777216' -n 16777217
     refused 2 'limit of 1048576' --nodes 99999999999999999999
     refused 2 'limited to 16777216 ranks' --nodes 1048576 --node pu:17
     refused 2 '16384 hardware threads' --node 'pack:999 core:999 pu:999'
+    HWLOC_SYNTHETIC='999 999 999' refused 2 'HWLOC_SYNTHETIC: a node must'
     refused 2 'limit of 32 MiB' --node /dev/zero
     refused 2 'limit of 4096 characters' --mppr "$(printf '%5000s' 1:c)"
 }

@@ -25,11 +25,12 @@ as_plain() {
 
 # A script's text that starts two tasks in the background, and waits until they run.
 START='rm -f up.*; set -m
-    $SRUN sh -c "trap \"echo got USR1\" USR1; echo \$SLURM_JOB_ID >up.\$SLURM_PROCID; sleep 50 & wait; exit 3" 2>errors &
+    $SRUN waiter 2>errors &
+    set +m
     until [[ -s up.0 && -s up.1 ]]; do sleep 0.05; done
     srun=$!; [[ $SRUN != salloc* ]] || srun=$(pgrep -P $srun -x srun)'
 STATE='until [[ -z $(squeue -h) ]]; do sleep 0.05; done
-    scontrol show job "$(<up.0)" | grep -o "JobState=\S*"; pgrep -x sleep || true'
+    scontrol show job "$(<up.0)" | grep -o "JobState=\S*"; pgrep -x waiter || true'
 
 @test "the exit status is the tasks', for srun and for the job" {
     as_plain '$SRUN sh -c "exit \$((SLURM_PROCID * 7))" 2>/dev/null || echo $?
@@ -69,7 +70,7 @@ STATE='until [[ -z $(squeue -h) ]]; do sleep 0.05; done
 }
 
 @test "SIGUSR1 is passed on, once" {
-    as_plain "$START"'; kill -USR1 $srun; wait $! || echo $?; pkill -x sleep || true'
+    as_plain "$START"'; kill -USR1 $srun; wait $! || echo $?'
 }
 
 @test "SIGTERM ends the tasks and the job" {
@@ -114,8 +115,8 @@ EOF
 }
 
 @test "--multi-prog gives each rank its program" {
-    printf '0,3 where\n1-2 sh -c "where | tr n m"\n' >"$FILES/home/programs.conf"
-    equal "$(placed srun -N2 -n4 --exclusive $MAP --multi-prog programs.conf)" 'n1:0-1 m2:0-1 m1:8-9 n2:8-9'
+    printf '0,3 where\n1-2 echo %%t other %%o\n' >"$FILES/home/programs.conf"
+    equal "$(placed srun -N2 -n4 --exclusive $MAP --multi-prog programs.conf)" 'n1:0-1 other:0 other:1 n2:8-9'
 }
 
 @test "output files, --bcast, and srun's prolog and epilog work, once each" {

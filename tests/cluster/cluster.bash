@@ -2,11 +2,12 @@
 # A sandbox for each bats file. setup_file() calls cluster_start; tests then run commands in it.
 load ../common
 
-# Takes contrib/sandbox's options. The sandbox lasts until its standard input closes.
+# Takes contrib/sandbox's options. Its command only waits, for cluster_stop.
 cluster_start() {
     local pipe=$BATS_FILE_TMPDIR/hold-$RANDOM process
     ((EUID == 0)) || fail 'the cluster tests need root; contrib/check uses sudo'
     mkfifo "$pipe"
+    : >"$pipe.log"
     "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} "$@" -- \
         sh -c 'env >/run/sandbox/env; echo up; exec cat' <>"$pipe" &>"$pipe.log" 3>&- &
     export SANDBOX_PROCESS=$!
@@ -18,7 +19,7 @@ cluster_start() {
     # Its process 1 is the child of unshare, which is the child of the script.
     process=$(pgrep -P "$(pgrep -P $SANDBOX_PROCESS)")
     export SANDBOX_INIT=$process FILES=/proc/$process/root/run/sandbox
-    install "$ROOT"/tests/cluster/programs/*[^c] "$FILES/bin/"
+    install "$ROOT"/tests/cluster/programs/{where,mask,waiter} "$FILES/bin/"
     install -d -o nobody "$FILES/home"
 }
 
@@ -84,9 +85,19 @@ all_nodes_are_idle() {
     [[ $(as_root sinfo --noheader --format=%T | sort -u) == idle ]]
 }
 
-# The release as a number, such as 2205.
-slurm_release() {
-    as_root srun --version | sed -E 's/.* ([0-9]+)\.([0-9]+).*/\1\2/'
+slurmd_of() {
+    as_root cat "/run/sandbox/spool/$1.pid"
+}
+
+# restart_slurmd NODE VARIABLE=VALUE...: kills it, and starts another in the node's namespaces.
+restart_slurmd() {
+    local daemon munge
+    daemon=$(slurmd_of "$1")
+    munge=$(as_root cat "/proc/$daemon/root/run/munge/pid")
+    as_root kill -KILL "$daemon"
+    eventually as_root test ! -e "/proc/$daemon/root"
+    as_root nsenter --target "$munge" --all env "${@:2}" slurmd -N "$1" </dev/null &>/dev/null
+    eventually as_root nsenter --target "$munge" --net sh -c 'ss -Hltn sport = 6818 | grep -q .'
 }
 
 # After every test: no job may hang, and no node may be drained.

@@ -40,7 +40,7 @@ plan_for() {
 }
 
 @test "--lama-report alone shows Slurm's binding, and changes nothing" {
-    local step="srun -n1 --exclusive --cpu-bind=map_cpu:${TWO_CPUS#*,}"
+    local step="$JOB srun -N1 -n1 --cpu-bind=map_cpu:${TWO_CPUS#*,}"
     run -0 user_script "$step --lama-report mask"
     contains "$output" "$(user_script "$step mask")" "tasks keep Slurm's binding" \
         "$(lama plan -n 1 --cpus "${TWO_CPUS#*,}" --bind h | sed 's/^.node0/[n1/')"
@@ -78,7 +78,7 @@ plan_for() {
 
 @test "mpirun works in a job with a request, and its daemons are not bound" {
     local all
-    all=$(user_script 'srun -n1 --exclusive --cpu-bind=none mask' | cut -d' ' -f3)
+    all=$(user_script "$JOB srun -N1 -n1 --cpu-bind=none mask" | cut -d' ' -f3)
     for launcher in 'mpirun.openmpi --bind-to none --map-by node' 'mpiexec.mpich -ppn 1'; do
         run -0 batch "$launcher -n 2 sh -c 'echo \$(hostname) \$(mask | sed \"s/.* //\") \${LAMA_CPUS-free}'" \
             -N2 -n2 --exclusive --lama-map=hwthread --lama-mppr=1:n

@@ -29,10 +29,6 @@ in_every_way() {
 FAILED='@(1|137|143)'
 shopt -s extglob
 
-slurmd_of() {
-    as_root cat "/run/sandbox/spool/$1.pid"
-}
-
 @test "the plugin exports only SPANK's symbols" {
     run -0 nm --dynamic --defined-only --format=just-symbols "$BUILD/.libs/spank_lama.so"
     contains "$output" slurm_spank_task_init plugin_name
@@ -69,16 +65,27 @@ slurmd_of() {
         '-n4 --lama-map=node --lama-mppr=1:s where'
 }
 
-@test "a node whose topology does not load fails requests, and loads none without one" {
+@test "a node whose topology does not load fails requests, and no other step" {
     echo '<topology version="2.0"><object' >"$FILES/etc/n2.xml"
     in_every_way 1 'n2: hwloc cannot discover' '' '-n4 --lama-map=node where'
     in_every_way "$FAILED" 'lama: n2: hwloc cannot discover' '' '-n2 -m cyclic --lama-map=node sleep 100'
+    in_every_way 0 'n2 unbound' '' '-n2 where'
+}
 
-    # hwloc would wait for ever to open this.
-    rm "$FILES/etc/n2.xml"
-    mkfifo "$FILES/etc/n2.xml"
-    PATIENCE=20 run -0 as_user srun -N2 where
-    rm "$FILES/etc/n2.xml"
+@test "without a request, the plugin loads no topology" {
+    need strace
+    # How often a step on n2 opens the node's description. Slurm itself may.
+    count_loads() {
+        as_root bash -c 'strace -fqq -e trace=openat -P /run/sandbox/etc/n2.xml -o trace -p "$1" &
+            until grep -q "TracerPid:.[1-9]" "/proc/$1/status"; do sleep 0.02; done
+            srun -w n2 "${@:2}" true; kill $!; wait; grep -c n2.xml trace' - "$(slurmd_of n2)" "$@" || true
+    }
+    local without_plugin
+    mv "$FILES/etc/plugstack.conf" "$FILES/etc/plugstack.off"
+    without_plugin=$(count_loads)
+    mv "$FILES/etc/plugstack.off" "$FILES/etc/plugstack.conf"
+    equal "$(count_loads)" "$without_plugin"
+    equal "$(count_loads --lama-map=core)" $((without_plugin + 1))
 }
 
 @test "a damaged memo is passed over" {
@@ -99,14 +106,14 @@ slurmd_of() {
 }
 
 @test "a memo that a node has outgrown fails the step, and the message has the cure" {
-    lstopo-no-graphics --input 'pack:1 core:8 pu:2' --of xml "$FILES/home/changed.xml"
+    lstopo-no-graphics --input 'pack:1 [numa] core:8 pu:2' --of xml "$FILES/home/changed.xml"
     chmod 666 "$FILES/etc/n2.xml"
     run -0 as_user salloc -Q -N2 --exclusive --lama-map=node bash -c '
         srun -n4 true; cat changed.xml >../etc/n2.xml
         srun -n4 sleep 100 2>&1 | tee message
         eval "rm $(grep -o "\${TMPDIR[^,]*" message)"; srun -n4 where'
     contains "$output" 'lama: n2: ' 'not the one that srun planned'
-    equal "$(grep '^[0-9]' <<<"$output" | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n2:2-3'
+    equal "$(grep '^[0-9]' <<<"$output" | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n1:2-3'
 }
 
 @test "a node that stops answering during the probe fails the step in time" {
@@ -122,13 +129,30 @@ slurmd_of() {
     done
 }
 
-@test "a node that dies during the probe is named" {
-    rm "$FILES/etc/n2.xml"
-    mkfifo -m 666 "$FILES/etc/n2.xml"
+@test "a node that dies before it has answered the probe fails the step" {
+    local client
+    as_root kill -STOP "$(slurmd_of n2)"
     as_user salloc -Q -N2 --exclusive srun -n4 --lama-map=node where &>"$BATS_TEST_TMPDIR/output" &
-    # The node's discovery has begun once it opens the pipe, and ends when that closes.
-    timeout 20 tee "$FILES/etc/n2.xml" </dev/null
-    rm "$FILES/etc/n2.xml"
-    wait $! && fail 'the step ran'
-    contains "$(<"$BATS_TEST_TMPDIR/output")" 'cannot learn the topology of n2'
+    client=$!
+    eventually as_root pgrep -f 'job-name=lama-pro[b]e'
+    restart_slurmd n2 HWLOC_XMLFILE=/run/sandbox/etc/n2.xml
+    wait $client && fail 'the step ran'
+    contains "$(<"$BATS_TEST_TMPDIR/output")" 'lama: ' topology
+}
+
+# hwloc takes these CPUs for real, and the kernel has only the first.
+@test "a binding that the kernel refuses or alters ends the step, with one message a node" {
+    restart_slurmd n1 "HWLOC_SYNTHETIC=pack:2 core:4 pu:2(indexes=0,$(seq -s, 1001 1015))" HWLOC_THISSYSTEM=1
+    for case in 'core:was given CPUs 0,1001, and reads back 0' 'hwthread:refuses CPUs 100'; do
+        for way in 'srun -N1 -w n1' 'srun -N2' 'salloc -Q -N2 --exclusive srun'; do
+            PATIENCE=30 run ! user_script "$way -n$([[ $case == core* ]] && echo 1 || echo 6) --lama-map=${case%%:*} sleep 100"
+            ((status != 124))
+            equal "$(count_lines "$output" 'lama: ')" 1
+            contains "$output" "lama: n1: the kernel ${case#*:}"
+        done
+    done
+    PATIENCE=30 run ! user_script 'srun -N2 -n4 --exclusive --lama-map=nhcs --lama-bind=h sleep 100'
+    ((status != 124))
+    contains "$output" 'lama: n1: the kernel refuses CPUs 1001'
+    restart_slurmd n1 HWLOC_XMLFILE=/run/sandbox/etc/n2.xml
 }

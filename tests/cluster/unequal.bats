@@ -24,19 +24,19 @@ setup_file() {
 
 @test "--mem-per-cpu and --mem work for the job and for the step" {
     local expected='n1 n2 n1 n2' nodes='s/:[^ ]*//g' request='-w n1,n2 -N2 -n4'
-    equal "$(placed srun "$request" --mem-per-cpu=500 --lama-map=node where | sed "$nodes")" "$expected"
-    equal "$(placed srun "$request" --mem=4000 --exclusive --lama-map=node where | sed "$nodes")" "$expected"
-    equal "$(placed salloc -Q "$request" --ntasks-per-node=2 -c2 --mem-per-cpu=200 srun -c2 --lama-map=node where |
+    equal "$(placed srun "$request" --mem-per-cpu=500 --lama-map=nch where | sed "$nodes")" "$expected"
+    equal "$(placed srun "$request" --mem=4000 --exclusive --lama-map=nch where | sed "$nodes")" "$expected"
+    equal "$(placed salloc -Q "$request" --ntasks-per-node=2 -c2 --mem-per-cpu=200 srun -c2 --lama-map=nch where |
         sed "$nodes")" "$expected"
-    equal "$(placed salloc -Q "$request" --exclusive srun --mem-per-cpu=50 --lama-map=node where | sed "$nodes")" "$expected"
+    equal "$(placed salloc -Q "$request" --exclusive srun --mem-per-cpu=50 --lama-map=nch where | sed "$nodes")" "$expected"
 }
 
 @test "every task sees its node's GPUs under --gpus, --gres and --gpus-per-node" {
     local expected='n1:0,1 n2:0,1 n1:0,1 n2:0,1' request='-w n1,n2 -N2 -n4'
     for gpus in --gpus=4 --gres=gpu:2 --gpus-per-node=2; do
-        equal "$(placed srun "$request" $gpus --lama-map=node "$SHOW_GPUS")" "$expected"
-        equal "$(placed srun "$request" $gpus --exclusive --mem-per-cpu=50 --lama-map=node "$SHOW_GPUS")" "$expected"
-        equal "$(placed salloc -Q "$request" $gpus --exclusive srun --lama-map=node "$SHOW_GPUS")" "$expected"
+        equal "$(placed srun "$request" $gpus --lama-map=nch "$SHOW_GPUS")" "$expected"
+        equal "$(placed srun "$request" $gpus --exclusive --mem-per-cpu=50 --lama-map=nch "$SHOW_GPUS")" "$expected"
+        equal "$(placed salloc -Q "$request" $gpus --exclusive srun --lama-map=nch "$SHOW_GPUS")" "$expected"
     done
 }
 
@@ -47,7 +47,7 @@ setup_file() {
 @test "a node takes only as many ranks as its GPUs serve" {
     equal "$(placed srun -w n1,n2 -n4 --gpus-per-task=1 --exclusive --lama-map=core "$SHOW_GPUS")" \
         'n1:0 n1:1 n2:0 n2:1'
-    equal "$(placed salloc -Q -w n1,n2 -n4 --gpus-per-task=1 --exclusive srun --lama-map=node "$SHOW_GPUS")" \
+    equal "$(placed salloc -Q -w n1,n2 -n4 --gpus-per-task=1 --exclusive srun --lama-map=nch "$SHOW_GPUS")" \
         'n1:0 n2:0 n1:1 n2:1'
     equal "$(placed salloc -Q -w n1,n2 --gpus=4 --ntasks-per-gpu=2 --exclusive srun --lama-map=core "$SHOW_GPUS" |
         tr ' ' '\n' | sort | paste -sd ' ')" 'n1:0 n1:0 n1:1 n1:1 n2:0 n2:0 n2:1 n2:1'

@@ -74,7 +74,7 @@ TEST(a_refusal_names_the_limit_that_matters)
 {
     assert_and_free(place_on("pack:2 core:4 pu:2", 2, 9, OPTIONS([OPTION_MPPR] = "1:c,2:s")),
                     "9 ranks do not fit: --mppr=2:s allows 8 (4 on each of 2 nodes). "
-                    "Ask for more cores, raise the limit, or add --oversubscribe");
+                    "Ask for more nodes, raise the limit, or add --oversubscribe");
 }
 
 TEST(without_a_count_there_is_a_rank_per_core_as_far_as_they_fit)
@@ -104,6 +104,7 @@ TEST(cores_without_a_cache_are_swept_but_neither_bound_to_it_nor_limited_by_it)
     assert_and_free(place_on_hybrid(4, OPTIONS([OPTION_MAP] = "L3cnh")), "0:0-1 0:4 0:2-3 0:5");
     assert_and_free(place_on_hybrid(3, OPTIONS([OPTION_MPPR] = "1:L3")), "0:0-1 0:4 0:5");
     assert_and_free(place_on_hybrid(3, OPTIONS([OPTION_BIND] = "L3")), "0:0-3 0:0-3 0:0-3");
+    assert_and_free(place_on_hybrid(5, OPTIONS([OPTION_BIND] = "L3")), "5 ranks do not fit: --bind=1L3 leaves room for 4 (4 on a). " "Ask for more cores, or add --oversubscribe");
 }
 
 TEST(a_line_shows_every_bound_thread)
