@@ -34,6 +34,20 @@ lama_SOURCES = \
 	affinity/cli/nodes.h affinity/cli/plan.c
 lama_LDADD = libaffinity.la
 
+dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
+dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
+	docs/internals.md docs/performance.md docs/placement.md
+
+examplesdir = $(docdir)/examples
+dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/hybrid.sbatch \
+	contrib/examples/pure-mpi.sbatch
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = contrib/completion/lama
+
+EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/cli \
+	tests/cluster tests/common.bash tests/fuzz tests/guest tests/packages tests/project
+
 if HAVE_SLURM
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la
@@ -58,6 +72,14 @@ spank_lama_la_SOURCES = \
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map
+
+dist_pkgdata_DATA = contrib/site/lama.conf
+pkgdata_DATA = plugstack.conf
+CLEANFILES = plugstack.conf
+
+plugstack.conf: contrib/site/plugstack.conf.in Makefile
+	$(AM_V_GEN)sed -e 's|@slurmdir[@]|$(slurmdir)|' -e 's|@sysconfdir[@]|$(sysconfdir)|' \
+		$(srcdir)/contrib/site/plugstack.conf.in >$@
 
 # Slurm loads the shared object itself, and has no use for libtool's description of it.
 install-data-hook:

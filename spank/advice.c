@@ -12,7 +12,8 @@ static void append_derived_options(struct error *error, const struct ticket *tic
         error_append(error, ". Here --ntasks-per-node=%u stands for " OPTION_PREFIX "mppr=%u:n",
                      ticket->tasks_per_node, ticket->tasks_per_node);
     if (ticket->threads_per_core && !ticket->options.values[OPTION_SMT])
-        error_append(error, ". Here --hint or --threads-per-core stands for " OPTION_PREFIX "smt=%u",
+        error_append(error,
+                     ". Here --hint or --threads-per-core stands for " OPTION_PREFIX "smt=%u",
                      ticket->threads_per_core);
 }
 

@@ -104,11 +104,12 @@ static bool compare_shapes(const struct node_shape *shape, const struct topology
                shape->name.text, threads);
         return true;
     }
-    return error_unmet(error,
-                       "slurm.conf gives %s %u sockets x %u cores x %u threads, and hwloc finds %u "
-                       "sockets, %u cores and %u threads in all. Copy the line that 'slurmd -C' prints",
-                       shape->name.text, shape->sockets, shape->cores_per_socket,
-                       shape->threads_per_core, sockets, cores, threads);
+    return error_unmet(
+        error,
+        "slurm.conf gives %s %u sockets x %u cores x %u threads, and hwloc finds %u "
+        "sockets, %u cores and %u threads in all. Copy the line that 'slurmd -C' prints",
+        shape->name.text, shape->sockets, shape->cores_per_socket, shape->threads_per_core, sockets,
+        cores, threads);
 }
 
 static bool check_shape(const char *node_name, struct error *error)
@@ -119,7 +120,8 @@ static bool check_shape(const char *node_name, struct error *error)
     if (!installation_read_node(node_name, &shape, error)) {
         if (node_name)
             return false;
-        puts("note   this machine is no node of Slurm's. Run 'lama check' on each kind of node too");
+        puts(
+            "note   this machine is no node of Slurm's. Run 'lama check' on each kind of node too");
         return true;
     }
     if (!discovery_run_isolated(NULL, &discovery, error))
@@ -163,7 +165,8 @@ static bool check_installation(const struct check_arguments *arguments, struct e
         count_fault(&tally, error);
     free(config);
     if (tally.faults > 0)
-        error_format(error, tally.worst, "found %u fault%s", tally.faults, text_plural(tally.faults));
+        error_format(error, tally.worst, "found %u fault%s", tally.faults,
+                     text_plural(tally.faults));
     return tally.faults == 0;
 }
 

@@ -49,7 +49,8 @@ static char *ask_scontrol(const char *what, const char *name, struct error *erro
                     strerror(errno));
     close(ends[1]);
 
-    char *output = child < 0 ? NULL : file_read_descriptor(ends[0], MEBIBYTE, SCONTROL_SECONDS, NULL);
+    char *output =
+        child < 0 ? NULL : file_read_descriptor(ends[0], MEBIBYTE, SCONTROL_SECONDS, NULL);
     close(ends[0]);
     if (child < 0)
         return NULL;

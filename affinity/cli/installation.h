@@ -16,7 +16,8 @@ struct plugstack_entry {
 };
 
 /* The plugin's line in plugstack.conf, or in a file that it includes. */
-bool installation_find_entry(const char *config, struct plugstack_entry *entry, struct error *error);
+bool installation_find_entry(const char *config, struct plugstack_entry *entry,
+                             struct error *error);
 
 struct release {
     unsigned major;

@@ -1,7 +1,7 @@
 /* `lama plan`: the layout that srun would give, without Slurm. */
+#include "affinity/bounds.h"
 #include "affinity/cli/command.h"
 #include "affinity/cli/nodes.h"
-#include "affinity/bounds.h"
 #include "affinity/report/report.h"
 #include "affinity/request/options.h"
 #include "common/text.h"
@@ -91,7 +91,8 @@ static bool take_format(struct plan_arguments *arguments, struct error *error)
 static bool take_node(struct plan_arguments *arguments, struct error *error)
 {
     if (arguments->node_count == 0 && arguments->nodes[0].allowed)
-        return error_malformed(error, "--allowed applies to the --node before it. Put it after one");
+        return error_malformed(error,
+                               "--allowed applies to the --node before it. Put it after one");
     arguments->nodes[arguments->node_count++].source = optarg;
     return true;
 }

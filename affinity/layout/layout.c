@@ -1,9 +1,9 @@
 #include "affinity/layout/layout.h"
 
+#include "affinity/bounds.h"
 #include "affinity/layout/cohort.h"
 #include "affinity/layout/order.h"
 #include "affinity/layout/refusal.h"
-#include "affinity/bounds.h"
 
 #include <stdlib.h>
 

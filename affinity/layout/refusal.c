@@ -26,8 +26,8 @@ bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *req
             most_threads = selection->thread_count;
     }
     if (most_threads == 0 && (request->cpus || request->cpu_kind != CPU_KIND_ANY))
-        return error_unmet(error, "no rank fits: %scpus names none of the allowed CPUs. Name others",
-                           prefix);
+        return error_unmet(
+            error, "no rank fits: %scpus names none of the allowed CPUs. Name others", prefix);
     if (most_threads == 0)
         return error_unmet(error, "no rank fits: no node has any of the CPUs that are allowed");
     if (most_objects == 0)
@@ -108,7 +108,8 @@ bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
     else
         error_append(error, "the usable hardware threads take %u", layout->rank_count);
     append_node_counts(layout, error);
-    error_append(error, ". Ask for more %s, %sor add %soversubscribe", needs_nodes ? "nodes" : "cores",
-                 limited ? "raise the limit, " : "", request->prefix);
+    error_append(error, ". Ask for more %s, %sor add %soversubscribe",
+                 needs_nodes ? "nodes" : "cores", limited ? "raise the limit, " : "",
+                 request->prefix);
     return false;
 }

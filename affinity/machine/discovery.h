@@ -14,9 +14,10 @@ struct discovery {
  * HWLOC_SYNTHETIC or HWLOC_XMLFILE make of it. On failure nothing is left to clear. */
 bool discovery_run(const char *source, struct discovery *discovery, struct error *error);
 
-/* The same, in a child process. hwloc aborts or crashes on some descriptions, and can hang on a sick
- * machine; here that is an error like any other. For this machine the child also turns off hwloc's
- * plugins, which load GPU vendors' libraries, without touching a threaded caller's environment. */
+/* The same, in a child process. hwloc aborts or crashes on some descriptions, and can hang on a
+ * sick machine; here that is an error like any other. For this machine the child also turns off
+ * hwloc's plugins, which load GPU vendors' libraries, without touching a threaded caller's
+ * environment. */
 bool discovery_run_isolated(const char *source, struct discovery *discovery, struct error *error);
 
 void discovery_clear(struct discovery *discovery);

@@ -36,9 +36,11 @@ static _Noreturn void answer_as_child(const char *source, int descriptor)
         char *topology = topology_encode(discovery.topology);
 
         if (cpus && topology)
-            answer = text_format("%s %s %s", discovery.is_real ? "real" : "pretend", cpus, topology);
+            answer =
+                text_format("%s %s %s", discovery.is_real ? "real" : "pretend", cpus, topology);
     } else {
-        answer = text_format("%s %s", error.kind == ERROR_UNMET ? "unmet" : "malformed", error.text);
+        answer =
+            text_format("%s %s", error.kind == ERROR_UNMET ? "unmet" : "malformed", error.text);
     }
     _exit(answer && file_write_descriptor(descriptor, answer) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -9,7 +9,8 @@
 
 /* One rank's line, in the shape of Open MPI's --report-bindings, and with its newline:
  *     [n1] MCW rank 1 bound to socket 1[core 2[hwt 0-1]]: [../..][BB/..]
- * Sockets, cores and threads have their logical numbers. The caller frees it; NULL without memory. */
+ * Sockets, cores and threads have their logical numbers. The caller frees it; NULL without memory.
+ */
 char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding);
 
 /* Such a line for every rank. */

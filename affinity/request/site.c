@@ -105,7 +105,8 @@ static bool parse_option(struct options *options, const char *name, const char *
     enum option_id id;
 
     if (!option_find(name, &id)) {
-        error_malformed(error, "'%s' is no option. Settings go above the first section, which takes",
+        error_malformed(error,
+                        "'%s' is no option. Settings go above the first section, which takes",
                         text_quote(name).text);
         for (id = 0; id < OPTION_COUNT; id++)
             error_append(error, "%s %s", id ? "," : "", option_definitions[id].name);

@@ -29,7 +29,7 @@ static enum level find_numbered_level(const struct topology *topology, hwloc_con
 }
 
 bool cores_keep_allocated(struct discovery *discovery, spank_t spank, spank_item_t item,
-                             const char *node_name, struct error *error)
+                          const char *node_name, struct error *error)
 {
     const struct topology *topology = discovery->topology;
     char *list = NULL;

@@ -7,6 +7,6 @@
 
 /* Narrows the allowed CPUs to the cores in `item`: S_JOB_ALLOC_CORES or S_STEP_ALLOC_CORES. */
 bool cores_keep_allocated(struct discovery *discovery, spank_t spank, spank_item_t item,
-                             const char *node_name, struct error *error);
+                          const char *node_name, struct error *error);
 
 #endif

@@ -93,9 +93,10 @@ static bool compute_layout(struct step *step, spank_t spank, struct error *error
         return false;
     }
     return agrees_with_srun(step, spank) ||
-           error_unmet(error, "this node's layout is not the one that srun planned. If the node has "
-                              "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u, "
-                              "where srun remembers it",
+           error_unmet(error,
+                       "this node's layout is not the one that srun planned. If the node has "
+                       "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u, "
+                       "where srun remembers it",
                        step->job_id);
 }
 

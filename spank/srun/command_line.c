@@ -58,7 +58,11 @@ static const struct known_option known_options[] = {
     {"no-allocate", SRUN_NO_ALLOCATE, 'Z', false, {NULL}},
     {"ntasks", SRUN_NTASKS, 'n', true, {"SLURM_NTASKS", "SLURM_NPROCS"}},
     {"ntasks-per-core", SRUN_NTASKS_PER_CORE, 0, true, {"SLURM_NTASKS_PER_CORE"}},
-    {"ntasks-per-gpu", SRUN_NTASKS_PER_GPU, 0, true, {"SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"}},
+    {"ntasks-per-gpu",
+     SRUN_NTASKS_PER_GPU,
+     0,
+     true,
+     {"SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES"}},
     {"ntasks-per-tres", SRUN_NTASKS_PER_GPU, 0, true, {NULL}},
     {"ntasks-per-node", SRUN_NTASKS_PER_NODE, 0, true, {"SLURM_NTASKS_PER_NODE"}},
     {"tasks-per-node", SRUN_NTASKS_PER_NODE, 0, true, {NULL}},
@@ -139,7 +143,8 @@ static bool add_option(struct command_line *line, enum srun_option id, char *wor
         return false;
     }
     line->options = options;
-    options[line->option_count++] = (struct typed_option){id, word, word + strnlen(word, value_offset)};
+    options[line->option_count++] =
+        (struct typed_option){id, word, word + strnlen(word, value_offset)};
     return true;
 }
 

@@ -46,7 +46,8 @@ static bool all_have_room(const struct layout *layout, const unsigned *counts, u
 {
     for (unsigned node = 0; node < layout->node_count; node++) {
         const struct machine *machine = &layout->machines[node];
-        unsigned cores = topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus);
+        unsigned cores =
+            topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus);
 
         if (!rank_size || counts[node] > cores / rank_size)
             return false;
@@ -62,10 +63,10 @@ static bool all_are_alike(const struct layout *layout, const unsigned *counts)
     for (unsigned node = 0; node < layout->node_count; node++) {
         const struct machine *machine = &layout->machines[node];
 
-        if (counts[node] > 0 && (machine->topology != first->topology ||
-                                 machine->most_ranks != first->most_ranks ||
-                                 hwloc_bitmap_weight(machine->allowed_cpus) !=
-                                     hwloc_bitmap_weight(first->allowed_cpus)))
+        if (counts[node] > 0 &&
+            (machine->topology != first->topology || machine->most_ranks != first->most_ranks ||
+             hwloc_bitmap_weight(machine->allowed_cpus) !=
+                 hwloc_bitmap_weight(first->allowed_cpus)))
             return false;
     }
     return true;

@@ -31,7 +31,8 @@ static unsigned count_gpus(const char *detail)
 
         if ((text_after(entry, "gpu:") || text_after(entry, "gpu(")) && indexes && indexes < end) {
             struct error ignored;
-            char *list = strndup(indexes + strlen("(IDX:"), (size_t)(end - indexes) - strlen("(IDX:"));
+            char *list =
+                strndup(indexes + strlen("(IDX:"), (size_t)(end - indexes) - strlen("(IDX:"));
             hwloc_bitmap_t set = list ? cpulist_parse(list, &ignored) : NULL;
 
             count += set ? (unsigned)hwloc_bitmap_weight(set) : 0;

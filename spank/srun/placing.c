@@ -12,9 +12,14 @@
  * tasks than CPUs. The options dropped here would make srun count the tasks again. */
 static void ask_for_all_cpus(const struct placing *placing, struct relaunch *relaunch)
 {
-    static const enum srun_option counting[] = {SRUN_NTASKS_PER_NODE, SRUN_NTASKS_PER_SOCKET,
-                                                SRUN_NTASKS_PER_CORE, SRUN_NTASKS_PER_GPU,
-                                                SRUN_CPUS_PER_GPU, SRUN_THREADS_PER_CORE, SRUN_HINT, SRUN_DISTRIBUTION};
+    static const enum srun_option counting[] = {SRUN_NTASKS_PER_NODE,
+                                                SRUN_NTASKS_PER_SOCKET,
+                                                SRUN_NTASKS_PER_CORE,
+                                                SRUN_NTASKS_PER_GPU,
+                                                SRUN_CPUS_PER_GPU,
+                                                SRUN_THREADS_PER_CORE,
+                                                SRUN_HINT,
+                                                SRUN_DISTRIBUTION};
 
     for (size_t i = 0; i < ARRAY_LENGTH(counting); i++) {
         relaunch_drop(relaunch, counting[i]);
@@ -38,7 +43,8 @@ static void arrange_on_one_node(const struct placing *placing, struct relaunch *
     if (task_count == 0) {
         unsigned cpus = placing->job->cpu_count / (unsigned)placing->job->nodes.count;
 
-        task_count = cpus > placing->wishes->cpus_per_task ? cpus / placing->wishes->cpus_per_task : 1;
+        task_count =
+            cpus > placing->wishes->cpus_per_task ? cpus / placing->wishes->cpus_per_task : 1;
     }
     relaunch_add_number(relaunch, SRUN_NODES, 1);
     relaunch_add_number(relaunch, SRUN_NTASKS, task_count);
@@ -75,7 +81,8 @@ static unsigned count_filling_tasks(const struct placing *placing, const struct 
     for (unsigned node = 0; node < placing->extent->node_count; node++) {
         const struct machine *machine = &machines[node];
         unsigned cpus = (unsigned)hwloc_bitmap_weight(machine->allowed_cpus);
-        unsigned cores = topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus);
+        unsigned cores =
+            topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus);
 
         if (threads_per_core && cores * threads_per_core < cpus)
             cpus = cores * threads_per_core;

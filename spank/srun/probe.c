@@ -36,8 +36,8 @@ char *hosts_write_file(const char *const *names, size_t count, struct error *err
 /* Most of Slurm's variables are options, meant for the user's step. These say where Slurm is. */
 static bool suits_the_probe(const char *variable)
 {
-    static const char *const kept[] = {"SLURM_CONF", "SLURM_WORKING_CLUSTER=", "SLURM_JWT=",
-                                       "SLURM_SACK_", "SLURM_STEPMGR="};
+    static const char *const kept[] = {
+        "SLURM_CONF", "SLURM_WORKING_CLUSTER=", "SLURM_JWT=", "SLURM_SACK_", "SLURM_STEPMGR="};
 
     for (size_t i = 0; i < ARRAY_LENGTH(kept); i++)
         if (text_after(variable, kept[i]))
@@ -51,10 +51,10 @@ static struct invocation describe_probe(const struct job *job, size_t node_count
                                         const char *hosts_path, const struct command_line *line)
 {
     static const char *const fixed[] = {
-        "--overlap",     "--ntasks-per-node=1", "--gres=none",           "--mpi=none",
-        "--input=none",  "--prolog=none",       "--epilog=none",         "--export=NONE",
-        "--chdir=/",     "--job-name=lama-probe", "--quit-on-interrupt",
-        "--quiet",       "/bin/false",
+        "--overlap",    "--ntasks-per-node=1",   "--gres=none",         "--mpi=none",
+        "--input=none", "--prolog=none",         "--epilog=none",       "--export=NONE",
+        "--chdir=/",    "--job-name=lama-probe", "--quit-on-interrupt", "--quiet",
+        "/bin/false",
     };
     const char *clusters = command_line_get(line, SRUN_CLUSTERS);
     struct invocation probe = {0};

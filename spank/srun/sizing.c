@@ -20,8 +20,9 @@ struct sizing {
 
 static bool user_sized_the_job(const struct command_line *line, const struct wishes *wishes)
 {
-    static const enum srun_option sizing[] = {SRUN_EXCLUSIVE,  SRUN_NTASKS_PER_CORE, SRUN_CPUS_PER_GPU,
-                                              SRUN_NODE_SHAPE, SRUN_OVERCOMMIT,      SRUN_CORE_SPEC};
+    static const enum srun_option sizing[] = {SRUN_EXCLUSIVE,    SRUN_NTASKS_PER_CORE,
+                                              SRUN_CPUS_PER_GPU, SRUN_NODE_SHAPE,
+                                              SRUN_OVERCOMMIT,   SRUN_CORE_SPEC};
 
     for (size_t i = 0; i < ARRAY_LENGTH(sizing); i++)
         if (command_line_get(line, sizing[i]))
@@ -29,12 +30,13 @@ static bool user_sized_the_job(const struct command_line *line, const struct wis
     return wishes->cpus_per_task > 0;
 }
 
-/* Slurm cannot be asked for sockets, NUMA domains, caches or certain CPUs, but a whole node has them all. */
+/* Slurm cannot be asked for sockets, NUMA domains, caches or certain CPUs, but a whole node has
+ * them all. */
 static bool needs_whole_nodes(const struct request *request)
 {
     return (request->bind_level >= LEVEL_NUMA && request->bind_level <= LEVEL_L3) ||
-           request->limits[LEVEL_NUMA] || request->limits[LEVEL_SOCKET] || request->limits[LEVEL_L3] || request->cpus ||
-           request->cpu_kind != CPU_KIND_ANY;
+           request->limits[LEVEL_NUMA] || request->limits[LEVEL_SOCKET] ||
+           request->limits[LEVEL_L3] || request->cpus || request->cpu_kind != CPU_KIND_ANY;
 }
 
 static struct demand find_demand(const struct request *request, const struct wishes *wishes)
@@ -179,8 +181,9 @@ bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
         .supply = supply,
         .node_count = wishes->most_nodes && wishes->most_nodes < supply->count ? wishes->most_nodes
                                                                                : supply->count,
-        .task_count = wishes->tasks ? wishes->tasks
-                                    : least_nodes * (wishes->tasks_per_node ? wishes->tasks_per_node : 1),
+        .task_count = wishes->tasks
+                          ? wishes->tasks
+                          : least_nodes * (wishes->tasks_per_node ? wishes->tasks_per_node : 1),
         .demand = find_demand(request, wishes),
     };
 
@@ -189,7 +192,8 @@ bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
 
     bool has_room = supply->count == 0 || sizing.task_count <= count_all_room(&sizing);
     bool is_sized = user_sized_the_job(relaunch->line, wishes);
-    if (!has_room && (!is_sized || request->oversubscribe || command_line_get(relaunch->line, SRUN_EXCLUSIVE))) {
+    if (!has_room &&
+        (!is_sized || request->oversubscribe || command_line_get(relaunch->line, SRUN_EXCLUSIVE))) {
         ask_for_everything(&sizing);
         return true;
     }

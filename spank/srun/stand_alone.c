@@ -48,12 +48,13 @@ bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool 
 static void make_step_of_job(struct relaunch *inner, unsigned job_id)
 {
     static const enum srun_option for_the_job[] = {
-        SRUN_EXCLUSIVE, SRUN_BEGIN, SRUN_CORE_SPEC, SRUN_X11, SRUN_CONSTRAINT, SRUN_TIME, SRUN_MEMORY,
+        SRUN_EXCLUSIVE,  SRUN_BEGIN, SRUN_CORE_SPEC, SRUN_X11,
+        SRUN_CONSTRAINT, SRUN_TIME,  SRUN_MEMORY,
     };
     /* srun sets these only for the job that it has made. */
     static const char *const of_the_job[] = {
-        "SLURM_CLUSTER_NAME", "SLURM_JOB_CPUS_PER_NODE", "SLURM_JOB_NUM_NODES", "SLURM_JOB_NAME",
-        "SLURM_SUBMIT_DIR",   "SLURM_SUBMIT_HOST",
+        "SLURM_CLUSTER_NAME", "SLURM_JOB_CPUS_PER_NODE", "SLURM_JOB_NUM_NODES",
+        "SLURM_JOB_NAME",     "SLURM_SUBMIT_DIR",        "SLURM_SUBMIT_HOST",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(for_the_job); i++)
@@ -103,6 +104,7 @@ void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_y
     if (by_signal && result.interruption == SIGINT)
         end_job(job_id, NO_VAL);
     else
-        end_job(job_id, (uint32_t)(by_signal ? W_EXITCODE(0, status - 128) : W_EXITCODE(status, 0)));
+        end_job(job_id,
+                (uint32_t)(by_signal ? W_EXITCODE(0, status - 128) : W_EXITCODE(status, 0)));
     exit(status);
 }

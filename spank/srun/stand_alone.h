@@ -16,7 +16,8 @@ bool stand_alone_must_yield(const struct command_line *line, const struct wishes
 /* Makes it so. Call it before srun reads its variables. */
 void stand_alone_yield(void);
 
-/* Whether the outer srun's own step is on one node, with the user's tasks and all the job's CPUs. */
+/* Whether the outer srun's own step is on one node, with the user's tasks and all the job's CPUs.
+ */
 bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool step_is_exact);
 
 /* Runs the inner srun, ends the job as plain srun would, and exits with the inner one's status. */

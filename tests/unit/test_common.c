@@ -39,7 +39,8 @@ TEST(quoting_cuts_long_text_and_says_so)
 
 TEST(numbers_stop_at_their_limit_and_never_wrap)
 {
-    static const char *const refused[] = {"", "-1", "+1", "101", "4294967297", "1 2", "0x10", "1e2"};
+    static const char *const refused[] = {"",           "-1",  "+1",   "101",
+                                          "4294967297", "1 2", "0x10", "1e2"};
     unsigned number = 7;
 
     for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)

@@ -47,9 +47,10 @@ static char *place_on_hybrid(unsigned rank_count, const struct options *options)
 
 TEST(the_leftmost_token_changes_fastest)
 {
-    assert_and_free(place_on("pack:4 core:2 pu:2", 2, 18,
-                             OPTIONS([OPTION_MAP] = "scbnh", [OPTION_BIND] = "1h")),
-                    "0:0 0:4 0:8 0:12 0:2 0:6 0:10 0:14 1:0 1:4 1:8 1:12 1:2 1:6 1:10 1:14 0:1 0:5");
+    assert_and_free(
+        place_on("pack:4 core:2 pu:2", 2, 18,
+                 OPTIONS([OPTION_MAP] = "scbnh", [OPTION_BIND] = "1h")),
+        "0:0 0:4 0:8 0:12 0:2 0:6 0:10 0:14 1:0 1:4 1:8 1:12 1:2 1:6 1:10 1:14 0:1 0:5");
 }
 
 TEST(wide_bindings_stay_inside_a_named_level)
@@ -104,7 +105,9 @@ TEST(cores_without_a_cache_are_swept_but_neither_bound_to_it_nor_limited_by_it)
     assert_and_free(place_on_hybrid(4, OPTIONS([OPTION_MAP] = "L3cnh")), "0:0-1 0:4 0:2-3 0:5");
     assert_and_free(place_on_hybrid(3, OPTIONS([OPTION_MPPR] = "1:L3")), "0:0-1 0:4 0:5");
     assert_and_free(place_on_hybrid(3, OPTIONS([OPTION_BIND] = "L3")), "0:0-3 0:0-3 0:0-3");
-    assert_and_free(place_on_hybrid(5, OPTIONS([OPTION_BIND] = "L3")), "5 ranks do not fit: --bind=1L3 leaves room for 4 (4 on a). " "Ask for more cores, or add --oversubscribe");
+    assert_and_free(place_on_hybrid(5, OPTIONS([OPTION_BIND] = "L3")),
+                    "5 ranks do not fit: --bind=1L3 leaves room for 4 (4 on a). "
+                    "Ask for more cores, or add --oversubscribe");
 }
 
 TEST(a_line_shows_every_bound_thread)

@@ -103,8 +103,10 @@ TEST(high_bandwidth_memory_is_not_the_ordinary_local_memory)
 TEST(oversized_synthetic_nodes_are_refused_before_hwloc_sees_them)
 {
     static const char *const refused[] = {
-        "pack:999 core:999 pu:999", "200 200 2", "pack:0x100 core:0x100 pu:1", "pu:-1", "pack(:1000 core:1000 pu:1000", "pack[:1000 pu:1000",
-        "pu:2(indexes=0,4000000000)", "pack:2(x=1)core:9000 pu:1",
+        "pack:999 core:999 pu:999",     "200 200 2",
+        "pack:0x100 core:0x100 pu:1",   "pu:-1",
+        "pack(:1000 core:1000 pu:1000", "pack[:1000 pu:1000",
+        "pu:2(indexes=0,4000000000)",   "pack:2(x=1)core:9000 pu:1",
     };
     struct error error;
 

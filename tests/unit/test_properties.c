@@ -147,8 +147,9 @@ static void check_masks(struct trial *trial)
 
         check(trial, !hwloc_bitmap_iszero(cpus));
         check(trial, hwloc_bitmap_isincluded(cpus, trial->machines[node].allowed_cpus));
-        check(trial, topology_count_objects(trial->machines[node].topology, trial->request.bind_level,
-                                            cpus) == trial->request.bind_width);
+        check(trial,
+              topology_count_objects(trial->machines[node].topology, trial->request.bind_level,
+                                     cpus) == trial->request.bind_width);
         for (unsigned other = 0; other < rank; other++)
             check(trial, layout->ranks[other].node != node ||
                              hwloc_bitmap_isequal(cpus, cpus_of(layout, other)) ||

@@ -62,9 +62,10 @@ static char *size(const char *options, const struct options *ours)
     type(&typed, "", options);
     relaunch_begin(&relaunch, &typed.line);
 
-    char *text = sizing_apply(&relaunch, &typed.wishes, &request, &(struct supply){nodes, 4}, &error)
-                     ? join(&relaunch.added)
-                     : strdup(error.text);
+    char *text =
+        sizing_apply(&relaunch, &typed.wishes, &request, &(struct supply){nodes, 4}, &error)
+            ? join(&relaunch.added)
+            : strdup(error.text);
     free(finish(&relaunch));
     forget(&typed);
     return text;
@@ -95,8 +96,9 @@ static void assert_distribution(const char *map, unsigned rank_count, const char
 TEST(every_spelling_of_an_option_is_understood)
 {
     static const char *const spellings[] = {
-        "-n4", "-n 4", "--ntasks=4", "--ntasks 4", "-ln4", "-lvn 4", "-n9 -n4", "-n4 --",
-        "-n4 -J -n9", "-n4 --comment -n9", "-n4 --job -n9", "-n4 -Kn9", "--other x -n4", "--other -n4",
+        "-n4",           "-n 4",     "--ntasks=4",    "--ntasks 4",  "-ln4",
+        "-lvn 4",        "-n9 -n4",  "-n4 --",        "-n4 -J -n9",  "-n4 --comment -n9",
+        "-n4 --job -n9", "-n4 -Kn9", "--other x -n4", "--other -n4",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++)
@@ -114,8 +116,10 @@ TEST(every_spelling_of_an_option_is_understood)
 TEST(hints_and_resources_become_numbers)
 {
     assert_int_equal(wishes_of("", "--hint=nomultithread").threads_per_core, 1);
-    assert_int_equal(wishes_of("SLURM_THREADS_PER_CORE=1", "--hint=multithread").threads_per_core, 0);
-    assert_int_equal(wishes_of("SLURM_HINT=nomultithread", "--threads-per-core=2").threads_per_core, 2);
+    assert_int_equal(wishes_of("SLURM_THREADS_PER_CORE=1", "--hint=multithread").threads_per_core,
+                     0);
+    assert_int_equal(wishes_of("SLURM_HINT=nomultithread", "--threads-per-core=2").threads_per_core,
+                     2);
     assert_int_equal(wishes_of("SLURM_CPUS_PER_TASK=6", "-l").cpus_per_task, 6);
     assert_int_equal(wishes_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").cpus_per_task, 6);
     assert_int_equal(wishes_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").gpus_per_task, 2);
@@ -156,7 +160,8 @@ TEST(a_job_is_sized_as_the_request_implies)
     assert_and_free(size("-n4", OPTIONS([OPTION_MAP] = "hwthread")), "");
     assert_and_free(size("-n5", OPTIONS([OPTION_MPPR] = "2:n", [OPTION_BIND] = "h")),
                     "--nodes=3 --ntasks=6 --ntasks-per-node=2");
-    assert_and_free(size("-n2", OPTIONS([OPTION_BIND] = "numa")), "--hint=nomultithread --exclusive");
+    assert_and_free(size("-n2", OPTIONS([OPTION_BIND] = "numa")),
+                    "--hint=nomultithread --exclusive");
     assert_and_free(size("-N1 -n12", OPTIONS([OPTION_MAP] = "core")),
                     "--exclusive --ntasks=1 --ntasks-per-node=1");
 }

@@ -43,8 +43,15 @@ TEST(our_options_beat_slurms_numbers)
 TEST(a_damaged_ticket_is_refused)
 {
     static const char *const damaged[] = {
-        "", "2=0,0,0,0,0", "1=4,0,0,0,0", "1=0,0,0,0", "1=0,0,0,0,0,0", "1=0,99999999999,0,0,0",
-        "1=0,0,0,0,0;", "1=0,0,0,0,0;map", "1=0,0,0,0,0;rankfile=x",
+        "",
+        "2=0,0,0,0,0",
+        "1=4,0,0,0,0",
+        "1=0,0,0,0",
+        "1=0,0,0,0,0,0",
+        "1=0,99999999999,0,0,0",
+        "1=0,0,0,0,0;",
+        "1=0,0,0,0,0;map",
+        "1=0,0,0,0,0;rankfile=x",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(damaged); i++) {

@@ -1,0 +1,226 @@
+/* A libFuzzer target for each parser of ours. LAMA_FUZZ names the one to run; see ./run. Beyond
+ * not crashing, whatever a parser accepts must be fit for the code that uses it. */
+#include "affinity/layout/layout.h"
+#include "affinity/machine/discovery.h"
+#include "affinity/machine/encoding.h"
+#include "affinity/report/report.h"
+#include "affinity/request/cpulist.h"
+#include "affinity/request/site.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "spank/srun/relaunch.h"
+#include "spank/srun/wishes.h"
+#include "spank/survey.h"
+#include "spank/ticket.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HYBRID "6/0+6/1*6/1*6/1*6/1*6/1*4,0*2/1+3*2/1+2*2,3+2/1+2*2,3+2/1+6/0-3/0"
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_message(const struct error *error)
+{
+    require(error->kind != ERROR_NONE && error->text[0]);
+    for (const char *byte = error->text; *byte; byte++)
+        require(*byte >= ' ' && *byte <= '~');
+}
+
+static void plan(const struct request *request, const struct topology *topology)
+{
+    hwloc_bitmap_t all = hwloc_bitmap_alloc_full();
+    struct machine machine = {"n", topology, all, 0};
+    struct error error;
+    struct layout *layout = layout_create(request, &machine, 1, 5, &error);
+
+    if (!layout)
+        check_message(&error);
+    for (unsigned rank = 0; layout && rank < layout->rank_count; rank++) {
+        require(!hwloc_bitmap_iszero(layout_binding(layout, rank)->cpus));
+        free(report_line(&machine, rank, layout_binding(layout, rank)));
+    }
+    layout_destroy(layout);
+    hwloc_bitmap_free(all);
+}
+
+static void plan_on_hybrid(struct request *request)
+{
+    struct topology *topology = topology_decode(HYBRID);
+
+    plan(request, topology);
+    topology_destroy(topology);
+    request_clear(request);
+}
+
+/* A line for each option, in the order of their table; an empty one leaves it out. */
+static void fuzz_options(char *text, size_t size)
+{
+    struct options options = {0};
+    struct request request;
+    struct error error;
+
+    (void)size;
+    for (enum option_id id = 0; id < OPTION_COUNT && text; id++) {
+        const char *line = strsep(&text, "\n");
+
+        options.values[id] = *line ? line : NULL;
+    }
+    if (options_parse(&options, "--", &request, &error))
+        plan_on_hybrid(&request);
+    else
+        check_message(&error);
+}
+
+static void fuzz_cpulist(char *text, size_t size)
+{
+    struct error error;
+    hwloc_bitmap_t set = cpulist_parse(text, &error);
+
+    (void)size;
+    if (!set) {
+        check_message(&error);
+        return;
+    }
+
+    char *list = cpulist_format(set);
+    hwloc_bitmap_t again = cpulist_parse(list, &error);
+    require(again && hwloc_bitmap_isequal(set, again));
+    hwloc_bitmap_free(again);
+    hwloc_bitmap_free(set);
+    free(list);
+}
+
+/* Through a file, so that byte-order marks and line ends are fuzzed too. */
+static void fuzz_site(char *text, size_t size)
+{
+    int file = memfd_create("site", 0);
+    char *path = text_format("/proc/self/fd/%d", file);
+    struct site site;
+    struct error error;
+
+    require(write(file, text, size) == (ssize_t)size);
+    if (!site_load(&site, path, &error))
+        check_message(&error);
+    for (unsigned i = 0; i < site.section_count; i++)
+        require(options_check(&site.sections[i].options, "", &error));
+    site_clear(&site);
+    free(path);
+    close(file);
+}
+
+static void fuzz_ticket(char *text, size_t size)
+{
+    struct ticket ticket;
+    struct request request;
+    struct error error;
+
+    (void)size;
+    if (ticket_decode(text, &ticket, &error) && ticket_make_request(&ticket, &request, &error))
+        plan_on_hybrid(&request);
+    else
+        check_message(&error);
+}
+
+static void fuzz_topology(char *text, size_t size)
+{
+    static const struct options options = {
+        .values = {"L2NsL3cnh", "2:L3,1:N,1:c", "2L2", "s", "yes", NULL, NULL, "local"}};
+    struct topology *topology = topology_decode(text);
+    struct request request;
+    struct error error;
+
+    (void)size;
+    if (!topology)
+        return;
+
+    char *encoded = topology_encode(topology);
+    struct topology *again = topology_decode(encoded);
+    require(again && memcmp(again->threads, topology->threads,
+                            topology->thread_count * sizeof *again->threads) == 0);
+    require(options_parse(&options, "--", &request, &error));
+    plan(&request, topology);
+    topology_destroy(again);
+    topology_destroy(topology);
+    free(encoded);
+}
+
+/* As the probe's output, and as a memo. */
+static void fuzz_survey(char *text, size_t size)
+{
+    struct survey survey = {0};
+    char *copy = strndup(text, size);
+
+    survey_read_answers(&survey, copy, 3);
+    survey_decode(&survey, text);
+    for (unsigned i = 0; i < survey.count; i++)
+        require(survey_find(&survey, survey.machines[i].name) != NULL);
+    free(survey_encode(&survey));
+    survey_clear(&survey);
+    free(copy);
+}
+
+static void fuzz_synthetic(char *text, size_t size)
+{
+    struct error error;
+
+    (void)size;
+    if (!discovery_check_synthetic(text, &error))
+        check_message(&error);
+}
+
+/* A line for each word, which also serves as a variable; the last is the command. */
+static void fuzz_command_line(char *text, size_t size)
+{
+    struct words words = {0};
+    struct command_line line;
+    struct relaunch relaunch;
+
+    (void)size;
+    words_add(&words, "srun");
+    while (text)
+        words_add(&words, strsep(&text, "\n"));
+    require(command_line_parse(&line, words.items, words.count - 1, words.items));
+    wishes_read(&line);
+    relaunch_begin(&relaunch, &line);
+    relaunch_drop(&relaunch, SRUN_NTASKS);
+    relaunch_hide_change(&relaunch, SRUN_DISTRIBUTION);
+
+    struct invocation invocation = relaunch_finish(&relaunch);
+    require(strcmp(invocation.arguments.items[invocation.arguments.count - 1], *line.command) == 0);
+    words_clear(&invocation.arguments);
+    words_clear(&invocation.variables);
+    command_line_clear(&line);
+    words_clear(&words);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct {
+        const char *name;
+        void (*run)(char *text, size_t size);
+    } targets[] = {
+        {"options", fuzz_options},     {"cpulist", fuzz_cpulist},           {"site", fuzz_site},
+        {"ticket", fuzz_ticket},       {"topology", fuzz_topology},         {"survey", fuzz_survey},
+        {"synthetic", fuzz_synthetic}, {"command_line", fuzz_command_line},
+    };
+    const char *name = getenv("LAMA_FUZZ");
+    char *text = calloc(size + 1, 1);
+    size_t i = 0;
+
+    require(name && text);
+    while (strcmp(targets[i].name, name) != 0)
+        require(++i < ARRAY_LENGTH(targets));
+    memcpy(text, data, size);
+    targets[i].run(text, size);
+    free(text);
+    return 0;
+}

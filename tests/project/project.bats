@@ -1,0 +1,100 @@
+# The project as a newcomer meets it: its build, its demo, its sandbox and its manual.
+# shellcheck disable=SC2016 # variables in single quotes are for the sandbox's shell
+load ../common
+
+sandbox() {
+    "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} "$@" 3>&-
+}
+
+# All that a sandbox could leave behind.
+machine_state() {
+    find /etc /run /dev/shm /tmp -maxdepth 2 \( -path '/tmp/*/*' -o -path '/tmp/bats-*' \) -prune -o \
+        \( -path '/etc/*' -printf '%p %T@\n' -o \( -name '*slurm*' -o -name '*munge*' -o -name sandbox \) -print \) | sort
+    ip -oneline link | cut -d: -f2
+    ip netns list
+    hostname
+}
+
+@test "make distcheck passes" {
+    cd "$BATS_TEST_TMPDIR"
+    "$ROOT/configure" --quiet
+    run -0 make --jobs="$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='--with-slurm CFLAGS=-O0'
+    contains "$(tar -tf lama-*.tar.gz)" contrib/demo tests/cluster/layouts.bats
+}
+
+@test "make install gives the promised files, and the sandbox can use them" {
+    local prefix=$BATS_TEST_TMPDIR/usr/local
+    make --silent -C "$BUILD" install DESTDIR="$BATS_TEST_TMPDIR" >/dev/null 2>&1
+    equal "$(cd "$prefix" && echo bin/* lib/slurm/*)" 'bin/lama lib/slurm/spank_lama.so'
+    equal "$(sandbox --build "$prefix" srun -n1 --lama-map=core printenv LAMA_CPUS)" 0-1
+}
+
+@test "configure builds lama without Slurm, and fails if Slurm is demanded but missing" {
+    cd "$BATS_TEST_TMPDIR"
+    run -0 "$ROOT/configure" --without-slurm CFLAGS=-O0
+    contains "$output" 'the Slurm plugin:  no'
+    make --silent --jobs="$(nproc)" >/dev/null
+    equal "$(./lama plan --node pu:3 | wc -l)" 3
+    [[ ! -e spank_lama.la ]]
+    run -1 "$ROOT/configure" --with-slurm=/nowhere
+    contains "$output" 'there is no /nowhere/include/slurm/spank.h'
+}
+
+@test "the demo places on pretend nodes and binds on real ones" {
+    run -0 "$ROOT/contrib/demo" 3>&-
+    contains "$output" '[n2] MCW rank 15 bound to socket 1[core 7[hwt 0-1]]' 'bound by affinity' \
+        "0: Cpus_allowed_list:"$'\t'"$(lama plan -n 1 --format json | jq -r '.ranks[0].cpus')"
+}
+
+@test "the sandbox passes on input and status, runs as the given user, and has no way out" {
+    run -7 sandbox --user nobody bash -c 'cd /; srun -n1 cat; srun id -un; ip route; exit 7' <<<hello
+    equal "${lines[*]:0:2}" 'hello nobody'
+    lacks "$output" default
+}
+
+@test "the sandbox leaves nothing behind, even when it is killed" {
+    local before process
+    before=$(machine_state)
+    "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} \
+        bash -c 'srun -N2 sh -c "readlink /proc/self/ns/pid; exec sleep 987654"' >"$BATS_TEST_TMPDIR/up" 3>&- &
+    process=$!
+    eventually grep -q pid "$BATS_TEST_TMPDIR/up"
+    kill -KILL $process
+    is_gone() { ! readlink /proc/[0-9]*/ns/pid 2>/dev/null | grep -qxFf "$BATS_TEST_TMPDIR/up"; }
+    eventually is_gone
+    equal "$(machine_state)" "$before"
+}
+
+@test "the sandbox names a bad argument" {
+    run -2 sandbox --node 'pack:2 kore:2' true
+    contains "$output" 'kore:2'
+    run -2 sandbox --nodes many true
+    contains "$output" '--nodes many'
+}
+
+@test "the man pages render without warnings, and name every option" {
+    need man
+    for page in "$ROOT"/docs/man/*; do
+        equal "$(MANWIDTH=80 man --warnings --local-file "$page" 2>&1 >/dev/null)" ''
+    done
+    for command in plan check; do
+        # shellcheck disable=SC2046 # a word for each option
+        contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama.1")" $(lama $command --help | grep -o '^  --[a-z]*')
+    done
+    for option in $(lama plan --help | sed -n '/^The request/,$s/^  --\([a-z]*\).*/\1/p'); do
+        contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/spank_lama.8")" "--lama-$option"
+        contains "$(<"$ROOT/docs/guide.md")" "--lama-$option"
+    done
+}
+
+@test "what the manual shows after '$ lama' is what lama prints" {
+    local count=0 command expected
+    while IFS= read -rd '' command && IFS= read -rd '' expected; do
+        equal "$(bash -c "$command" 2>&1)" "${expected%$'\n'}"
+        ((++count))
+    done < <(awk '/^\$ |^```/ { if (open) printf "%s%c", shown, 0; open = 0 }
+                  open { shown = shown $0 "\n" }
+                  /^\$ lama plan/ { printf "%s%c", substr($0, 3), 0; open = 1; shown = "" }' \
+        "$ROOT/README.md" "$ROOT"/docs/*.md)
+    ((count >= 4))
+}
