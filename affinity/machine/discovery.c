@@ -97,9 +97,10 @@ static bool load_xml(hwloc_topology_t hwloc, const char *path, struct error *err
 
 static bool load(hwloc_topology_t hwloc, const char *source, struct error *error)
 {
+    const char *pretence = getenv("HWLOC_SYNTHETIC");
+
     hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    if (!source && getenv("HWLOC_SYNTHETIC") &&
-        !discovery_check_synthetic(getenv("HWLOC_SYNTHETIC"), error))
+    if (!source && pretence && !discovery_check_synthetic(pretence, error))
         return error_malformed(error, "HWLOC_SYNTHETIC: %s", error->text);
     if (!source)
         return hwloc_topology_load(hwloc) == 0 ||

@@ -196,7 +196,7 @@ bool command_line_parse(struct command_line *line, char *const *arguments, size_
         .command = &arguments[command_start],
         .variables = variables,
     };
-    for (size_t i = 1; i < command_start; i++) {
+    for (size_t i = 1; i < command_start && arguments[i]; i++) {
         const char *word = arguments[i];
         const char *next = i + 1 < command_start ? arguments[i + 1] : NULL;
         bool had_next = next != NULL;

@@ -11,10 +11,10 @@ setup_file() {
     cluster_start --conf InactiveLimit=2
 }
 
-# as_plain SCRIPT: for each way, the script prints the same with $SRUN plain and with a map.
+# as_plain SCRIPT [COUNT]: for each way, or the first COUNT, the script prints the same with $SRUN plain and with a map.
 as_plain() {
     local way plain
-    for way in "${WAYS[@]}"; do
+    for way in "${WAYS[@]:0:${2:-3}}"; do
         plain=$(user_script "SRUN='$way'; $1")
         [[ $plain ]] || fail "nothing to compare for $way"
         eventually queue_is_empty
@@ -87,8 +87,7 @@ STATE='until [[ -z $(squeue -h) ]]; do sleep 0.05; done
 }
 
 @test "scancel ends the tasks and srun" {
-    WAYS=("${WAYS[@]:0:2}")
-    as_plain "$START"'; scancel "$(<up.0)"; wait $! || echo $?; '"$STATE"
+    as_plain "$START"'; scancel "$(<up.0)"; wait $! || echo $?; '"$STATE" 2
 }
 
 @test "--pty gives a terminal, passes keys, and restores the user's terminal" {

@@ -4,7 +4,7 @@
 load ../common
 
 SHAPE='pack:2 [numa] core:4 pu:2'
-SCENARIOS='whole policies width shared specialised side_by_side without_cpusets default default_with_cpusets leftovers'
+export SCENARIOS='whole policies width shared specialised side_by_side without_cpusets default default_with_cpusets leftovers'
 
 # guest_run v1|v2 SCENARIOS [VARIABLE=VALUE for the sandbox]
 guest_run() {

@@ -33,8 +33,8 @@ TEST(our_options_beat_slurms_numbers)
     struct request request;
     struct error error;
 
-    assert_true(ticket_decode(text, &ticket, &error) &&
-                ticket_make_request(&ticket, &request, &error));
+    assert_true(ticket_decode(text, &ticket, &error));
+    assert_true(ticket_make_request(&ticket, &request, &error));
     assert_int_equal(request.bind_width, 2);
     assert_int_equal(request.smt, 2);
     assert_int_equal(request.limits[LEVEL_NODE], 3);
