@@ -45,18 +45,15 @@ void advice_append(struct error *error, const struct ticket *ticket, const struc
     if (machines[0].most_ranks)
         error_append(error, ". A node takes only as many ranks as its GPUs serve");
 
-    if (are_whole(machines, node_count))
-        error_append(error, ". The step has its nodes whole, so ask Slurm for more with --nodes");
-    else if (request->bind_level < LEVEL_L2)
-        error_append(error, ". Ask Slurm for whole nodes with --exclusive, or for more --nodes");
-    else if (request->bind_width == 1)
-        error_append(error,
-                     ". Ask Slurm for --ntasks=%u --ntasks-per-core=1, or for whole nodes "
-                     "with --exclusive",
-                     rank_count);
-    else
-        error_append(error,
-                     ". Ask Slurm for --ntasks=%u --cpus-per-task=%u, or for whole nodes "
-                     "with --exclusive",
-                     rank_count, count_cpus_per_rank(request, ticket, machines[0].topology));
+    if (are_whole(machines, node_count)) {
+        error_append(error, ". The step has its nodes whole, so more cores take more --nodes");
+        return;
+    }
+    error_append(error, ". For more cores, give the job ");
+    if (request->bind_level >= LEVEL_L2 && request->bind_width == 1)
+        error_append(error, "--ntasks=%u --ntasks-per-core=1, or ", rank_count);
+    else if (request->bind_level >= LEVEL_L2)
+        error_append(error, "--ntasks=%u --cpus-per-task=%u, or ", rank_count,
+                     count_cpus_per_rank(request, ticket, machines[0].topology));
+    error_append(error, "--exclusive; for more nodes, --nodes");
 }

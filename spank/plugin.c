@@ -93,8 +93,9 @@ int slurm_spank_init(spank_t spank, int argument_count, char **arguments)
 
 int slurm_spank_init_post_opt(spank_t spank, int argument_count, char **arguments)
 {
-    (void)spank;
-    if (spank_context() == S_CTX_LOCAL)
+    if (spank_context() == S_CTX_REMOTE)
+        node_start(spank);
+    else if (spank_context() == S_CTX_LOCAL)
         srun_after_options(&given, find_site_path(argument_count, arguments));
     else if (spank_context() == S_CTX_ALLOCATOR)
         allocator_check(&given, find_site_path(argument_count, arguments));
@@ -110,7 +111,8 @@ int slurm_spank_local_user_init(spank_t spank, int argument_count, char **argume
 }
 
 /* The first hook after Slurm has put slurmstepd into the step's cgroups, and the last before it
- * forks the tasks. */
+ * forks the tasks. It must not call the controller: from 24.11 at the latest, slurmstepd holds its
+ * authentication lock here, and dies of a second attempt to take it. */
 int slurm_spank_user_init(spank_t spank, int argument_count, char **arguments)
 {
     node_prepare(spank, find_site_path(argument_count, arguments));

@@ -15,6 +15,7 @@ void srun_after_options(const struct given *given, const char *site_path);
 void srun_before_launch(spank_t spank);
 
 /* slurmstepd. These never fail: that would drain the node. They leave errors for the tasks. */
+void node_start(spank_t spank);
 void node_prepare(spank_t spank, const char *site_path);
 void node_confine_task(spank_t spank);
 void node_release_task(spank_t spank);

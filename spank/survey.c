@@ -171,7 +171,7 @@ const char *survey_read_answers(struct survey *survey, char *output, unsigned no
 
         if (rest && text_scan_number(&rest, node_count - 1, &node) && *rest == ' ')
             take_piece(survey, &lines[node], rest + 1);
-        else if (!message && (strstr(line, "lama:") || strstr(line, "error:")))
+        else if (text_after(line, "lama:") || (!message && strstr(line, "error:")))
             message = line;
     }
     for (unsigned node = 0; node < node_count; node++)

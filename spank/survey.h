@@ -22,8 +22,8 @@ struct survey {
 /* A node's answer to the probe. The caller frees it; NULL without memory. */
 char *survey_format_answer(const struct machine *machine, unsigned node_number);
 
-/* Adds the nodes that answered in `output`, which it cuts up. Returns the first error message
- * in it, or NULL. */
+/* Adds the nodes that answered in `output`, which it cuts up. Returns the most telling error
+ * message in it, or NULL. */
 const char *survey_read_answers(struct survey *survey, char *output, unsigned node_count);
 
 /* The caller frees the text; NULL without memory. */

@@ -84,7 +84,8 @@ bool discovery_run_isolated(const char *source, struct discovery *discovery, str
     close(ends[0]);
     if (child > 0 && !answer)
         kill(child, SIGKILL);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+    /* One that had to be killed may be stuck in the kernel. */
+    while (child > 0 && waitpid(child, NULL, answer ? 0 : WNOHANG) < 0 && errno == EINTR)
         continue;
     free(answer);
     return discovered;

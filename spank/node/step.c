@@ -50,7 +50,7 @@ static bool read_machine(struct step *step, spank_t spank, struct error *error)
 
     /* The HWLOC_ variables that count are slurmd's: the job's are not in our environment. */
     if (!discovery_run_isolated(NULL, &step->discovery, error) ||
-        !cores_keep_allocated(&step->discovery, spank, cores, step->machine.name, error))
+        !cores_keep_allocated(&step->discovery, spank, cores, step->single_threads, error))
         return false;
     step->machine.topology = step->discovery.topology;
     step->machine.allowed_cpus = step->discovery.allowed_cpus;
@@ -156,20 +156,29 @@ static void read_identity(struct step *step, spank_t spank)
     spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
 }
 
-void node_prepare(spank_t spank, const char *site_path)
+void node_start(spank_t spank)
 {
     struct step *step = &this_step;
-    struct error error;
 
     spank_get_item(spank, S_JOB_STEPID, &step->step_id);
 
     /* Batch, extern and interactive steps have the highest numbers. */
-    const char *ticket_text = job_variable(spank, TICKET_VARIABLE);
-    if (!ticket_text || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
+    if (!job_variable(spank, TICKET_VARIABLE) || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
         return;
-
-    step->active = true;
+    step->has_ticket = true;
     read_identity(step, spank);
+    step->single_threads = cores_count_single_threads(spank, step->machine.name);
+}
+
+void node_prepare(spank_t spank, const char *site_path)
+{
+    struct step *step = &this_step;
+    const char *ticket_text = job_variable(spank, TICKET_VARIABLE);
+    struct error error;
+
+    if (!step->has_ticket || !ticket_text)
+        return;
+    step->active = true;
     step->outcome = mmap(NULL, sizeof *step->outcome, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (step->outcome == MAP_FAILED) {

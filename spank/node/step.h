@@ -18,13 +18,15 @@ struct outcome {
 };
 
 struct step {
-    bool active;
+    bool has_ticket;
+    bool active; /* prepared, for good or ill */
     uint32_t job_id;
     uint32_t step_id;
     uint32_t node_number;
     uint32_t node_count;
     uint32_t task_count; /* on this node */
 
+    unsigned single_threads; /* see cores.h */
     char *ticket_text;
     struct ticket ticket;
     struct request request;

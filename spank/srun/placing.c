@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "spank/advice.h"
+#include "spank/compat.h"
 #include "spank/srun/distribution.h"
 #include "spank/srun/probe.h"
 
@@ -188,6 +189,11 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
 
     for (unsigned node = 0; node < layout->node_count; node++)
         used += counts[node] > 0;
+    /* Whoever gave only --lama-bind, say, has not thought of a map at all. */
+    if (used < layout->node_count && !placing->ticket.options.values[OPTION_MAP])
+        slurm_info("lama: the default map fills one node after the other, and uses %u of the %u. "
+                   "--lama-map=node spreads the ranks",
+                   used, layout->node_count);
     for (size_t i = 0; i < ARRAY_LENGTH(choosing); i++)
         relaunch_drop(relaunch, choosing[i]);
     relaunch_add_number(relaunch, SRUN_NTASKS, layout->rank_count);

@@ -2,36 +2,42 @@
 
 #include "common/text.h"
 
-/* What each rank should get. */
-struct demand {
-    unsigned cpus;
-    bool counts_cores; /* whether those are cores, and not hardware threads */
+/* What to ask Slurm for. A number of 0 leaves the user's as it is. Where the number of tasks is not
+ * the user's, it only sizes the job, and an inner srun launches the real ones. */
+struct job_size {
+    unsigned nodes;
+    unsigned tasks;
+    unsigned tasks_per_node;
+    unsigned cpus_per_task;
+    bool whole_nodes;
 };
 
 struct sizing {
-    struct relaunch *relaunch;
+    const struct command_line *line;
     const struct wishes *wishes;
     const struct request *request;
     const struct supply *supply;
-    unsigned node_count; /* the most that the job can have */
+    unsigned most_nodes; /* that the job can get */
     unsigned task_count;
-    struct demand demand;
 };
 
-static bool user_sized_the_job(const struct command_line *line, const struct wishes *wishes)
+static unsigned divide_up(unsigned dividend, unsigned divisor)
 {
-    static const enum srun_option sizing[] = {SRUN_EXCLUSIVE,    SRUN_NTASKS_PER_CORE,
-                                              SRUN_CPUS_PER_GPU, SRUN_NODE_SHAPE,
-                                              SRUN_OVERCOMMIT,   SRUN_CORE_SPEC};
-
-    for (size_t i = 0; i < ARRAY_LENGTH(sizing); i++)
-        if (command_line_get(line, sizing[i]))
-            return true;
-    return wishes->cpus_per_task > 0;
+    return (dividend + divisor - 1) / divisor;
 }
 
-/* Slurm cannot be asked for sockets, NUMA domains, caches or certain CPUs, but a whole node has
- * them all. */
+static bool user_sized_the_job(const struct sizing *sizing)
+{
+    static const enum srun_option options[] = {SRUN_NTASKS_PER_CORE, SRUN_CPUS_PER_GPU,
+                                               SRUN_NODE_SHAPE, SRUN_OVERCOMMIT, SRUN_CORE_SPEC};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(options); i++)
+        if (command_line_get(sizing->line, options[i]))
+            return true;
+    return wishes_whole_nodes(sizing->line);
+}
+
+/* Slurm cannot be asked for sockets, NUMA domains, caches or certain CPUs. A whole node has all. */
 static bool needs_whole_nodes(const struct request *request)
 {
     return (request->bind_level >= LEVEL_NUMA && request->bind_level <= LEVEL_L3) ||
@@ -39,35 +45,55 @@ static bool needs_whole_nodes(const struct request *request)
            request->limits[LEVEL_L3] || request->cpus || request->cpu_kind != CPU_KIND_ANY;
 }
 
-static struct demand find_demand(const struct request *request, const struct wishes *wishes)
+/* How many of a core's threads Slurm counts as CPUs. */
+static unsigned count_threads(const struct sizing *sizing, unsigned node)
 {
-    bool one_thread_a_core = request->smt == 1 || wishes->threads_per_core == 1;
-    unsigned per_core = request->limits[LEVEL_CORE];
+    unsigned threads = sizing->supply->nodes[node].threads_per_core;
+    unsigned wished = sizing->wishes->threads_per_core;
 
-    if (wishes->cpus_per_task)
-        return (struct demand){wishes->cpus_per_task, one_thread_a_core};
-    if (request->bind_level == LEVEL_THREAD && request->bind_width > 1)
-        return (struct demand){request->bind_width, one_thread_a_core};
-    if (request->bind_level == LEVEL_THREAD || request->bind_level <= LEVEL_BOARD)
-        return (struct demand){1, one_thread_a_core || per_core == 1};
-    return (struct demand){request->bind_width, per_core <= 1 || request->bind_width > 1};
+    return wished && wished < threads ? wished : threads;
 }
 
-static unsigned count_room(const struct sizing *sizing, unsigned node)
+/* We ask for cores as so many threads with -c. The options that speak of cores would be neater, but
+ * under CR_CPU, Slurm 26.05 grants such a job and then cannot create srun's step in it. */
+static unsigned count_cpus_per_rank(const struct sizing *sizing)
 {
-    const struct supplied_node *supplied = &sizing->supply->nodes[node];
-    unsigned threads = sizing->demand.counts_cores ? 1 : supplied->threads_per_core;
+    const struct request *request = sizing->request;
+    unsigned threads = 1;
 
-    return supplied->cores * threads / sizing->demand.cpus;
+    for (unsigned node = 0; node < sizing->supply->count; node++)
+        threads = count_threads(sizing, node) > threads ? count_threads(sizing, node) : threads;
+
+    unsigned used = request->smt && request->smt < threads ? request->smt : threads;
+    unsigned typed = sizing->wishes->cpus_per_task;
+    if (typed || (request->bind_level == LEVEL_THREAD && request->bind_width > 1)) {
+        unsigned width = typed ? typed : request->bind_width;
+
+        return used < threads ? divide_up(width, used) * threads : width;
+    }
+    if (request->bind_width > 1)
+        return request->bind_width * threads;
+
+    /* Ranks that share a core share its threads. */
+    bool binds_cores = request->bind_level != LEVEL_THREAD && request->bind_level > LEVEL_BOARD;
+    unsigned sharing = request->limits[LEVEL_CORE] ? request->limits[LEVEL_CORE]
+                       : binds_cores               ? 1
+                                                   : used;
+    return divide_up(threads, sharing);
 }
 
-static unsigned long long count_all_room(const struct sizing *sizing)
+static unsigned count_room(const struct sizing *sizing, unsigned node, unsigned cpus_per_rank)
+{
+    return sizing->supply->nodes[node].cores * count_threads(sizing, node) / cpus_per_rank;
+}
+
+static bool has_room(const struct sizing *sizing, unsigned node_count, unsigned cpus_per_rank)
 {
     unsigned long long room = 0;
 
-    for (unsigned node = 0; node < sizing->node_count; node++)
-        room += count_room(sizing, node);
-    return room;
+    for (unsigned node = 0; node < node_count; node++)
+        room += count_room(sizing, node, cpus_per_rank);
+    return sizing->task_count <= room;
 }
 
 static bool check_core_limit(const struct sizing *sizing, struct error *error)
@@ -76,133 +102,142 @@ static bool check_core_limit(const struct sizing *sizing, struct error *error)
     unsigned width = request->bind_level == LEVEL_CORE ? request->bind_width : 1;
     unsigned long long most = 0;
 
-    for (unsigned node = 0; node < sizing->node_count; node++)
+    for (unsigned node = 0; node < sizing->most_nodes; node++)
         most += (unsigned long long)(sizing->supply->nodes[node].cores / width) *
                 request->limits[LEVEL_CORE];
     if (!request->limits[LEVEL_CORE] || request->oversubscribe || sizing->task_count <= most)
         return true;
     return error_unmet(error,
-                       "%u ranks do not fit: %smppr=%u:c allows %llu on the partition's largest "
-                       "%u node%s. Ask Slurm for more with --nodes, raise the limit, or add "
+                       "%u ranks do not fit: %smppr=%u:c allows %llu on the largest %u node%s that "
+                       "the job can get. Ask Slurm for more with --nodes, raise the limit, or add "
                        "%soversubscribe",
                        sizing->task_count, request->prefix, request->limits[LEVEL_CORE], most,
-                       sizing->node_count, text_plural(sizing->node_count), request->prefix);
+                       sizing->most_nodes, text_plural(sizing->most_nodes), request->prefix);
 }
 
-static void ask_for_whole_nodes(const struct sizing *sizing)
+static bool gpus_go_with_tasks(const struct wishes *wishes)
 {
-    /* srun refuses --exclusive beside --overlap. */
-    if (!command_line_typed(sizing->relaunch->line, SRUN_OVERLAP))
-        relaunch_add(sizing->relaunch, SRUN_EXCLUSIVE, NULL);
+    return wishes->gpus_per_task || wishes->tasks_per_gpu;
 }
 
-/* For ranks that will have to share CPUs. A second srun launches them, so the job's own number of
- * tasks only sizes it, and we are free to change it unless GPUs go with it. */
-static void ask_for_everything(const struct sizing *sizing)
+/* For ranks that will have to share CPUs. */
+static struct job_size take_all_there_is(const struct sizing *sizing)
 {
-    const struct wishes *wishes = sizing->wishes;
-    unsigned node_count = wishes->least_nodes ? wishes->most_nodes : sizing->node_count;
+    unsigned nodes =
+        sizing->most_nodes < sizing->task_count ? sizing->most_nodes : sizing->task_count;
 
-    if (node_count > sizing->task_count)
-        node_count = sizing->task_count;
-    ask_for_whole_nodes(sizing);
-    if (wishes->gpus_per_task || wishes->tasks_per_gpu)
-        return;
-    if (!wishes->least_nodes)
-        relaunch_add_number(sizing->relaunch, SRUN_NODES, node_count);
-    relaunch_add_number(sizing->relaunch, SRUN_NTASKS, node_count);
-    relaunch_add_number(sizing->relaunch, SRUN_NTASKS_PER_NODE, 1);
+    if (gpus_go_with_tasks(sizing->wishes))
+        return (struct job_size){.whole_nodes = true};
+    return (struct job_size){
+        .nodes = nodes, .tasks = nodes, .tasks_per_node = 1, .whole_nodes = true};
 }
 
-static void ask_for_cores_not_threads(const struct sizing *sizing)
-{
-    const struct command_line *line = sizing->relaunch->line;
-    bool has_smt = sizing->supply->count == 0;
-
-    for (unsigned node = 0; node < sizing->supply->count; node++)
-        has_smt |= sizing->supply->nodes[node].threads_per_core > 1;
-    if (!has_smt || !sizing->demand.counts_cores || sizing->wishes->threads_per_core == 1)
-        return;
-
-    /* The two mean the same. srun ignores the hint beside some options, and remarks on the other
-     * where Slurm does no binding of its own. */
-    if (command_line_typed(line, SRUN_THREADS_PER_CORE) || command_line_typed(line, SRUN_CPU_BIND))
-        relaunch_add_number(sizing->relaunch, SRUN_THREADS_PER_CORE, 1);
-    else
-        relaunch_add(sizing->relaunch, SRUN_HINT, "nomultithread");
-    relaunch_hide_change(sizing->relaunch, SRUN_THREADS_PER_CORE);
-}
-
-static void ask_for_width(const struct sizing *sizing)
-{
-    if (sizing->demand.cpus > 1) {
-        relaunch_add_number(sizing->relaunch, SRUN_CPUS_PER_TASK, sizing->demand.cpus);
-        relaunch_hide_change(sizing->relaunch, SRUN_CPUS_PER_TASK);
-        relaunch_hide_change(sizing->relaunch, SRUN_TRES_PER_TASK);
-    }
-}
-
-/* Rounds the job up to equal shares, for the same reason. */
-static void ask_for_even_shares(const struct sizing *sizing)
+/* The nodes over which the ranks are to be shared equally; 0 if Slurm may pack them. */
+static unsigned count_sharing_nodes(const struct sizing *sizing)
 {
     const struct request *request = sizing->request;
     const struct wishes *wishes = sizing->wishes;
-    unsigned node_limit = request->limits[LEVEL_NODE];
-    unsigned node_count = wishes->most_nodes;
-    bool spreads = request->map.levels[0] == LEVEL_NODE ||
-                   (request->map.levels[0] == LEVEL_BOARD && request->map.levels[1] == LEVEL_NODE);
+    unsigned per_socket_limit = request->limits[LEVEL_SOCKET] * sizing->supply->nodes[0].sockets;
+    unsigned per_node = request->limits[LEVEL_NODE];
+    const enum level *map = request->map.levels;
+    bool spreads = map[0] == LEVEL_NODE || (map[0] == LEVEL_BOARD && map[1] == LEVEL_NODE);
 
     for (enum level level = 0; level < LEVEL_L2; level++)
         spreads |= request->limits[level] > 0;
-    if (!node_count && node_limit && !request->oversubscribe)
-        node_count = (sizing->task_count + node_limit - 1) / node_limit;
-    if (!spreads || wishes->tasks_per_node || wishes->tasks_per_gpu || node_count < 2 ||
-        wishes->least_nodes != wishes->most_nodes || sizing->task_count <= node_count)
+    if (!spreads || wishes->least_nodes != wishes->most_nodes)
+        return 0;
+    if (wishes->most_nodes)
+        return wishes->most_nodes;
+
+    if (per_socket_limit && (!per_node || per_socket_limit < per_node))
+        per_node = per_socket_limit;
+    unsigned needed =
+        per_node && !request->oversubscribe ? divide_up(sizing->task_count, per_node) : 0;
+    return needed > sizing->supply->required_count ? needed : sizing->supply->required_count;
+}
+
+static void share_equally(const struct sizing *sizing, unsigned cpus_per_rank,
+                          struct job_size *size)
+{
+    const struct wishes *wishes = sizing->wishes;
+    unsigned nodes = count_sharing_nodes(sizing);
+
+    if (nodes < 2 || nodes > sizing->supply->count || nodes > sizing->task_count || !wishes->tasks)
         return;
 
-    unsigned share = (sizing->task_count + node_count - 1) / node_count;
-    unsigned rounded = share * node_count;
-    if ((node_count <= sizing->supply->count && count_room(sizing, node_count - 1) < share) ||
-        (wishes->gpus_per_task && rounded != sizing->task_count))
+    unsigned share = divide_up(sizing->task_count, nodes);
+    for (unsigned node = 0; node < nodes; node++)
+        if (count_room(sizing, node, cpus_per_rank) < share)
+            return;
+    if (wishes->tasks_per_gpu || (wishes->tasks_per_node && wishes->tasks_per_node < share) ||
+        (wishes->gpus_per_task && share * nodes != sizing->task_count))
         return;
-    relaunch_add_number(sizing->relaunch, SRUN_NODES, node_count);
-    relaunch_add_number(sizing->relaunch, SRUN_NTASKS, rounded);
-    relaunch_add_number(sizing->relaunch, SRUN_NTASKS_PER_NODE, share);
+    size->nodes = nodes;
+    size->tasks = share * nodes;
+    size->tasks_per_node = share;
+}
+
+static struct job_size choose_size(const struct sizing *sizing)
+{
+    unsigned typed_cpus = sizing->wishes->cpus_per_task ? sizing->wishes->cpus_per_task : 1;
+    bool is_sized = user_sized_the_job(sizing);
+    unsigned cpus = is_sized ? typed_cpus : count_cpus_per_rank(sizing);
+    struct job_size size = {0};
+
+    if (!has_room(sizing, sizing->most_nodes, cpus)) {
+        bool is_users_choice =
+            (is_sized || sizing->wishes->cpus_per_task) && !wishes_whole_nodes(sizing->line);
+
+        return is_users_choice && !sizing->request->oversubscribe ? size
+                                                                  : take_all_there_is(sizing);
+    }
+    size.cpus_per_task = cpus != typed_cpus ? cpus : 0;
+    size.whole_nodes =
+        !is_sized && !sizing->wishes->cpus_per_task && needs_whole_nodes(sizing->request);
+    share_equally(sizing, cpus, &size);
+    return size;
+}
+
+static void ask_for(struct relaunch *relaunch, const struct job_size *size)
+{
+    /* srun refuses --exclusive beside --overlap. */
+    if (size->whole_nodes && !command_line_typed(relaunch->line, SRUN_OVERLAP))
+        relaunch_add(relaunch, SRUN_EXCLUSIVE, NULL);
+    if (size->cpus_per_task) {
+        relaunch_add_number(relaunch, SRUN_CPUS_PER_TASK, size->cpus_per_task);
+        relaunch_hide_change(relaunch, SRUN_CPUS_PER_TASK);
+        relaunch_hide_change(relaunch, SRUN_TRES_PER_TASK);
+    }
+    if (size->nodes) {
+        relaunch_add_number(relaunch, SRUN_NODES, size->nodes);
+        relaunch_add_number(relaunch, SRUN_NTASKS, size->tasks);
+        relaunch_add_number(relaunch, SRUN_NTASKS_PER_NODE, size->tasks_per_node);
+        relaunch_hide_change(relaunch, SRUN_NTASKS_PER_NODE);
+    }
 }
 
 bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
                   const struct request *request, const struct supply *supply, struct error *error)
 {
-    unsigned least_nodes = wishes->least_nodes ? wishes->least_nodes : 1;
+    unsigned least_nodes = wishes->least_nodes ? wishes->least_nodes : supply->required_count;
+    unsigned per_node = wishes->tasks_per_node ? wishes->tasks_per_node : 1;
     struct sizing sizing = {
-        .relaunch = relaunch,
+        .line = relaunch->line,
         .wishes = wishes,
         .request = request,
         .supply = supply,
-        .node_count = wishes->most_nodes && wishes->most_nodes < supply->count ? wishes->most_nodes
+        .most_nodes = wishes->most_nodes && wishes->most_nodes < supply->count ? wishes->most_nodes
                                                                                : supply->count,
-        .task_count = wishes->tasks
-                          ? wishes->tasks
-                          : least_nodes * (wishes->tasks_per_node ? wishes->tasks_per_node : 1),
-        .demand = find_demand(request, wishes),
+        .task_count = wishes->tasks ? wishes->tasks : (least_nodes ? least_nodes : 1) * per_node,
     };
 
-    if (supply->count > 0 && !check_core_limit(&sizing, error))
+    /* Slurm will refuse such a job, in its own words. */
+    if (supply->count == 0 || supply->count < wishes->least_nodes)
+        return true;
+    if (!check_core_limit(&sizing, error))
         return false;
 
-    bool has_room = supply->count == 0 || sizing.task_count <= count_all_room(&sizing);
-    bool is_sized = user_sized_the_job(relaunch->line, wishes);
-    if (!has_room &&
-        (!is_sized || request->oversubscribe || command_line_get(relaunch->line, SRUN_EXCLUSIVE))) {
-        ask_for_everything(&sizing);
-        return true;
-    }
-    if (has_room && (!is_sized || wishes->cpus_per_task))
-        ask_for_cores_not_threads(&sizing);
-    if (!is_sized)
-        ask_for_width(&sizing);
-    if (!is_sized && needs_whole_nodes(request))
-        ask_for_whole_nodes(&sizing);
-    ask_for_even_shares(&sizing);
+    struct job_size size = choose_size(&sizing);
+    ask_for(relaunch, &size);
     return true;
 }

@@ -190,7 +190,7 @@ static bool ask_for_job(struct error *error)
     if (!ticket_make_request(&ticket, &request, error))
         return false;
 
-    struct supply supply = supply_load(&srun.line, srun.wishes.most_nodes);
+    struct supply supply = supply_load(&srun.line);
     relaunch_begin(&relaunch, &srun.line);
     bool ready = sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
     bool yields = stand_alone_must_yield(&srun.line, &srun.wishes);

@@ -53,8 +53,8 @@ static void make_step_of_job(struct relaunch *inner, unsigned job_id)
     };
     /* srun sets these only for the job that it has made. */
     static const char *const of_the_job[] = {
-        "SLURM_CLUSTER_NAME", "SLURM_JOB_CPUS_PER_NODE", "SLURM_JOB_NUM_NODES",
-        "SLURM_JOB_NAME",     "SLURM_SUBMIT_DIR",        "SLURM_SUBMIT_HOST",
+        "SLURM_CLUSTER_NAME", "SLURM_JOB_CPUS_PER_NODE", "SLURM_JOB_NUM_NODES", "SLURM_JOB_NAME",
+        "SLURM_JOB_GROUP",    "SLURM_SUBMIT_DIR",        "SLURM_SUBMIT_HOST",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(for_the_job); i++)

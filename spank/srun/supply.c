@@ -41,41 +41,45 @@ static compat_hostlist read_hosts(const struct command_line *line, enum srun_opt
     return slurm_hostlist_create(list && !strchr(list, '/') ? list : NULL);
 }
 
-static int compare_sizes(const void *left, const void *right)
+static int compare_nodes(const void *left_pointer, const void *right_pointer)
 {
-    return (int)((const struct supplied_node *)right)->cores -
-           (int)((const struct supplied_node *)left)->cores;
+    const struct supplied_node *left = left_pointer;
+    const struct supplied_node *right = right_pointer;
+
+    if (left->is_required != right->is_required)
+        return right->is_required - left->is_required;
+    return (int)right->cores - (int)left->cores;
 }
 
 static void add_marked(struct supply *supply, const node_info_msg_t *answer, const bool *marks,
-                       const struct command_line *line, unsigned most_nodes)
+                       const struct command_line *line)
 {
     compat_hostlist required = read_hosts(line, SRUN_NODELIST);
     compat_hostlist excluded = read_hosts(line, SRUN_EXCLUDE);
-    int required_count = required ? slurm_hostlist_count(required) : 0;
-    bool only_required = required_count > 0 && most_nodes <= (unsigned)required_count;
 
     for (uint32_t i = 0; i < answer->record_count; i++) {
         const node_info_t *node = &answer->node_array[i];
         unsigned cores = (unsigned)node->sockets * node->cores;
 
         if (!marks[i] || !node->name || cores <= node->core_spec_cnt ||
-            (excluded && slurm_hostlist_find(excluded, node->name) >= 0) ||
-            (only_required && slurm_hostlist_find(required, node->name) < 0))
+            (excluded && slurm_hostlist_find(excluded, node->name) >= 0))
             continue;
-        supply->nodes[supply->count++] = (struct supplied_node){
+        supply->nodes[supply->count] = (struct supplied_node){
             .cores = cores - node->core_spec_cnt,
             .threads_per_core = node->cpus > cores ? node->cpus / cores : 1,
+            .sockets = node->sockets,
+            .is_required = required && slurm_hostlist_find(required, node->name) >= 0,
         };
+        supply->required_count += supply->nodes[supply->count++].is_required;
     }
-    qsort(supply->nodes, supply->count, sizeof *supply->nodes, compare_sizes);
+    qsort(supply->nodes, supply->count, sizeof *supply->nodes, compare_nodes);
     if (required)
         slurm_hostlist_destroy(required);
     if (excluded)
         slurm_hostlist_destroy(excluded);
 }
 
-struct supply supply_load(const struct command_line *line, unsigned most_nodes)
+struct supply supply_load(const struct command_line *line)
 {
     struct supply supply = {0};
     node_info_msg_t *answer;
@@ -88,7 +92,7 @@ struct supply supply_load(const struct command_line *line, unsigned most_nodes)
     supply.nodes = calloc(answer->record_count + 1, sizeof *supply.nodes);
     if (marks && supply.nodes) {
         mark_partitions(marks, answer->record_count, command_line_get(line, SRUN_PARTITION));
-        add_marked(&supply, answer, marks, line, most_nodes);
+        add_marked(&supply, answer, marks, line);
     }
     free(marks);
     slurm_free_node_info_msg(answer);

@@ -68,7 +68,7 @@ static void read_node_range(struct wishes *wishes, const char *text)
         wishes->most_nodes = wishes->least_nodes;
 }
 
-static unsigned read_cpus_per_task(const struct command_line *line)
+static unsigned read_cpus_per_task(const struct command_line *line, bool has_all_cpus)
 {
     unsigned typed = to_count(command_line_typed(line, SRUN_CPUS_PER_TASK));
 
@@ -79,11 +79,13 @@ static unsigned read_cpus_per_task(const struct command_line *line)
 
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0)
     /* This srun ignores the job's -c. We take it as later ones do, for it is what the user means,
-     * except in a step with more tasks than the job was made for. */
+     * except in a step that lacks the CPUs: one with more tasks than the job, or with --exact. */
     if (!variables_get(line->variables, "SRUN_CPUS_PER_TASK") &&
-        to_count(command_line_typed(line, SRUN_NTASKS)) >
-            to_count(variables_get(line->variables, "SLURM_NTASKS")))
+        (!has_all_cpus || to_count(command_line_typed(line, SRUN_NTASKS)) >
+                              to_count(variables_get(line->variables, "SLURM_NTASKS"))))
         return 0;
+#else
+    (void)has_all_cpus;
 #endif
     return to_count(command_line_get(line, SRUN_CPUS_PER_TASK));
 }
@@ -101,15 +103,25 @@ static unsigned read_threads_per_core(const struct command_line *line)
     return hint && (strcasestr(hint, "nomultithread") || strcasestr(hint, "_bound"));
 }
 
-static bool keeps_slurms_layout(const struct command_line *line, bool has_job)
+bool wishes_whole_nodes(const struct command_line *line)
 {
     const char *exclusive = command_line_get(line, SRUN_EXCLUSIVE);
+
+    return exclusive && (!*exclusive || text_is_word(exclusive, "exclusive"));
+}
+
+/* For a step in a job, a plain --exclusive means --exact. */
+static bool is_exact(const struct command_line *line, bool has_job)
+{
+    return command_line_get(line, SRUN_EXACT) || (has_job && wishes_whole_nodes(line));
+}
+
+static bool keeps_slurms_layout(const struct command_line *line, bool has_job)
+{
     bool lists_nodes =
         command_line_typed(line, SRUN_NODELIST) || command_line_typed(line, SRUN_NODEFILE);
 
-    /* For a step in a job, a plain --exclusive means --exact. */
-    return command_line_get(line, SRUN_EXACT) || get_unless_inherited(line, SRUN_DISTRIBUTION) ||
-           (has_job && exclusive && (!*exclusive || text_is_word(exclusive, "exclusive"))) ||
+    return is_exact(line, has_job) || get_unless_inherited(line, SRUN_DISTRIBUTION) ||
            (variables_get(line->variables, "SLURM_HOSTFILE") && !lists_nodes) ||
            command_line_typed(line, SRUN_NO_ALLOCATE);
 }
@@ -144,7 +156,6 @@ struct wishes wishes_read(const struct command_line *line)
         .tasks_per_node = to_count(command_line_get(line, SRUN_NTASKS_PER_NODE)),
         .tasks_per_gpu = to_count(command_line_get(line, SRUN_NTASKS_PER_GPU)),
         .gpus_per_task = wishes_count_gpus(command_line_get(line, SRUN_GPUS_PER_TASK)),
-        .cpus_per_task = read_cpus_per_task(line),
         .threads_per_core = read_threads_per_core(line),
         .binds_cpus = cpu_bind && !text_is_word(cpu_bind, "verbose") &&
                       !text_is_word(cpu_bind, "v") && !text_is_word(cpu_bind, "quiet"),
@@ -157,5 +168,6 @@ struct wishes wishes_read(const struct command_line *line)
         wishes.gpus_per_task = count_resource(command_line_get(line, SRUN_TRES_PER_TASK), "gpu");
     read_node_range(&wishes, command_line_get(line, SRUN_NODES));
     wishes.keeps_slurms_layout = keeps_slurms_layout(line, wishes.job_id != 0);
+    wishes.cpus_per_task = read_cpus_per_task(line, !is_exact(line, wishes.job_id != 0));
     return wishes;
 }

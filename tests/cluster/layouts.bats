@@ -55,7 +55,7 @@ on_two() {
         'n1:0 n2:0 n1:8 n2:8'
     equal "$(batch 'srun --lama-map=socket where' -N2 -n4 --exclusive --lama-map=node --lama-bind=2c | in_rank_order)" \
         'n1:0-3 n1:8-11 n2:0-3 n2:8-11'
-    equal "$(placed salloc -Q -N1 -n17 -O --exclusive --lama-map=h,c,n --lama-oversubscribe srun where)" \
+    equal "$(placed salloc -Q -N1 --exclusive --lama-map=h,c,n --lama-oversubscribe srun -n17 where)" \
         "$(planned --node "$SHAPE" -n 17 --map hcn --oversubscribe)"
     equal "$(placed salloc -Q -N2 --lama-map=node srun --lama=off where)" 'n1:unbound n2:unbound'
 }
@@ -67,7 +67,7 @@ on_two() {
         script+="srun --lama-ma node ${spellings[i]} where >$i.txt; "
     done
     script+="SLURM_NTASKS=4 srun -N2 --lama-map=node where >variable.txt"
-    as_user salloc --quiet -N3 --exclusive bash -ec "$script"
+    as_user salloc --quiet -w 'n[1-2]' --exclusive bash -ec "$script"
     for i in "${!spellings[@]}" variable; do
         equal "$i $(in_rank_order <"$FILES/home/$i.txt")" "$i n1:0-1 n2:0-1 n1:8-9 n2:8-9"
     done
@@ -92,6 +92,14 @@ on_two() {
     equal "$(placed srun -n12 --lama-mppr=1:c where | tr ' ' '\n' | sort -u | wc -l)" 12
     equal "$(placed srun -N2 -n5 --lama-map=node where | sed 's/:[^ ]*//g')" 'n1 n2 n1 n2 n1'
     equal "$(placed srun -n6 --lama-mppr=2:n where | sed 's/:[^ ]*//g')" 'n1 n1 n2 n2 n3 n3'
+    equal "$(placed srun -n4 --lama-mppr=1:s where)" 'n1:0-1 n1:8-9 n2:0-1 n2:8-9'
+    equal "$(placed srun -w n2,n3 -n4 --lama-map=node where | sed 's/:[^ ]*//g')" 'n2 n3 n2 n3'
+    equal "$(placed srun -w n1 -n20 --lama-bind=core where | wc -w)" 20
+}
+
+@test "a request without a map says so if it leaves nodes empty" {
+    run -0 as_user srun -N2 -n2 --exclusive --lama-bind=core where
+    contains "$output" 'uses 1 of the 2' '1 n1 2-3'
 }
 
 @test "on shared nodes, ranks stay within the job's cores" {
@@ -147,6 +155,8 @@ on_two() {
         $step 'where; touch a; until [ -e b ]; do sleep 0.05; done' &
         $step 'where; touch b; until [ -e a ]; do sleep 0.05; done'; wait"
     equal "$(awk '/^[01] n1/ { print $3 }' <<<"$output" | sort -n | paste -sd ' ')" '0-3 4-7 8-11 12-15'
+    # Whether the step inherits the job's -c is up to Slurm's release; either way it fits.
+    as_user salloc -Q -N1 -n2 -c4 srun --exact -n2 --lama-map=core true
 }
 
 @test "each task of a job array has its layout" {

@@ -21,3 +21,10 @@ teardown() {
     equal "$(placed srun -n2 --lama-bind=2c where)" 'n1:0-1,4-5 n1:2-3,6-7'
     run -0 as_user HWLOC_SYNTHETIC="$SHAPE" lama check --node n1
 }
+
+@test "where Slurm hands out threads, a stand-alone srun still gets whole cores" {
+    cluster_start --conf SelectTypeParameters=CR_CPU
+    equal "$(placed srun -N2 -n16 --lama-map=nbsch --lama-mppr=1:c where)" \
+        "$(planned --nodes 2 --node 'pack:2 core:4 pu:2' --map nbsch)"
+    equal "$(placed srun -n4 --lama-bind=core where | tr ' ' '\n' | sort -u | grep -c -- -)" 4
+}

@@ -53,7 +53,8 @@ static char *finish(struct relaunch *relaunch)
 /* The options that are added, on a partition of four nodes with 8 cores x 2 threads. */
 static char *size(const char *options, const struct options *ours)
 {
-    struct supplied_node nodes[] = {{8, 2}, {8, 2}, {8, 2}, {8, 2}};
+    struct supplied_node nodes[] = {
+        {8, 2, 2, false}, {8, 2, 2, false}, {8, 2, 2, false}, {8, 2, 2, false}};
     struct request request = make_request(ours);
     struct relaunch relaunch;
     struct typed typed;
@@ -63,7 +64,7 @@ static char *size(const char *options, const struct options *ours)
     relaunch_begin(&relaunch, &typed.line);
 
     char *text =
-        sizing_apply(&relaunch, &typed.wishes, &request, &(struct supply){nodes, 4}, &error)
+        sizing_apply(&relaunch, &typed.wishes, &request, &(struct supply){nodes, 4, 0}, &error)
             ? join(&relaunch.added)
             : strdup(error.text);
     free(finish(&relaunch));
@@ -152,18 +153,32 @@ TEST(a_relaunch_drops_an_option_from_a_cluster_and_keeps_the_rest)
 
 TEST(a_job_is_sized_as_the_request_implies)
 {
-    assert_and_free(size("-N2 -n16", OPTIONS([OPTION_MAP] = "nbsch", [OPTION_MPPR] = "1:c")),
-                    "--hint=nomultithread --nodes=2 --ntasks=16 --ntasks-per-node=8");
-    assert_and_free(size("-n2", OPTIONS([OPTION_BIND] = "3c")),
-                    "--hint=nomultithread --cpus-per-task=3");
-    assert_and_free(size("-n2", OPTIONS([OPTION_BIND] = "4h")), "--cpus-per-task=4");
-    assert_and_free(size("-n4", OPTIONS([OPTION_MAP] = "hwthread")), "");
-    assert_and_free(size("-n5", OPTIONS([OPTION_MPPR] = "2:n", [OPTION_BIND] = "h")),
-                    "--nodes=3 --ntasks=6 --ntasks-per-node=2");
-    assert_and_free(size("-n2", OPTIONS([OPTION_BIND] = "numa")),
-                    "--hint=nomultithread --exclusive");
-    assert_and_free(size("-N1 -n12", OPTIONS([OPTION_MAP] = "core")),
-                    "--exclusive --ntasks=1 --ntasks-per-node=1");
+    static const struct {
+        const char *typed;
+        struct options ours;
+        const char *added;
+    } cases[] = {
+        {"-N2 -n16",
+         {{"nbsch", "1:c"}},
+         "--cpus-per-task=2 --nodes=2 --ntasks=16 --ntasks-per-node=8"},
+        {"-N2 -n4 --ntasks-per-node=4",
+         {{"nbsch", NULL, "h"}},
+         "--nodes=2 --ntasks=4 --ntasks-per-node=2"},
+        {"-n2", {{NULL, NULL, "3c"}}, "--cpus-per-task=6"},
+        {"-n2 --hint=nomultithread", {{NULL, NULL, "3c"}}, "--cpus-per-task=3"},
+        {"-n2", {{NULL, NULL, "4h"}}, "--cpus-per-task=4"},
+        {"-n2 -c4", {.values[OPTION_SMT] = "1"}, "--cpus-per-task=8"},
+        {"-n4", {{"hwthread"}}, ""},
+        {"-n4", {{NULL, "2:c"}}, ""},
+        {"-n5", {{NULL, "2:n", "h"}}, "--nodes=3 --ntasks=6 --ntasks-per-node=2"},
+        {"-n2", {{NULL, "1:n", "h"}}, "--nodes=2 --ntasks=2 --ntasks-per-node=1"},
+        {"-n4", {{NULL, "1:s", "h"}}, "--exclusive --nodes=2 --ntasks=4 --ntasks-per-node=2"},
+        {"-n2 --exclusive=user", {{NULL, NULL, "numa"}}, "--exclusive --cpus-per-task=2"},
+        {"-N1 -n12", {{"core"}}, "--exclusive --nodes=1 --ntasks=1 --ntasks-per-node=1"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
+        assert_and_free(size(cases[i].typed, &cases[i].ours), cases[i].added);
 }
 
 TEST(a_job_that_the_user_sized_stays_so)
