@@ -17,7 +17,8 @@
 #include <unistd.h>
 
 enum {
-    CANCEL_SECONDS = 60
+    CANCEL_SECONDS = 60,
+    MESSAGE_MICROSECONDS = 200000 /* srun drops output that is on its way when a step is killed */
 };
 
 /* One write a line, so that the lines of two tasks do not mix. */
@@ -42,8 +43,10 @@ static _Noreturn void end_step(const struct step *step, const struct error *erro
     if (is_first_to_tell(step)) {
         say(step, "", error->text);
         alarm(CANCEL_SECONDS);
-        if (others_run)
+        if (others_run) {
+            usleep(MESSAGE_MICROSECONDS);
             compat_kill_step(step->job_id, step->step_id);
+        }
     }
     _exit(EXIT_FAILURE);
 }
