@@ -38,7 +38,10 @@ shopt -s extglob
 @test "a forged option variable is checked by srun, and ignored by the node" {
     in_every_way 1 '--lama-map=junk' SLURM_SPANK__SLURM_SPANK_OPTION_lama_lama_map=junk where
     in_every_way 0 'n2 unbound' _SLURM_SPANK_OPTION_lama_lama_map=junk where
-    contains "$(batch where --export=ALL,_SLURM_SPANK_OPTION_lama_lama_bind=junk,SLURM_LAMA_TICKET=junk)" unbound
+    # To sbatch itself, so that they reach the batch step.
+    as_user _SLURM_SPANK_OPTION_lama_lama_bind=junk SLURM_LAMA_TICKET=junk sbatch --output=forged.out --wrap=where
+    eventually queue_is_empty
+    contains "$(<"$FILES/home/forged.out")" unbound
 }
 
 @test "a ticket in the user's environment is dropped" {
