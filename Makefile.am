@@ -5,8 +5,8 @@ AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 noinst_LTLIBRARIES = libcommon.la libaffinity.la
 
 libcommon_la_SOURCES = \
-	common/error.c common/error.h common/file.c common/file.h common/text.c common/text.h \
-	common/words.c common/words.h
+	common/error.c common/error.h common/file.c common/file.h common/list.h common/text.c \
+	common/text.h common/words.c common/words.h
 
 libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/process.c \
@@ -36,7 +36,7 @@ lama_LDADD = libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
-	docs/internals.md docs/performance.md docs/placement.md
+	docs/internals.md docs/mpi.md docs/performance.md docs/placement.md
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/hybrid.sbatch \
@@ -46,7 +46,14 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama
 
 EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/cli \
-	tests/cluster tests/common.bash tests/fuzz tests/guest tests/packages tests/project
+	tests/cluster tests/common.bash tests/fuzz tests/guest tests/mpi tests/packages tests/project
+
+# Without its .la file, libtool no longer knows what to uninstall.
+INSTALL_HOOKS =
+UNINSTALLED =
+install-data-hook: $(INSTALL_HOOKS)
+uninstall-hook:
+	rm -f $(UNINSTALLED)
 
 if HAVE_SLURM
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
@@ -82,10 +89,12 @@ plugstack.conf: contrib/site/plugstack.conf.in Makefile
 		$(srcdir)/contrib/site/plugstack.conf.in >$@
 
 # Slurm loads the shared object itself, and has no use for libtool's description of it.
-install-data-hook:
+INSTALL_HOOKS += finish-plugin
+finish-plugin:
 	rm -f $(DESTDIR)$(slurmdir)/spank_lama.la
-uninstall-hook:
-	rm -f $(DESTDIR)$(slurmdir)/spank_lama.so
+
+UNINSTALLED += $(DESTDIR)$(slurmdir)/spank_lama.so
 endif
 
+include comm/Makefile.am
 include tests/unit/Makefile.am

@@ -49,10 +49,32 @@ AS_IF([test "$have_slurm" = no && test "$with_slurm" != no && test "$with_slurm"
 AC_SUBST([SLURM_CPPFLAGS])
 AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])
 
+AC_ARG_WITH([ucx],
+  [AS_HELP_STRING([--with-ucx], [build the MPI library (default: if UCX and PMIx are found)])],
+  [], [with_ucx=auto])
+have_mpi=no
+AS_IF([test "$with_ucx" != no], [PKG_CHECK_MODULES([MPI], [ucx >= 1.13 pmix], [have_mpi=yes], [:])])
+AS_IF([test "$have_mpi" = no && test "$with_ucx" != no && test "$with_ucx" != auto],
+  [AC_MSG_ERROR([--with-ucx needs UCX 1.13 or later and PMIx (Debian: libucx-dev, libpmix-dev)])])
+# Their headers are not ours to be warned about.
+MPI_CFLAGS=$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+
+AC_ARG_WITH([pmi2],
+  [AS_HELP_STRING([--with-pmi2], [let it start under PMI-2 too (default: if Slurm's is found)])],
+  [], [with_pmi2=auto])
+have_pmi2=no
+AS_IF([test "$with_pmi2" != no && test "$have_mpi" = yes],
+  [AC_CHECK_HEADER([slurm/pmi2.h], [AC_CHECK_LIB([pmi2], [PMI2_Init], [have_pmi2=yes])])])
+AS_IF([test "$have_pmi2" = no && test "$with_pmi2" != no && test "$with_pmi2" != auto],
+  [AC_MSG_ERROR([--with-pmi2 needs the MPI library and Slurm's libpmi2 (Debian: libpmi2-0-dev)])])
+AM_CONDITIONAL([HAVE_PMI2], [test "$have_pmi2" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
     the lama command:  yes
     the Slurm plugin:  $have_slurm
+    the MPI library:   $have_mpi (PMI-2: $have_pmi2)
     the unit tests:    $have_cmocka])

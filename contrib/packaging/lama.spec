@@ -26,7 +26,7 @@ disabled; /usr/share/lama/plugstack.conf says how to enable it.
 %setup -q
 
 %build
-%configure --with-slurm
+%configure --with-slurm --without-ucx
 %make_build
 
 %install

@@ -1,0 +1,63 @@
+# Included by the top Makefile.am. The library has folders of its own, so that it never takes the
+# place of the system's MPI unasked.
+mpilibdir = $(libdir)/lama
+mpiincludedir = $(includedir)/lama
+pkgconfigdir = $(libdir)/pkgconfig
+EXTRA_DIST += %D%/mpi/exports.map %D%/mpi/lama-mpicc.in %D%/mpi/lama-mpi.pc.in
+
+if HAVE_MPI
+mpilib_LTLIBRARIES = libmpi.la
+mpiinclude_HEADERS = %D%/mpi/mpi.h
+bin_SCRIPTS = lama-mpicc
+pkgconfig_DATA = lama-mpi.pc
+dist_man_MANS += docs/man/lama-mpicc.1
+MOSTLYCLEANFILES = lama-mpicc lama-mpi.pc
+
+libmpi_la_SOURCES = \
+	comm/boot/boot.c comm/boot/boot.h comm/boot/pmix.c comm/coll/barrier.c \
+	comm/coll/schedule.c comm/coll/schedule.h comm/core/buffered.c comm/core/matcher.c \
+	comm/core/matcher.h comm/core/memory.c comm/core/memory.h comm/core/outbox.c \
+	comm/core/outbox.h comm/core/process.c comm/core/process.h comm/core/progress.c \
+	comm/core/progress.h comm/core/protocol.h comm/core/rank.c comm/core/rank.h \
+	comm/core/receive.c comm/core/request.c comm/core/request.h comm/core/send.c \
+	comm/core/settings.c comm/core/settings.h comm/core/table.c comm/core/table.h \
+	comm/core/window.c comm/core/wire.c comm/core/wire.h comm/datatype/datatype.c \
+	comm/datatype/datatype.h comm/datatype/pack.c comm/link/inbox.h comm/link/link.h \
+	comm/link/self.c comm/link/shm.c comm/link/ucx.c comm/link/ucx.h comm/link/ucx_memory.c \
+	comm/link/ucx_packets.c comm/mpi/communicator.c comm/mpi/completion.c comm/mpi/entry.h \
+	comm/mpi/environment.c comm/mpi/errors.c comm/mpi/handle.h comm/mpi/point_to_point.c \
+	comm/mpi/probe.c comm/mpi/status.c comm/mpi/type_create.c comm/mpi/type_predefined.c \
+	comm/mpi/type_use.c
+libmpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+# Calls within the library need not go through the dynamic linker's tables.
+libmpi_la_CFLAGS = $(AM_CFLAGS) -pthread -fno-semantic-interposition
+libmpi_la_LIBADD = libcommon.la $(MPI_LIBS)
+libmpi_la_LDFLAGS = -version-info 12:0:0 -Wl,--version-script=$(srcdir)/%D%/mpi/exports.map
+EXTRA_libmpi_la_DEPENDENCIES = %D%/mpi/exports.map
+
+if HAVE_PMI2
+libmpi_la_SOURCES += %D%/boot/pmi2.c
+libmpi_la_CPPFLAGS += -DHAVE_PMI2
+libmpi_la_LIBADD += -lpmi2
+endif
+
+fill_in = sed -e 's|@CC[@]|$(CC)|' -e 's|@VERSION[@]|$(VERSION)|' \
+	-e 's|@mpilibdir[@]|$(mpilibdir)|g' -e 's|@mpiincludedir[@]|$(mpiincludedir)|'
+
+lama-mpicc: %D%/mpi/lama-mpicc.in Makefile
+	$(AM_V_GEN)$(fill_in) $(srcdir)/%D%/mpi/lama-mpicc.in >$@ && chmod +x $@
+
+lama-mpi.pc: %D%/mpi/lama-mpi.pc.in Makefile
+	$(AM_V_GEN)$(fill_in) $(srcdir)/%D%/mpi/lama-mpi.pc.in >$@
+
+# Debian's programs ask for MPICH's library by this name.
+all-local: libmpi.la
+	$(AM_V_at)ln -sf libmpi.so.12 .libs/libmpich.so.12
+
+INSTALL_HOOKS += finish-mpi
+finish-mpi:
+	rm -f $(DESTDIR)$(mpilibdir)/libmpi.la
+	ln -sf libmpi.so.12 $(DESTDIR)$(mpilibdir)/libmpich.so.12
+
+UNINSTALLED += $(DESTDIR)$(mpilibdir)/libmpi*.so*
+endif

@@ -1,0 +1,45 @@
+/* How a process learns its place in the job and finds the others: through PMIx, through PMI-2, or
+ * not at all because it is alone. */
+#ifndef COMM_BOOT_BOOT_H
+#define COMM_BOOT_BOOT_H
+
+#include "common/error.h"
+
+#include <stddef.h>
+
+enum boot_scope {
+    BOOT_NODE, /* only processes of the same node can read the value */
+    BOOT_JOB
+};
+
+/* Each method's state starts with this. A process that is alone has no operations. */
+struct boot {
+    const char *name;
+    unsigned process;
+    unsigned process_count;
+
+    bool (*publish)(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length);
+
+    /* Returns once all have called it; what they published before can then be fetched. It may run
+     * in a thread of its own. */
+    bool (*fence)(struct boot *boot);
+
+    /* The caller frees the value. In the node's scope, NULL means that the process is elsewhere. */
+    void *(*fetch)(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length);
+
+    /* Asks the launcher to end the job. */
+    void (*abort)(struct boot *boot, int status, const char *message);
+
+    void (*close)(struct boot *boot);
+};
+
+/* Fails, rather than make a world of one, in a task that has siblings but no way to find them. */
+struct boot *boot_open(struct error *error);
+
+void boot_close(struct boot *boot);
+
+/* For boot_open(). */
+struct boot *boot_open_pmix(struct error *error);
+struct boot *boot_open_pmi2(struct error *error);
+
+#endif

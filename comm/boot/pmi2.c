@@ -1,0 +1,124 @@
+/* PMI-2's values are short texts, so ours go in hexadecimal, in pieces of which only the last is
+ * not full. Who shares a node comes from node attributes: before 24.05, Slurm's PMI_process_mapping
+ * is wrong under the arbitrary distribution. */
+#include "comm/boot/boot.h"
+
+#include <slurm/pmi2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 480,
+    MOST_PIECES = 64
+};
+
+struct piece {
+    char key[PMI2_MAX_KEYLEN];
+    char value[PMI2_MAX_VALLEN]; /* a dot, so that it is never empty, and the digits */
+};
+
+static struct piece name_piece(unsigned process, size_t number)
+{
+    struct piece piece = {.value = "."};
+
+    snprintf(piece.key, sizeof piece.key, "lama-%u-%zu", process, number);
+    return piece;
+}
+
+static bool pmi2_publish(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length)
+{
+    for (size_t start = 0; start <= length; start += PIECE_BYTES) {
+        struct piece piece = name_piece(boot->process, start / PIECE_BYTES);
+
+        for (size_t i = 0; i < PIECE_BYTES && start + i < length; i++)
+            snprintf(&piece.value[1 + 2 * i], 3, "%02x", ((const unsigned char *)bytes)[start + i]);
+        if ((scope == BOOT_NODE ? PMI2_Info_PutNodeAttr : PMI2_KVS_Put)(piece.key, piece.value) !=
+            PMI2_SUCCESS)
+            return false;
+    }
+    return true;
+}
+
+static bool pmi2_fence(struct boot *boot)
+{
+    (void)boot;
+    return PMI2_KVS_Fence() == PMI2_SUCCESS;
+}
+
+static bool get_piece(enum boot_scope scope, struct piece *piece)
+{
+    int found = 0;
+
+    if (scope == BOOT_NODE)
+        return PMI2_Info_GetNodeAttr(piece->key, piece->value, sizeof piece->value, &found, 0) ==
+                   PMI2_SUCCESS &&
+               found;
+    return PMI2_KVS_Get(NULL, PMI2_ID_NULL, piece->key, piece->value, sizeof piece->value,
+                        &found) == PMI2_SUCCESS;
+}
+
+static void *pmi2_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
+{
+    unsigned char *bytes = malloc((size_t)MOST_PIECES * PIECE_BYTES);
+
+    (void)boot;
+    *length = 0;
+    for (size_t number = 0; bytes && number < MOST_PIECES; number++) {
+        struct piece piece = name_piece(process, number);
+
+        if (!get_piece(scope, &piece))
+            break;
+
+        size_t count = strnlen(piece.value + 1, (size_t)2 * PIECE_BYTES) / 2;
+        for (size_t i = 0; i < count; i++) {
+            const char digits[] = {piece.value[1 + 2 * i], piece.value[2 + 2 * i], '\0'};
+
+            bytes[(*length)++] = (unsigned char)strtoul(digits, NULL, 16);
+        }
+        if (count < PIECE_BYTES)
+            return bytes;
+    }
+    free(bytes);
+    return NULL;
+}
+
+static void pmi2_abort(struct boot *boot, int status, const char *message)
+{
+    (void)boot;
+    (void)status;
+    PMI2_Abort(1, message);
+}
+
+static void pmi2_close(struct boot *boot)
+{
+    (void)boot;
+    PMI2_Finalize();
+}
+
+struct boot *boot_open_pmi2(struct error *error)
+{
+    struct boot *boot = calloc(1, sizeof *boot);
+    int spawned;
+    int count = 0;
+    int process = -1;
+    int application;
+
+    if (!boot || PMI2_Init(&spawned, &count, &process, &application) != PMI2_SUCCESS ||
+        process < 0 || process >= count) {
+        error_unmet(error, "the launcher's PMI-2 does not answer. Try srun --mpi=pmix");
+        free(boot);
+        return NULL;
+    }
+    *boot = (struct boot){
+        .name = "PMI-2",
+        .process = (unsigned)process,
+        .process_count = (unsigned)count,
+        .publish = pmi2_publish,
+        .fence = pmi2_fence,
+        .fetch = pmi2_fetch,
+        .abort = pmi2_abort,
+        .close = pmi2_close,
+    };
+    return boot;
+}

@@ -1,0 +1,133 @@
+#include "comm/boot/boot.h"
+
+#include "common/text.h"
+
+#include <pmix.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pmix_boot {
+    struct boot boot;
+    pmix_proc_t self;
+    bool has_job_value; /* since the last fence */
+    char *neighbours;   /* the processes of this node, as in "0,2,4" */
+};
+
+static const char *key_of(enum boot_scope scope)
+{
+    return scope == BOOT_NODE ? "lama.node" : "lama.job";
+}
+
+static pmix_value_t *get(const struct pmix_boot *pmix, pmix_rank_t process, const char *key,
+                         pmix_data_type_t type)
+{
+    pmix_proc_t owner = pmix->self;
+    pmix_value_t *value = NULL;
+
+    owner.rank = process;
+    if (PMIx_Get(&owner, key, NULL, 0, &value) == PMIX_SUCCESS && value->type == type)
+        return value;
+    return NULL;
+}
+
+static void release(pmix_value_t *value)
+{
+    if (value)
+        PMIX_VALUE_RELEASE(value);
+}
+
+static bool pmix_publish(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length)
+{
+    pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {(char *)bytes, length}};
+
+    ((struct pmix_boot *)boot)->has_job_value |= scope == BOOT_JOB;
+    return PMIx_Put(scope == BOOT_NODE ? PMIX_LOCAL : PMIX_GLOBAL, key_of(scope), &value) ==
+               PMIX_SUCCESS &&
+           PMIx_Commit() == PMIX_SUCCESS;
+}
+
+/* Slurm's server does not fetch on demand what was committed after an earlier fence (22.05), so the
+ * job's values are collected. A job on one node has none. */
+static bool pmix_fence(struct boot *boot)
+{
+    struct pmix_boot *pmix = (struct pmix_boot *)boot;
+    pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
+                           .value = {.type = PMIX_BOOL, .data.flag = pmix->has_job_value}};
+
+    pmix->has_job_value = false;
+    return PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
+}
+
+static bool is_neighbour(const struct pmix_boot *pmix, unsigned process)
+{
+    unsigned listed;
+
+    for (const char *at = pmix->neighbours; text_scan_number(&at, UINT32_MAX, &listed);
+         at += *at == ',')
+        if (listed == process)
+            return true;
+    return false;
+}
+
+static void *pmix_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
+{
+    const struct pmix_boot *pmix = (struct pmix_boot *)boot;
+
+    if (scope == BOOT_NODE && !is_neighbour(pmix, process))
+        return NULL;
+
+    pmix_value_t *value = get(pmix, process, key_of(scope), PMIX_BYTE_OBJECT);
+    void *bytes = value ? malloc(value->data.bo.size + 1) : NULL;
+    if (bytes) {
+        *length = value->data.bo.size;
+        memcpy(bytes, value->data.bo.bytes, *length);
+    }
+    release(value);
+    return bytes;
+}
+
+static void pmix_abort(struct boot *boot, int status, const char *message)
+{
+    (void)boot;
+    PMIx_Abort(status, message, NULL, 0);
+}
+
+static void pmix_close(struct boot *boot)
+{
+    free(((struct pmix_boot *)boot)->neighbours);
+    PMIx_Finalize(NULL, 0);
+}
+
+static bool read_job(struct pmix_boot *pmix)
+{
+    pmix_value_t *size = get(pmix, PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32);
+    pmix_value_t *neighbours = get(pmix, PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS, PMIX_STRING);
+
+    pmix->boot = (struct boot){
+        .name = "PMIx",
+        .process = pmix->self.rank,
+        .process_count = size ? size->data.uint32 : 0,
+        .publish = pmix_publish,
+        .fence = pmix_fence,
+        .fetch = pmix_fetch,
+        .abort = pmix_abort,
+        .close = pmix_close,
+    };
+    pmix->neighbours = neighbours ? strdup(neighbours->data.string) : NULL;
+    release(size);
+    release(neighbours);
+    return pmix->neighbours && pmix->boot.process < pmix->boot.process_count;
+}
+
+struct boot *boot_open_pmix(struct error *error)
+{
+    struct pmix_boot *pmix = calloc(1, sizeof *pmix);
+    pmix_status_t status = pmix ? PMIx_Init(&pmix->self, NULL, 0) : PMIX_ERR_NOMEM;
+
+    if (status == PMIX_SUCCESS && read_job(pmix))
+        return &pmix->boot;
+    error_unmet(error, "the launcher's PMIx does not answer (%s). Try srun --mpi=pmi2",
+                PMIx_Error_string(status));
+    free(pmix);
+    return NULL;
+}

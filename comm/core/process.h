@@ -1,0 +1,75 @@
+/* The process: its links, and its endpoints to the job's other processes. All that belongs to MPI's
+ * view of a rank is in struct rank, so that a process may one day hold many. These two structs are
+ * the library's only writable state. */
+#ifndef COMM_CORE_PROCESS_H
+#define COMM_CORE_PROCESS_H
+
+#include "comm/boot/boot.h"
+#include "comm/core/settings.h"
+#include "comm/link/link.h"
+#include "common/list.h"
+
+#include <pthread.h>
+
+enum process_stage {
+    PROCESS_NEW,
+    PROCESS_RUNNING,
+    PROCESS_LEAVING, /* waits in MPI_Finalize for the others, any of which may already have left */
+    PROCESS_FINISHED
+};
+
+struct process {
+    struct rank *current_rank; /* NULL outside MPI_Init and MPI_Finalize */
+    enum process_stage stage;
+    struct settings settings;
+    struct boot *boot;
+
+    struct link_host host;
+    struct link *links[LINK_KIND_COUNT]; /* NULL where one is not open */
+    struct endpoint **endpoints;         /* by process; NULL until first used */
+    struct list pinned;                  /* memory from MPI_Alloc_mem */
+    struct list leases;                  /* all that is registered */
+
+    /* See progress.c. Times are in nanoseconds. */
+    unsigned polls;
+    size_t idle_polls;
+    long long idle_since;
+    long long next_watch;
+    bool was_woken;
+
+    /* A peer that was lost while this process was leaving, and when. */
+    long long loss_time;
+    unsigned lost_process;
+
+    int thread_level;
+    pthread_t main_thread;
+};
+
+extern struct process this_process;
+
+/* Joins the job, and opens the links that it needs. Ends the process on failure. */
+void process_start(struct process *process);
+
+/* Waits until all have come here, while it goes on serving them; then closes the links. */
+void process_finish(struct process *process);
+
+/* Which process holds a rank of the world. Today that is the process of the same number. */
+static inline unsigned process_of_rank(const struct process *process, int world_rank)
+{
+    (void)process;
+    return (unsigned)world_rank;
+}
+
+/* Connects on first use. NULL only while leaving, for a process that is gone. */
+struct endpoint *process_endpoint(struct process *process, unsigned other);
+
+/* Prints the message with this rank's number, and ends the whole job. */
+_Noreturn void process_abort(struct process *process, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* For memory without which a protocol cannot go on. Ends the job if there is none. */
+void *process_allocate(struct process *process, size_t size);
+
+long long process_now(void);
+
+#endif

@@ -1,0 +1,119 @@
+#include "comm/core/progress.h"
+
+#include "comm/coll/schedule.h"
+#include "comm/core/outbox.h"
+
+#include <poll.h>
+#include <sched.h>
+
+enum {
+    POLLS_BETWEEN_WATCHES = 1 << 14
+};
+
+/* In nanoseconds. */
+#define WATCH_PERIOD 250000000LL
+#define BRIEF_SLEEP 200000LL
+#define LONGEST_SLEEP 100000000LL
+
+static bool poll_once(struct rank *rank)
+{
+    struct link *const *links = rank->process->links;
+    bool progressed = false;
+
+    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
+        if (links[kind])
+            progressed |= links[kind]->poll(links[kind]);
+    if (!list_is_empty(&rank->backlogged_peers))
+        progressed |= outbox_flush_all(rank);
+    if (!list_is_empty(&rank->schedules))
+        progressed |= schedule_advance_all(rank);
+    return progressed;
+}
+
+/* A rank may wait for one with which it has no endpoint, and not every launcher ends a job when a
+ * task dies. So each process also watches the next, once the job has run for a moment. */
+static void watch_peers(struct process *process, long long now)
+{
+    bool is_first_time = process->next_watch == 0;
+
+    if (now < process->next_watch)
+        return;
+    process->next_watch = now + WATCH_PERIOD;
+    if (is_first_time)
+        return;
+
+    unsigned next = (process->host.process + 1) % process->host.process_count;
+    struct endpoint *endpoint = process->stage == PROCESS_RUNNING ? process_endpoint(process, next)
+                                                                  : process->endpoints[next];
+    if (endpoint && endpoint->link->watch && process->stage == PROCESS_RUNNING)
+        endpoint->link->watch(endpoint);
+    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
+        if (process->links[kind] && process->links[kind]->check_peers)
+            process->links[kind]->check_peers(process->links[kind]);
+}
+
+/* True if a link cut the sleep short. */
+static bool sleep_on_links(struct process *process, long long nanoseconds)
+{
+    struct pollfd descriptors[LINK_KIND_COUNT];
+    nfds_t count = 0;
+    bool has_work = false;
+
+    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++) {
+        struct link *link = process->links[kind];
+
+        if (link && link->prepare_sleep) {
+            descriptors[count] = (struct pollfd){.fd = link->prepare_sleep(link), .events = POLLIN};
+            has_work |= descriptors[count++].fd < 0;
+        }
+    }
+    has_work =
+        has_work || ppoll(descriptors, count, &(struct timespec){.tv_nsec = nanoseconds}, NULL) > 0;
+    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
+        if (process->links[kind] && process->links[kind]->end_sleep)
+            process->links[kind]->end_sleep(process->links[kind]);
+    return has_work;
+}
+
+/* A sleep lasts at most an eighth of the time waited so far. That bounds what a missed wake-up
+ * costs, and what it costs to wait for room in a peer's inbox, for which there is none. */
+static void rest(struct rank *rank, enum patience patience)
+{
+    struct process *process = rank->process;
+    long long now = process_now();
+
+    if (process->idle_polls == process->settings.spins + 1) {
+        process->idle_since = now;
+        process->was_woken = false;
+    }
+    watch_peers(process, now);
+
+    long long idle = now - process->idle_since;
+    if (patience == WAIT_NOT_AT_ALL ||
+        idle < 1000 * (long long)process->settings.yield_microseconds) {
+        sched_yield();
+        return;
+    }
+
+    long long longest = patience == WAIT_BRIEFLY || !list_is_empty(&rank->backlogged_peers)
+                            ? 10 * BRIEF_SLEEP
+                            : LONGEST_SLEEP;
+    long long share = BRIEF_SLEEP + idle / 8;
+    /* Woken for nothing. UCX 1.13's descriptor stays ready for as long as a new TCP connection
+     * waits for a peer that is computing. */
+    if (process->was_woken)
+        nanosleep(&(struct timespec){.tv_nsec = BRIEF_SLEEP}, NULL);
+    process->was_woken = sleep_on_links(process, share < longest ? share : longest);
+}
+
+void progress_wait(struct rank *rank, enum patience patience)
+{
+    struct process *process = rank->process;
+
+    if (poll_once(rank))
+        process->idle_polls = 0;
+    else if (++process->idle_polls > process->settings.spins)
+        rest(rank, patience);
+    if (++process->polls % POLLS_BETWEEN_WATCHES == 0)
+        watch_peers(process, process_now());
+}

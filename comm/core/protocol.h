@@ -1,0 +1,58 @@
+/* Point-to-point messages: send.c, receive.c, and window.c for the receiver's side of a rendezvous.
+ * wire.h describes the protocols. A function that takes a packet is false if that makes no sense.
+ */
+#ifndef COMM_CORE_PROTOCOL_H
+#define COMM_CORE_PROTOCOL_H
+
+#include "comm/core/request.h"
+
+/* A message that has come before its receive. */
+struct message {
+    struct waiting waiting;
+    struct peer *peer;
+    struct communicator *communicator; /* once a probe has taken it */
+    struct offer_packet offer;
+    size_t length;
+    uint64_t bytes[]; /* what followed the offer: the payload, or a key */
+};
+
+/* Starts a standard or synchronous send, whose key and peer are set. If its data lies in a
+ * segment of the attached buffer, that is freed when it completes. */
+void send_start_from(struct request *request, struct list *segment);
+
+static inline void send_start(struct request *request)
+{
+    send_start_from(request, NULL);
+}
+
+void send_cancel(struct request *request);
+
+/* The same for a buffered send, which is complete at once. False if the buffer has no room. */
+bool buffered_send_start(struct request *request);
+
+bool send_take_settlement(struct peer *peer, const struct range_packet *range);
+bool send_take_grant(struct peer *peer, const struct range_packet *range, const void *key,
+                     size_t key_length);
+bool send_take_credit(struct peer *peer, const struct range_packet *range);
+bool send_take_withdrawn(struct peer *peer, const struct range_packet *range);
+
+/* Starts a receive whose key is set; or one for a message that a probe has taken, which it frees.
+ */
+void receive_start(struct request *request);
+void receive_start_with(struct request *request, struct message *message);
+void receive_cancel(struct request *request);
+
+/* The message that a receive with this key would get, or NULL. `take` removes it from matching. */
+struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take);
+
+void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
+                        size_t length);
+void receive_take_withdrawal(struct peer *peer, const struct range_packet *range);
+
+/* Chooses how the bytes of a matched offer move, and opens the first windows. */
+void window_start(struct request *request, const struct offer_packet *offer, const void *key,
+                  size_t key_length);
+bool window_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes);
+bool window_take_filled(struct peer *peer, const struct range_packet *range);
+
+#endif

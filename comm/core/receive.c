@@ -1,0 +1,143 @@
+#include "comm/core/outbox.h"
+#include "comm/core/protocol.h"
+
+#include <stdlib.h>
+
+/* Credit goes back in lumps. A sender that runs out meanwhile only changes to the rendezvous. */
+static void return_credit(struct peer *peer, size_t size)
+{
+    peer->credit_owed += size;
+    if (peer->credit_owed > peer->rank->process->settings.credits / 4) {
+        outbox_send_range(peer, PACKET_CREDIT, (struct range_packet){.length = peer->credit_owed},
+                          NULL, NULL);
+        peer->credit_owed = 0;
+    }
+}
+
+static void accept_offer(struct request *request, struct peer *peer,
+                         const struct offer_packet *offer, const void *bytes, size_t length)
+{
+    bool is_truncated = offer->size > request->data.size;
+
+    request->peer = peer;
+    request->outcome = (struct outcome){
+        .source = offer->envelope.key.source,
+        .tag = offer->envelope.key.tag,
+        .size = is_truncated ? request->data.size : offer->size,
+        .is_truncated = is_truncated,
+    };
+    if (!(offer->flags & OFFER_HAS_PAYLOAD)) {
+        window_start(request, offer, bytes, length);
+        return;
+    }
+    data_write(&request->data, 0, request->outcome.size, bytes);
+    peer_count(peer, PROTOCOL_EAGER, length);
+    return_credit(peer, length);
+    if (offer->send != NO_REQUEST)
+        outbox_send_range(peer, PACKET_SETTLE,
+                          (struct range_packet){.send = offer->send, .length = length}, NULL,
+                          &request->completion);
+    request_end_protocol(request);
+}
+
+static size_t payload_of(const struct message *message)
+{
+    return message->offer.flags & OFFER_HAS_PAYLOAD ? message->length : 0;
+}
+
+static void keep_message(struct peer *peer, const struct offer_packet *offer, const void *bytes,
+                         size_t length)
+{
+    struct rank *rank = peer->rank;
+    struct message *message = process_allocate(rank->process, sizeof *message + length);
+
+    message->peer = peer;
+    message->offer = *offer;
+    message->length = length;
+    memcpy(message->bytes, bytes, length);
+    matcher_add_message(&rank->matcher, &message->waiting, &offer->envelope.key);
+    rank->waiting_bytes += payload_of(message);
+    if (rank->waiting_bytes > rank->most_waiting_bytes)
+        rank->most_waiting_bytes = rank->waiting_bytes;
+}
+
+static void free_message(struct message *message)
+{
+    message->peer->rank->waiting_bytes -= payload_of(message);
+    free(message);
+}
+
+void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
+                        size_t length)
+{
+    struct posted *posted = matcher_take_receive(&peer->rank->matcher, &offer->envelope.key);
+
+    if (posted)
+        accept_offer(OWNER_OF(posted, struct request, receive.posted), peer, offer, bytes, length);
+    else
+        keep_message(peer, offer, bytes, length);
+}
+
+struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take)
+{
+    struct waiting *waiting = matcher_find_message(&rank->matcher, key);
+
+    if (!waiting)
+        return NULL;
+    if (take)
+        matcher_remove_message(&rank->matcher, waiting);
+    return OWNER_OF(waiting, struct message, waiting);
+}
+
+void receive_start_with(struct request *request, struct message *message)
+{
+    request_begin(request);
+    accept_offer(request, message->peer, &message->offer, message->bytes, message->length);
+    free_message(message);
+}
+
+void receive_start(struct request *request)
+{
+    struct message *message =
+        request->has_no_peer ? NULL : receive_probe(request->rank, &request->key, true);
+
+    if (message) {
+        receive_start_with(request, message);
+        return;
+    }
+    request_begin(request);
+    if (request->has_no_peer) {
+        request_end_protocol(request);
+    } else {
+        request->receive.posted.entry.key = request->key;
+        matcher_post(&request->rank->matcher, &request->receive.posted);
+    }
+}
+
+void receive_cancel(struct request *request)
+{
+    if (request->stage != STAGE_QUEUED)
+        return;
+    matcher_unpost(&request->rank->matcher, &request->receive.posted);
+    request->outcome.is_cancelled = true;
+    request_end_protocol(request);
+}
+
+/* An offer that is not here any more has been matched, and its send will complete as usual. */
+void receive_take_withdrawal(struct peer *peer, const struct range_packet *range)
+{
+    struct matcher *matcher = &peer->rank->matcher;
+
+    LIST_FOR_EACH (node, &matcher->messages_in_order) {
+        struct message *message = OWNER_OF(node, struct message, waiting.in_order);
+
+        if (message->peer == peer && message->offer.send == range->send &&
+            range->send != NO_REQUEST) {
+            matcher_remove_message(matcher, &message->waiting);
+            return_credit(peer, payload_of(message));
+            free_message(message);
+            outbox_send_range(peer, PACKET_WITHDRAWN, *range, NULL, NULL);
+            return;
+        }
+    }
+}

@@ -1,0 +1,59 @@
+#include "comm/core/request.h"
+
+#include "comm/core/progress.h"
+#include "comm/core/protocol.h"
+
+static void finish(struct completion *completion)
+{
+    struct request *request = OWNER_OF(completion, struct request, completion);
+
+    if (request->kind == REQUEST_SEND || request->kind == REQUEST_SYNCHRONOUS_SEND) {
+        memory_return(&request->send.lease);
+        if (request->send.segment)
+            list_remove(request->send.segment);
+    }
+    request->stage = STAGE_COMPLETE;
+    if (request->is_abandoned)
+        request_destroy(request);
+}
+
+struct request *request_allocate(struct rank *rank)
+{
+    struct request *request = process_allocate(rank->process, sizeof *request);
+
+    *request = (struct request){.completion.finish = finish, .rank = rank};
+    if (!table_add(&rank->requests, request, &request->index))
+        process_abort(rank->process, 1, "there is no room for more than %u requests",
+                      rank->requests.size);
+    return request;
+}
+
+void request_abandon(struct request *request)
+{
+    if (request->stage == STAGE_INACTIVE || request->stage == STAGE_COMPLETE)
+        request_destroy(request);
+    else
+        request->is_abandoned = true;
+}
+
+void request_wait(struct request *request)
+{
+    while (request->stage != STAGE_COMPLETE)
+        progress_wait(request->rank, WAIT_FOR_LINKS);
+}
+
+void request_cancel(struct request *request)
+{
+    if (request->kind == REQUEST_RECEIVE)
+        receive_cancel(request);
+    else if (request->kind != REQUEST_COLLECTIVE)
+        send_cancel(request);
+}
+
+struct request *request_find(struct peer *peer, uint64_t index, enum request_stage stage)
+{
+    struct request *request =
+        index < NO_REQUEST ? table_get(&peer->rank->requests, (uint32_t)index) : NULL;
+
+    return request && request->stage == stage && request->peer == peer ? request : NULL;
+}

@@ -1,0 +1,274 @@
+#include "comm/core/outbox.h"
+#include "comm/core/protocol.h"
+
+#include <stdlib.h>
+
+/* A window that the receiver has granted, and that we fill by a put or by fragments. */
+struct filling {
+    struct outgoing outgoing;
+    struct completion put;
+    struct request *request;
+    struct range_packet range;
+    size_t sent;
+    struct lease lease;
+};
+
+static bool may_carry_payload(const struct request *request)
+{
+    const struct settings *settings = &request->rank->process->settings;
+    size_t size = request->data.size;
+
+    return size <= settings->eager_limit &&
+           request->peer->credit_in_use + size <= settings->credits;
+}
+
+static bool try_send_eagerly(struct request *request, struct peer *peer)
+{
+    size_t size = request->data.size;
+    struct eager_packet *packet = outbox_reserve(peer, sizeof *packet + size);
+
+    if (!packet)
+        return false;
+    *packet = (struct eager_packet){outbox_header(peer, PACKET_EAGER), request->key};
+    data_read(&request->data, 0, size, packet + 1);
+    outbox_commit(peer, &request->completion);
+    peer->credit_in_use += size;
+    request_end_protocol(request);
+    return true;
+}
+
+/* What the receiver may do besides asking for fragments. A short message that only lacks credit is
+ * not worth registering. */
+static uint32_t prepare_transfer(struct request *request, struct endpoint *endpoint)
+{
+    struct process *process = request->rank->process;
+    const struct data *data = &request->data;
+    enum rendezvous_choice choice = process->settings.rendezvous;
+
+    if (!data->contiguous || !endpoint->can_transfer || choice == RENDEZVOUS_FRAGMENTS ||
+        data->size <= process->settings.eager_limit)
+        return 0;
+    if (!memory_is_cheap(process, endpoint->link, data->contiguous, data->size))
+        return OFFER_CAN_PUT;
+    if (choice == RENDEZVOUS_PUT)
+        return OFFER_CAN_PUT | OFFER_IS_CHEAP;
+    memory_return(&request->send.lease); /* from an earlier try */
+    if (!memory_lease(process, endpoint->link, data->contiguous, data->size, &request->send.lease))
+        return 0;
+    return OFFER_CAN_GET | OFFER_CAN_PUT | OFFER_IS_CHEAP;
+}
+
+static bool try_send_offer(struct request *request, struct peer *peer)
+{
+    const struct region *region = &request->send.lease.region;
+    size_t size = request->data.size;
+
+    if (!peer_endpoint(peer))
+        return false;
+
+    uint32_t flags =
+        may_carry_payload(request) ? OFFER_HAS_PAYLOAD : prepare_transfer(request, peer->endpoint);
+    size_t length = flags & OFFER_HAS_PAYLOAD ? size
+                    : flags & OFFER_CAN_GET   ? region->key_length
+                                              : 0;
+    struct offer_packet *packet = outbox_reserve(peer, sizeof *packet + length);
+    if (!packet)
+        return false;
+    *packet = (struct offer_packet){
+        .envelope = {outbox_header(peer, PACKET_OFFER), request->key},
+        .send = request->index,
+        .flags = flags,
+        .size = size,
+        .address = flags & OFFER_CAN_GET ? (uintptr_t)request->data.contiguous : 0,
+    };
+    if (flags & OFFER_HAS_PAYLOAD) {
+        data_read(&request->data, 0, size, packet + 1);
+        peer->credit_in_use += size;
+    } else if (length > 0) {
+        memcpy(packet + 1, region->key, length);
+    }
+    outbox_commit(peer, &request->completion);
+    request->send.unsettled = size;
+    request->stage = STAGE_OFFERED;
+    return true;
+}
+
+static inline bool try_send(struct request *request, struct peer *peer)
+{
+    if (request->kind == REQUEST_SEND && may_carry_payload(request))
+        return try_send_eagerly(request, peer);
+    return try_send_offer(request, peer);
+}
+
+static bool try_send_queued(struct outgoing *outgoing, struct peer *peer)
+{
+    return try_send(OWNER_OF(outgoing, struct request, send.outgoing), peer);
+}
+
+void send_start_from(struct request *request, struct list *segment)
+{
+    struct peer *peer = request->peer;
+
+    request_begin(request);
+    request->send.lease.owner = NULL;
+    request->send.segment = segment;
+    if (request->has_no_peer) {
+        request_end_protocol(request);
+    } else if (!list_is_empty(&peer->outbox) || !try_send(request, peer)) {
+        request->send.outgoing = (struct outgoing){.try_send = try_send_queued};
+        outbox_append(peer, &request->send.outgoing);
+    }
+}
+
+void send_cancel(struct request *request)
+{
+    if (request->stage == STAGE_QUEUED) {
+        outbox_remove(request->peer, &request->send.outgoing);
+        request->outcome.is_cancelled = true;
+        request_end_protocol(request);
+    } else if (request->stage == STAGE_OFFERED) {
+        /* Held by this, the request keeps its index until the packet has left, ahead of any later
+         * offer with that index. */
+        outbox_send_range(request->peer, PACKET_WITHDRAW,
+                          (struct range_packet){.send = request->index}, NULL,
+                          &request->completion);
+    }
+}
+
+bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
+{
+    struct request *request = request_find(peer, range->send, STAGE_OFFERED);
+
+    if (!request)
+        return false;
+    request->outcome.is_cancelled = true;
+    request_end_protocol(request);
+    return true;
+}
+
+bool send_take_credit(struct peer *peer, const struct range_packet *range)
+{
+    if (range->length > peer->credit_in_use)
+        return false;
+    peer->credit_in_use -= range->length;
+    return true;
+}
+
+static struct request *find_offered(struct peer *peer, const struct range_packet *range)
+{
+    struct request *request = request_find(peer, range->send, STAGE_OFFERED);
+
+    return request && range->length <= request->send.unsettled &&
+                   range->offset <= request->data.size - range->length
+               ? request
+               : NULL;
+}
+
+static void settle(struct request *request, size_t length)
+{
+    request->send.unsettled -= length;
+    if (request->send.unsettled == 0)
+        request_end_protocol(request);
+}
+
+bool send_take_settlement(struct peer *peer, const struct range_packet *range)
+{
+    struct request *request = find_offered(peer, range);
+
+    if (request)
+        settle(request, range->length);
+    return request != NULL;
+}
+
+static void end_filling(struct filling *filling)
+{
+    memory_return(&filling->lease);
+    completion_release(&filling->request->completion);
+    free(filling);
+}
+
+static void finish_put(struct completion *completion)
+{
+    struct filling *filling = OWNER_OF(completion, struct filling, put);
+    struct request *request = filling->request;
+
+    outbox_send_range(request->peer, PACKET_FILLED, filling->range, NULL, &request->completion);
+    end_filling(filling);
+}
+
+static bool start_put(struct filling *filling, const void *key, size_t key_length)
+{
+    struct request *request = filling->request;
+    struct endpoint *endpoint = request->peer->endpoint;
+    const struct range_packet *range = &filling->range;
+
+    if (!range->address || !request->data.contiguous)
+        return false;
+
+    struct transfer put = {
+        .is_put = true,
+        .local = request->data.contiguous + range->offset,
+        .local_region = &filling->lease.region,
+        .length = range->length,
+        .remote_address = range->address,
+        .remote_key = key,
+        .remote_key_length = key_length,
+    };
+    filling->put = (struct completion){1, finish_put};
+    if (!memory_lease(request->rank->process, endpoint->link, put.local, put.length,
+                      &filling->lease) ||
+        !endpoint->link->transfer(endpoint, &put, &filling->put))
+        return false;
+    completion_release(&filling->put);
+    return true;
+}
+
+/* Each fragment is packed straight into the link, while the receiver unpacks those before it. */
+static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
+{
+    struct filling *filling = OWNER_OF(outgoing, struct filling, outgoing);
+    struct request *request = filling->request;
+    size_t most = peer->rank->process->settings.fragment;
+
+    while (filling->sent < filling->range.length) {
+        size_t left = filling->range.length - filling->sent;
+        struct range_packet fragment = {
+            .header = outbox_header(peer, PACKET_FRAGMENT),
+            .receive = filling->range.receive,
+            .offset = filling->range.offset + filling->sent,
+            .length = left < most ? left : most,
+        };
+        struct range_packet *packet = outbox_reserve(peer, sizeof fragment + fragment.length);
+
+        if (!packet)
+            return false;
+        *packet = fragment;
+        data_read(&request->data, fragment.offset, fragment.length, packet + 1);
+        outbox_commit(peer, &request->completion);
+        filling->sent += fragment.length;
+        peer->rank->process->idle_polls = 0;
+    }
+    end_filling(filling);
+    return true;
+}
+
+bool send_take_grant(struct peer *peer, const struct range_packet *range, const void *key,
+                     size_t key_length)
+{
+    struct request *request = find_offered(peer, range);
+
+    if (!request || range->length == 0)
+        return false;
+
+    struct filling *filling = process_allocate(peer->rank->process, sizeof *filling);
+    *filling = (struct filling){
+        .outgoing = {.try_send = try_send_fragments, .is_allocated = true},
+        .request = request,
+        .range = *range,
+    };
+    completion_hold(&request->completion);
+    if (!start_put(filling, key, key_length))
+        outbox_append(peer, &filling->outgoing);
+    settle(request, range->length);
+    return true;
+}

@@ -1,0 +1,43 @@
+/* The LAMA_MPI_ variables. One table defines their names, values, defaults and help. */
+#ifndef COMM_CORE_SETTINGS_H
+#define COMM_CORE_SETTINGS_H
+
+#include "common/error.h"
+
+#include <stdio.h>
+
+enum link_choice {
+    CHOOSE_LINK_AUTO,
+    CHOOSE_LINK_UCX
+};
+
+enum rendezvous_choice {
+    RENDEZVOUS_AUTO,
+    RENDEZVOUS_GET,
+    RENDEZVOUS_PUT,
+    RENDEZVOUS_FRAGMENTS
+};
+
+/* A word is held as its place among the setting's words; "no" is 0 and "yes" 1. */
+struct settings {
+    size_t link;
+    size_t eager_limit;
+    size_t credits;
+    size_t rendezvous;
+    size_t fragment;
+    size_t rdma_fragment;
+    size_t registration_cache;
+    size_t cross_memory;
+    size_t spins;
+    size_t yield_microseconds;
+    size_t peer_timeout;
+    size_t counters;
+    size_t print_settings;
+};
+
+/* The error names the variable: one with a wrong value, or one that is not in the table. */
+bool settings_read(struct settings *settings, char *const *variables, struct error *error);
+
+void settings_print(FILE *stream, char *const *variables);
+
+#endif

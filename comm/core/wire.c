@@ -1,0 +1,107 @@
+/* Checks each packet before anything trusts it. A handler checks what concerns its request. */
+#include "comm/core/wire.h"
+
+#include "comm/core/protocol.h"
+
+#include <string.h>
+
+static bool is_valid_key(const struct match_key *key)
+{
+    return key->source >= 0 && key->tag >= 0;
+}
+
+/* Headers are copied, as a peer could change them in shared memory after they were checked. */
+static bool take_eager(struct peer *peer, const char *bytes, size_t length)
+{
+    struct offer_packet offer;
+
+    if (length < sizeof offer.envelope)
+        return false;
+    memcpy(&offer.envelope, bytes, sizeof offer.envelope);
+    offer.send = NO_REQUEST;
+    offer.flags = OFFER_HAS_PAYLOAD;
+    offer.size = length - sizeof offer.envelope;
+    if (!is_valid_key(&offer.envelope.key))
+        return false;
+    receive_take_offer(peer, &offer, bytes + sizeof offer.envelope, offer.size);
+    return true;
+}
+
+static bool take_offer(struct peer *peer, const char *bytes, size_t length)
+{
+    struct offer_packet offer;
+
+    if (length < sizeof offer)
+        return false;
+    memcpy(&offer, bytes, sizeof offer);
+    length -= sizeof offer;
+    if (!is_valid_key(&offer.envelope.key) || offer.send == NO_REQUEST ||
+        offer.size > PTRDIFF_MAX ||
+        (offer.flags & OFFER_HAS_PAYLOAD ? length != offer.size : length > LINK_MOST_KEY))
+        return false;
+    receive_take_offer(peer, &offer, bytes + sizeof offer, length);
+    return true;
+}
+
+static bool take_range(struct peer *peer, const char *bytes, size_t length)
+{
+    struct range_packet range;
+
+    if (length < sizeof range)
+        return false;
+    memcpy(&range, bytes, sizeof range);
+    bytes += sizeof range;
+    length -= sizeof range;
+
+    switch (range.header.kind) {
+    case PACKET_SETTLE:
+        return send_take_settlement(peer, &range);
+    case PACKET_GRANT:
+        return length <= LINK_MOST_KEY && send_take_grant(peer, &range, bytes, length);
+    case PACKET_FRAGMENT:
+        return length == range.length && window_take_fragment(peer, &range, bytes);
+    case PACKET_FILLED:
+        return window_take_filled(peer, &range);
+    case PACKET_CREDIT:
+        return send_take_credit(peer, &range);
+    case PACKET_WITHDRAW:
+        receive_take_withdrawal(peer, &range);
+        return true;
+    case PACKET_WITHDRAWN:
+        return send_take_withdrawn(peer, &range);
+    default:
+        return false;
+    }
+}
+
+static bool take_packet(struct process *process, struct link *link, unsigned source,
+                        const char *bytes, size_t length)
+{
+    struct rank *rank = process->current_rank;
+    struct header header;
+
+    if (length < sizeof header)
+        return false;
+    memcpy(&header, bytes, sizeof header);
+    if (header.destination != rank->world_rank || header.source < 0 ||
+        header.source >= rank->world_size || process_of_rank(process, header.source) != source)
+        return false;
+
+    struct peer *peer = rank_peer(rank, header.source);
+    peer->arrives_by = link->kind;
+    if (header.kind == PACKET_EAGER)
+        return take_eager(peer, bytes, length);
+    if (header.kind == PACKET_OFFER)
+        return take_offer(peer, bytes, length);
+    return take_range(peer, bytes, length);
+}
+
+void wire_deliver(struct link_host *host, struct link *link, unsigned source, const void *packet,
+                  size_t length)
+{
+    struct process *process = OWNER_OF(host, struct process, host);
+
+    if (!take_packet(process, link, source, packet, length))
+        process_abort(process, 1, "a packet that claims to be from rank %u breaks the protocol",
+                      source);
+}

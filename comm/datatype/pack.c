@@ -1,0 +1,166 @@
+/* One walk serves packing and unpacking. It finds its start by division and bisection, and then
+ * copies runs. Addresses are integers, since MPI_BOTTOM is the null pointer. */
+#include "comm/datatype/datatype.h"
+
+#include <stdint.h>
+#include <string.h>
+
+struct walk {
+    bool packs;
+    char *packed;
+    size_t left;
+};
+
+static inline void copy_run(struct walk *walk, uintptr_t address, size_t length)
+{
+    void *scattered = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+
+    if (walk->packs)
+        memcpy(walk->packed, scattered, length);
+    else
+        memcpy(scattered, walk->packed, length);
+    walk->packed += length;
+    walk->left -= length;
+}
+
+static void copy_some(struct walk *walk, uintptr_t address, size_t length)
+{
+    copy_run(walk, address, length < walk->left ? length : walk->left);
+}
+
+/* Inlined with a constant length, this copies by plain moves. The walk is copied so that the
+ * compiler can keep it in registers. */
+static inline void copy_whole_runs(struct walk *walk, uintptr_t address, size_t count,
+                                   ptrdiff_t stride, size_t length)
+{
+    struct walk local = *walk;
+
+    for (; count > 0; count--, address += (uintptr_t)stride)
+        copy_run(&local, address, length);
+    *walk = local;
+}
+
+/* `count` runs of `length` bytes, from `offset` bytes into them. */
+static void copy_runs(struct walk *walk, uintptr_t address, size_t count, ptrdiff_t stride,
+                      size_t length, size_t offset)
+{
+    if (offset > 0) {
+        address += offset / length * (uintptr_t)stride;
+        count -= offset / length + 1;
+        copy_some(walk, address + offset % length, length - offset % length);
+        address += (uintptr_t)stride;
+    }
+
+    size_t whole = count * length <= walk->left ? count : walk->left / length;
+    if (length == sizeof(uint32_t))
+        copy_whole_runs(walk, address, whole, stride, sizeof(uint32_t));
+    else if (length == sizeof(uint64_t))
+        copy_whole_runs(walk, address, whole, stride, sizeof(uint64_t));
+    else if (length == 2 * sizeof(uint64_t))
+        copy_whole_runs(walk, address, whole, stride, 2 * sizeof(uint64_t));
+    else
+        copy_whole_runs(walk, address, whole, stride, length);
+    if (whole < count)
+        copy_some(walk, address + whole * (uintptr_t)stride, length);
+}
+
+static const struct part *find_part(const struct datatype *type, size_t offset)
+{
+    size_t low = 0;
+
+    for (size_t high = offset ? type->part_count : 1; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (type->parts[middle].packed_start <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &type->parts[low];
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the user has nested types */
+static void walk_elements(struct walk *walk, const struct datatype *type, uintptr_t address,
+                          size_t count, size_t offset);
+
+static void walk_part(struct walk *walk, const struct part *part, uintptr_t address, size_t offset)
+{
+    size_t block_size = part->block_length * part->type->size;
+
+    address += (uintptr_t)part->displacement;
+    if (datatype_is_contiguous(part->type, part->block_length)) {
+        copy_runs(walk, address + (uintptr_t)part->type->true_lower_bound, part->block_count,
+                  part->stride, block_size, offset);
+        return;
+    }
+    for (size_t block = offset / block_size; block < part->block_count && walk->left > 0; block++) {
+        walk_elements(walk, part->type, address + block * (uintptr_t)part->stride,
+                      part->block_length, offset % block_size);
+        offset = 0;
+    }
+}
+
+static void walk_elements(struct walk *walk, const struct datatype *type, uintptr_t address,
+                          size_t count, size_t offset)
+{
+    if (type->is_dense) {
+        copy_runs(walk, address + (uintptr_t)type->true_lower_bound, count, type->extent,
+                  type->size, offset);
+        return;
+    }
+
+    const struct part *end = type->parts + type->part_count;
+    size_t element = offset / type->size;
+    for (offset %= type->size; element < count && walk->left > 0; element++) {
+        for (const struct part *part = find_part(type, offset); part < end && walk->left > 0;
+             part++) {
+            walk_part(walk, part, address + element * (uintptr_t)type->extent,
+                      offset ? offset - part->packed_start : 0);
+            offset = 0;
+        }
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static void walk_range(struct walk *walk, const struct datatype *type, uintptr_t address,
+                       size_t offset)
+{
+    if (walk->left == 0)
+        return;
+
+    size_t count = (offset + walk->left - 1) / type->size + 1;
+    if (datatype_is_contiguous(type, count))
+        copy_run(walk, address + (uintptr_t)type->true_lower_bound + offset, walk->left);
+    else
+        walk_elements(walk, type, address, count, offset);
+}
+
+void datatype_pack(const struct datatype *type, const void *buffer, size_t offset, size_t length,
+                   void *packed)
+{
+    walk_range(&(struct walk){true, packed, length}, type, (uintptr_t)buffer, offset);
+}
+
+void datatype_unpack(const struct datatype *type, void *buffer, size_t offset, size_t length,
+                     const void *packed)
+{
+    walk_range(&(struct walk){false, (char *)packed, length}, type, (uintptr_t)buffer, offset);
+}
+
+bool datatype_count_basics(const struct datatype *type, size_t length, size_t *count)
+{
+    *count = 0;
+    while (type->size > 0) {
+        *count += length / type->size * type->basic_count;
+        length %= type->size;
+        if (length == 0 || type->part_count == 0)
+            break;
+
+        const struct part *last = find_part(type, length);
+        for (const struct part *part = type->parts; part < last; part++)
+            *count += part->block_count * part->block_length * part->type->basic_count;
+        length -= last->packed_start;
+        type = last->type;
+    }
+    return length == 0;
+}

@@ -1,0 +1,140 @@
+/* A link moves bytes between processes, and knows nothing of MPI. It delivers each sender's packets
+ * in order, to one handler and only from within poll(). Where it can, it also reads and writes the
+ * peer's memory. */
+#ifndef COMM_LINK_LINK_H
+#define COMM_LINK_LINK_H
+
+#include "common/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LINK_MOST_PAYLOAD = 32768,
+    LINK_MOST_PACKET = LINK_MOST_PAYLOAD + 512, /* with the largest header */
+    LINK_MOST_KEY = 448,
+};
+
+enum link_kind {
+    LINK_SELF,
+    LINK_SHM,
+    LINK_UCX,
+    LINK_KIND_COUNT
+};
+
+struct link;
+
+/* Counts what is still under way. Whoever starts something that it cannot finish at once holds the
+ * completion, and releases it later. */
+struct completion {
+    unsigned holds;
+    void (*finish)(struct completion *completion);
+};
+
+static inline void completion_hold(struct completion *completion)
+{
+    if (completion)
+        completion->holds++;
+}
+
+static inline void completion_release(struct completion *completion)
+{
+    if (completion && --completion->holds == 0)
+        completion->finish(completion);
+}
+
+/* What a link needs of the layer above. A packet is aligned to 8 bytes, and lasts for the call. The
+ * handlers may send, but must not poll. */
+struct link_host {
+    unsigned process;
+    unsigned process_count;
+    void (*deliver)(struct link_host *host, struct link *link, unsigned source, const void *packet,
+                    size_t length);
+    void (*lose)(struct link_host *host, unsigned process, const char *cause);
+};
+
+/* Each link's endpoint starts with this. */
+struct endpoint {
+    struct link *link;
+    unsigned process;
+    bool can_transfer;
+};
+
+/* Local memory that is ready for transfers. A peer needs the key to reach it. */
+struct region {
+    void *registration; /* the link's own; NULL if it has nothing to undo */
+    const void *key;
+    size_t key_length;
+};
+
+struct transfer {
+    bool is_put;
+    void *local;
+    const struct region *local_region;
+    size_t length;
+    uint64_t remote_address;
+    const void *remote_key;
+    size_t remote_key_length;
+};
+
+/* Each link's state starts with this. An operation that is marked optional may be NULL. */
+struct link {
+    enum link_kind kind;
+    struct link_host *host;
+
+    /* What peers need in order to connect. */
+    const void *card;
+    size_t card_length;
+
+    /* The link owns its endpoints. */
+    struct endpoint *(*connect)(struct link *link, unsigned process, const void *card,
+                                size_t card_length, struct error *error);
+
+    /* Room for a packet of `length` bytes, or NULL while the endpoint is full. The caller fills it
+     * and commits it, with no other call between. The completion may be NULL; it is held until the
+     * packet will arrive without our further help. */
+    void *(*reserve)(struct endpoint *endpoint, size_t length);
+    void (*commit)(struct endpoint *endpoint, struct completion *completion);
+
+    /* Optional, where memory must be registered. */
+    bool (*register_region)(struct link *link, void *address, size_t length, struct region *region);
+    void (*release_region)(struct link *link, struct region *region);
+
+    /* The completion is held until the bytes are in place.
+     * False if nothing was started, and the bytes must go another way. */
+    bool (*transfer)(struct endpoint *endpoint, const struct transfer *transfer,
+                     struct completion *completion);
+
+    /* Delivers what has arrived. True if anything happened. */
+    bool (*poll)(struct link *link);
+
+    /* Optional. Returns a descriptor that becomes readable when there is work, or -1 if there is
+     * some already. The other call ends that. */
+    int (*prepare_sleep)(struct link *link);
+    void (*end_sleep)(struct link *link);
+
+    /* Optional. Makes sure that the peer's death, or a cut in the way to it, will be noticed even
+     * if it is sent nothing; and looks for such losses. */
+    void (*watch)(struct endpoint *endpoint);
+    void (*check_peers)(struct link *link);
+
+    /* For when no peer will send any more. */
+    void (*close)(struct link *link);
+};
+
+struct link *self_link_open(struct link_host *host, struct error *error);
+
+struct link *shm_link_open(struct link_host *host, bool cross_memory, struct error *error);
+
+struct ucx_settings {
+    size_t cache_bytes; /* of registrations; 0 for no cache, SIZE_MAX for no limit */
+    unsigned peer_timeout_seconds;
+};
+
+struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *settings,
+                           struct error *error);
+
+/* Writes the transports and devices that the link's endpoints use, such as "tcp/eth0". */
+void ucx_link_describe(struct link *link, char *text, size_t size);
+
+#endif

@@ -1,0 +1,331 @@
+/* The link within a node: packets through inboxes (inbox.h), transfers by cross-memory access.
+ *
+ * An inbox is a memfd, which peers open through /proc. It has no name that another user could find,
+ * and goes with the last process that maps it, however that ends. */
+#include "comm/link/inbox.h"
+#include "comm/link/link.h"
+#include "common/list.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    MOST_PACKETS_A_POLL = 64
+};
+
+struct shm_card {
+    pid_t pid;
+    int inbox_descriptor;
+    int doorbell_descriptor;
+    uint64_t cookie;
+    uint64_t cookie_address;
+};
+
+struct shm_link {
+    struct link link;
+    struct inbox *inbox;
+    struct inbox_place next;
+    struct shm_card card;
+    int doorbell[2]; /* a pipe, on which we sleep */
+    bool cross_memory;
+    struct list endpoints;
+};
+
+struct shm_endpoint {
+    struct endpoint endpoint;
+    struct inbox *inbox;
+    struct inbox_place consumed; /* as last seen: the real one is read only when this is too old */
+    struct inbox_place reserved;
+    pid_t pid;
+    int doorbell;
+    struct list node;
+};
+
+static void *shm_reserve(struct endpoint *endpoint, size_t length)
+{
+    struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
+    struct inbox *inbox = peer->inbox;
+    uint64_t claimed = atomic_load_explicit(&inbox->claimed, memory_order_relaxed);
+    struct inbox_place end;
+    unsigned char *bytes;
+
+    do {
+        end = inbox_unpack(claimed);
+        bytes = inbox_advance(inbox, &end, (uint32_t)length);
+        if (!inbox_has_room(end, peer->consumed)) {
+            peer->consumed =
+                inbox_unpack(atomic_load_explicit(&inbox->consumed, memory_order_acquire));
+            if (!inbox_has_room(end, peer->consumed))
+                return NULL;
+        }
+    } while (!atomic_compare_exchange_weak_explicit(&inbox->claimed, &claimed, inbox_pack(end),
+                                                    memory_order_relaxed, memory_order_relaxed));
+    peer->reserved = inbox_unpack(claimed);
+
+    struct cell *cell = inbox_cell(inbox, peer->reserved);
+    cell->source = endpoint->link->host->process;
+    cell->length = length;
+    return bytes;
+}
+
+/* No fence stands between the packet and the look at is_asleep, as that would cost every send. A
+ * reader that falls asleep in that very moment misses the bell, so its first sleep must be short.
+ */
+static void shm_commit(struct endpoint *endpoint, struct completion *completion)
+{
+    struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
+
+    (void)completion;
+    atomic_store_explicit(&inbox_cell(peer->inbox, peer->reserved)->turn, peer->reserved.cell + 1,
+                          memory_order_release);
+    if (atomic_load_explicit(&peer->inbox->is_asleep, memory_order_relaxed) &&
+        atomic_exchange(&peer->inbox->is_asleep, false))
+        (void)!write(peer->doorbell, "", 1); /* a full pipe wakes as well */
+}
+
+static bool has_packet(struct shm_link *shm)
+{
+    return atomic_load_explicit(&inbox_cell(shm->inbox, shm->next)->turn, memory_order_acquire) ==
+           shm->next.cell + 1;
+}
+
+static bool shm_poll(struct link *link)
+{
+    struct shm_link *shm = (struct shm_link *)link;
+    unsigned count = 0;
+
+    for (; count < MOST_PACKETS_A_POLL && has_packet(shm); count++) {
+        const struct cell *cell = inbox_cell(shm->inbox, shm->next);
+        /* The handler refuses an empty packet, and so this one too. */
+        uint32_t length = cell->length <= LINK_MOST_PACKET ? (uint32_t)cell->length : 0;
+
+        link->host->deliver(link->host, link, cell->source,
+                            inbox_advance(shm->inbox, &shm->next, length), length);
+        atomic_store_explicit(&shm->inbox->consumed, inbox_pack(shm->next), memory_order_release);
+    }
+    return count > 0;
+}
+
+static bool copy_across(pid_t pid, const struct transfer *transfer)
+{
+    /* One call moves less than 2 GiB. */
+    for (size_t done = 0; done < transfer->length;) {
+        size_t left = transfer->length - done;
+        struct iovec local = {(char *)transfer->local + done, left};
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the other process */
+        struct iovec remote = {(void *)(uintptr_t)(transfer->remote_address + done), left};
+        ssize_t moved = transfer->is_put ? process_vm_writev(pid, &local, 1, &remote, 1, 0)
+                                         : process_vm_readv(pid, &local, 1, &remote, 1, 0);
+
+        if (moved <= 0)
+            return false;
+        done += (size_t)moved;
+    }
+    return true;
+}
+
+static bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
+                         struct completion *completion)
+{
+    (void)completion;
+    return endpoint->can_transfer && copy_across(((struct shm_endpoint *)endpoint)->pid, transfer);
+}
+
+/* Yama and containers may deny cross-memory access. And in another PID namespace the number names
+ * another process, which must not be written to: hence the cookie. */
+static bool can_reach_memory(const struct shm_card *card)
+{
+    uint64_t cookie = 0;
+    struct transfer probe = {
+        .local = &cookie, .length = sizeof cookie, .remote_address = card->cookie_address};
+
+    return copy_across(card->pid, &probe) && cookie == card->cookie;
+}
+
+static int open_peers_descriptor(pid_t pid, int descriptor, int flags)
+{
+    char path[sizeof "/proc/-2147483648/fd/-2147483648"];
+
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, descriptor);
+    return open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static struct inbox *map_inbox(int descriptor)
+{
+    struct stat status;
+
+    if (fstat(descriptor, &status) != 0 || status.st_size != sizeof(struct inbox))
+        return NULL;
+
+    void *inbox =
+        mmap(NULL, sizeof(struct inbox), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    return inbox == MAP_FAILED ? NULL : inbox;
+}
+
+static bool attach(struct shm_endpoint *peer, const struct shm_card *card)
+{
+    int descriptor = open_peers_descriptor(card->pid, card->inbox_descriptor, O_RDWR);
+
+    if (descriptor < 0)
+        return false;
+    peer->inbox = map_inbox(descriptor);
+    close(descriptor);
+    if (!peer->inbox)
+        return false;
+    /* Opened for reading too, the pipe cannot raise SIGPIPE. */
+    if (peer->inbox->cookie == card->cookie &&
+        (peer->doorbell = open_peers_descriptor(card->pid, card->doorbell_descriptor, O_RDWR)) >= 0)
+        return true;
+    munmap(peer->inbox, sizeof *peer->inbox);
+    return false;
+}
+
+static struct endpoint *shm_connect(struct link *link, unsigned process, const void *card_bytes,
+                                    size_t card_length, struct error *error)
+{
+    struct shm_link *shm = (struct shm_link *)link;
+    struct shm_endpoint *peer = calloc(1, sizeof *peer);
+    struct shm_card card = {0};
+
+    memcpy(&card, card_bytes, card_length == sizeof card ? sizeof card : 0);
+    errno = EINVAL;
+    if (!peer || !attach(peer, &card)) {
+        error_unmet(error,
+                    "its shared memory cannot be opened (%s). It has died; or it is in another "
+                    "container, and the job needs LAMA_MPI_LINK=ucx",
+                    strerror(errno));
+        free(peer);
+        return NULL;
+    }
+    peer->endpoint = (struct endpoint){link, process, shm->cross_memory && can_reach_memory(&card)};
+    peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
+    peer->pid = card.pid;
+    list_append(&shm->endpoints, &peer->node);
+    return &peer->endpoint;
+}
+
+static int shm_prepare_sleep(struct link *link)
+{
+    struct shm_link *shm = (struct shm_link *)link;
+
+    atomic_store(&shm->inbox->is_asleep, true);
+    atomic_thread_fence(memory_order_seq_cst);
+    return has_packet(shm) ? -1 : shm->doorbell[0];
+}
+
+static void shm_end_sleep(struct link *link)
+{
+    struct shm_link *shm = (struct shm_link *)link;
+    char rings[64];
+
+    atomic_store(&shm->inbox->is_asleep, false);
+    while (read(shm->doorbell[0], rings, sizeof rings) == sizeof rings)
+        continue;
+}
+
+/* A process that has ended has no program, even while it waits to be reaped. */
+static bool is_alive(const struct shm_endpoint *peer)
+{
+    char path[sizeof "/proc/-2147483648/exe"];
+    char target[1];
+
+    snprintf(path, sizeof path, "/proc/%d/exe", peer->pid);
+    return readlink(path, target, sizeof target) >= 0 || (errno != ENOENT && errno != ESRCH);
+}
+
+static void shm_check_peers(struct link *link)
+{
+    LIST_FOR_EACH (node, &((struct shm_link *)link)->endpoints) {
+        const struct shm_endpoint *peer = OWNER_OF(node, struct shm_endpoint, node);
+
+        if (!is_alive(peer) && !atomic_load(&peer->inbox->is_closed))
+            link->host->lose(link->host, peer->endpoint.process, "its process has ended");
+    }
+}
+
+static void shm_close(struct link *link)
+{
+    struct shm_link *shm = (struct shm_link *)link;
+
+    while (!list_is_empty(&shm->endpoints)) {
+        struct shm_endpoint *peer =
+            OWNER_OF(list_take_first(&shm->endpoints), struct shm_endpoint, node);
+
+        munmap(peer->inbox, sizeof *peer->inbox);
+        close(peer->doorbell);
+        free(peer);
+    }
+    if (shm->inbox) {
+        atomic_store(&shm->inbox->is_closed, true);
+        munmap(shm->inbox, sizeof *shm->inbox);
+    }
+    close(shm->card.inbox_descriptor);
+    close(shm->doorbell[0]);
+    close(shm->doorbell[1]);
+    free(shm);
+}
+
+static bool create_inbox(struct shm_link *shm)
+{
+    struct shm_card *card = &shm->card;
+
+    card->inbox_descriptor = memfd_create("lama-inbox", MFD_CLOEXEC);
+    if (card->inbox_descriptor < 0 || fchmod(card->inbox_descriptor, 0600) != 0 ||
+        ftruncate(card->inbox_descriptor, sizeof(struct inbox)) != 0 ||
+        !(shm->inbox = map_inbox(card->inbox_descriptor)) ||
+        pipe2(shm->doorbell, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        getrandom(&card->cookie, sizeof card->cookie, 0) != sizeof card->cookie)
+        return false;
+    card->pid = getpid();
+    card->doorbell_descriptor = shm->doorbell[1];
+    card->cookie_address = (uintptr_t)&card->cookie;
+    shm->inbox->cookie = card->cookie;
+    return true;
+}
+
+struct link *shm_link_open(struct link_host *host, bool cross_memory, struct error *error)
+{
+    struct shm_link *shm = calloc(1, sizeof *shm);
+
+    if (!shm) {
+        error_no_memory(error);
+        return NULL;
+    }
+    shm->link = (struct link){
+        .kind = LINK_SHM,
+        .host = host,
+        .card = &shm->card,
+        .card_length = sizeof shm->card,
+        .connect = shm_connect,
+        .reserve = shm_reserve,
+        .commit = shm_commit,
+        .transfer = shm_transfer,
+        .poll = shm_poll,
+        .prepare_sleep = shm_prepare_sleep,
+        .end_sleep = shm_end_sleep,
+        .check_peers = shm_check_peers,
+        .close = shm_close,
+    };
+    shm->cross_memory = cross_memory;
+    shm->doorbell[0] = shm->doorbell[1] = -1;
+    list_init(&shm->endpoints);
+    if (!create_inbox(shm)) {
+        error_unmet(error, "cannot make shared memory: %s", strerror(errno));
+        shm_close(&shm->link);
+        return NULL;
+    }
+    /* Under Yama this admits the launcher and its descendants, which are our peers, and no others.
+     */
+    if (cross_memory)
+        prctl(PR_SET_PTRACER, getppid());
+    return &shm->link;
+}

@@ -1,0 +1,260 @@
+#include "comm/link/ucx.h"
+
+#include "common/text.h"
+#include "common/words.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucs/config/global_opts.h>
+#include <ucs/debug/debug.h>
+
+struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
+{
+    struct ucx_peer *peer = ucx->peers[process];
+
+    if (!peer && (peer = calloc(1, sizeof *peer))) {
+        peer->endpoint = (struct endpoint){&ucx->link, process, true};
+        list_init(&peer->early);
+        list_append(&ucx->known_peers, &peer->node);
+        ucx->peers[process] = peer;
+    }
+    return peer;
+}
+
+static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
+{
+    struct ucx_peer *peer = argument;
+    struct link_host *host = peer->endpoint.link->host;
+
+    (void)handle;
+    host->lose(host, peer->endpoint.process, ucs_status_string(status));
+}
+
+/* Without the peer-failure mode, UCX would never notice a dead peer. */
+static ucs_status_t create_endpoint(struct ucx_peer *peer, ucp_ep_h *handle)
+{
+    ucp_ep_params_t parameters = {
+        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
+                      UCP_EP_PARAM_FIELD_ERR_HANDLER,
+        .address = peer->address,
+        .err_mode = UCP_ERR_HANDLING_MODE_PEER,
+        .err_handler = {note_failure, peer},
+    };
+
+    return ucp_ep_create(ucx_link_of(peer)->worker, &parameters, handle);
+}
+
+static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *card,
+                                    size_t card_length, struct error *error)
+{
+    struct ucx_peer *peer = ucx_find_peer((struct ucx_link *)link, process);
+
+    if (!peer || !(peer->address = malloc(card_length))) {
+        error_no_memory(error);
+        return NULL;
+    }
+    memcpy(peer->address, card, card_length);
+
+    ucs_status_t status = create_endpoint(peer, &peer->handle);
+    if (status == UCS_OK)
+        return &peer->endpoint;
+    error_unmet(error, "UCX cannot connect to it: %s", ucs_status_string(status));
+    return NULL;
+}
+
+/* TCP notices a cut only on an idle connection; with data under way it tries for a quarter of an
+ * hour. So the watch is a second endpoint, on which we send nothing. */
+static void ucx_watch(struct endpoint *endpoint)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    ucs_status_t status = peer->sentinel ? UCS_OK : create_endpoint(peer, &peer->sentinel);
+
+    if (status != UCS_OK)
+        note_failure(peer, NULL, status);
+}
+
+static int ucx_prepare_sleep(struct link *link)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    return ucp_worker_arm(ucx->worker) == UCS_OK ? ucx->event_descriptor : -1;
+}
+
+/* A graceful close would wait for a peer that may be gone; and all have agreed to send no more. */
+static void close_endpoint(struct ucx_link *ucx, ucp_ep_h handle)
+{
+    ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS,
+                                      .flags = UCP_EP_CLOSE_FLAG_FORCE};
+    ucs_status_ptr_t request = handle ? ucp_ep_close_nbx(handle, &parameters) : NULL;
+
+    if (!UCS_PTR_IS_PTR(request))
+        return;
+    while (ucp_request_check_status(request) == UCS_INPROGRESS)
+        ucp_worker_progress(ucx->worker);
+    ucp_request_free(request);
+}
+
+static void ucx_close(struct link *link)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    LIST_FOR_EACH (node, &ucx->known_peers) {
+        close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->handle);
+        close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->sentinel);
+    }
+    if (link->card)
+        ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->card);
+    if (ucx->worker)
+        ucp_worker_destroy(ucx->worker);
+    if (ucx->context)
+        ucp_cleanup(ucx->context);
+    ucx_drop_packets(ucx);
+    while (!list_is_empty(&ucx->known_peers)) {
+        struct ucx_peer *peer = OWNER_OF(list_take_first(&ucx->known_peers), struct ucx_peer, node);
+
+        free(peer->address);
+        free(peer);
+    }
+    free(ucx->peers);
+    free(ucx);
+}
+
+/* The settings of UCX's transports can be given only as variables. */
+static void list_variables(struct words *variables, const struct ucx_settings *settings)
+{
+    bool has_common_cache = UCP_API_VERSION >= UCP_VERSION(1, 15);
+    unsigned seconds = settings->peer_timeout_seconds;
+
+    /* Without this, the peer-failure mode moves traffic within a node to TCP. */
+    words_add(variables, "UCX_MM_ERROR_HANDLING=y");
+    words_add_format(variables, "UCX_TCP_KEEPIDLE=%us", (seconds + 1) / 2);
+    words_add(variables, "UCX_TCP_KEEPINTVL=1s");
+    words_add_format(variables, "UCX_TCP_KEEPCNT=%u", (seconds + 1) / 2);
+    if (settings->cache_bytes == 0)
+        words_add(variables,
+                  has_common_cache ? "UCX_RCACHE_ENABLE=n" : "UCX_IB_REG_METHODS=direct");
+    else if (settings->cache_bytes != SIZE_MAX)
+        words_add_format(variables, "UCX_%sRCACHE_MAX_SIZE=%zu", has_common_cache ? "" : "IB_",
+                         settings->cache_bytes);
+}
+
+/* Sets those that the user has not set, and keeps only their names. */
+static void set_variables(struct words *variables)
+{
+    for (size_t i = variables->count; i-- > 0;) {
+        char *value = variables->items[i];
+        const char *name = strsep(&value, "=");
+
+        if (getenv(name))
+            words_remove(variables, i);
+        else
+            setenv(name, value, 1);
+    }
+}
+
+static ucs_status_t start_worker(struct ucx_link *ucx)
+{
+    ucp_params_t parameters = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP,
+        .estimated_num_eps = ucx->link.host->process_count,
+    };
+    ucp_worker_params_t worker_parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                             .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+    ucp_address_t *address = NULL;
+    ucs_status_t status = ucp_init(&parameters, NULL, &ucx->context);
+
+    if (status == UCS_OK)
+        status = ucp_worker_create(ucx->context, &worker_parameters, &ucx->worker);
+    if (status == UCS_OK)
+        status = ucp_worker_get_efd(ucx->worker, &ucx->event_descriptor);
+    if (status == UCS_OK)
+        status = ucx_listen(ucx);
+    if (status == UCS_OK)
+        status = ucp_worker_get_address(ucx->worker, &address, &ucx->link.card_length);
+    ucx->link.card = address;
+    return status;
+}
+
+static bool start(struct ucx_link *ucx, const struct ucx_settings *settings, struct error *error)
+{
+    struct words variables = {0};
+
+    /* UCX takes this signal for switching its log level, and the job would outlive its terminal. */
+    ucs_debug_disable_signal(SIGHUP);
+    /* Each of our variables is unused on a node that lacks its transport. */
+    if (!getenv("UCX_WARN_UNUSED_ENV_VARS"))
+        ucs_global_opts_set_value("WARN_UNUSED_ENV_VARS", "n");
+    list_variables(&variables, settings);
+    set_variables(&variables);
+
+    ucs_status_t status = start_worker(ucx);
+    for (size_t i = 0; i < variables.count; i++)
+        unsetenv(variables.items[i]);
+    words_clear(&variables);
+    return status == UCS_OK ||
+           error_unmet(error, "UCX does not start: %s. Check the UCX_ variables",
+                       ucs_status_string(status));
+}
+
+struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *settings,
+                           struct error *error)
+{
+    struct ucx_link *ucx = calloc(1, sizeof *ucx);
+
+    if (!ucx) {
+        error_no_memory(error);
+        return NULL;
+    }
+    ucx->link = (struct link){
+        .kind = LINK_UCX,
+        .host = host,
+        .connect = ucx_connect,
+        .reserve = ucx_reserve,
+        .commit = ucx_commit,
+        .register_region = ucx_register_region,
+        .release_region = ucx_release_region,
+        .transfer = ucx_transfer,
+        .poll = ucx_poll,
+        .prepare_sleep = ucx_prepare_sleep,
+        .watch = ucx_watch,
+        .close = ucx_close,
+    };
+    list_init(&ucx->known_peers);
+    list_init(&ucx->arrived);
+    list_init(&ucx->finished);
+    list_init(&ucx->spare);
+    ucx->peers = calloc(host->process_count, sizeof(struct ucx_peer *));
+    if (ucx->peers ? start(ucx, settings, error) : error_no_memory(error))
+        return &ucx->link;
+    ucx_close(&ucx->link);
+    return NULL;
+}
+
+/* UCX 1.13 tells an endpoint's transports only in print, as "lane[0]:  1:tcp/eth0.0 md[0] ...". */
+static void describe_endpoint(ucp_ep_h handle, char *text, size_t size)
+{
+    struct text_builder builder;
+
+    if (!handle || !text_begin(&builder))
+        return;
+    ucp_ep_print_info(handle, builder.stream);
+
+    char *printed = text_end(&builder);
+    for (const char *lane = printed; lane && (lane = strstr(lane, "lane[")); lane++) {
+        char name[128];
+        size_t used = strlen(text);
+
+        if (sscanf(lane, "lane[%*[0-9]]: %*[0-9]:%127[^. ]", name) == 1 && !strstr(text, name))
+            snprintf(text + used, size - used, "%s%s", used ? "," : "", name);
+    }
+    free(printed);
+}
+
+void ucx_link_describe(struct link *link, char *text, size_t size)
+{
+    *text = '\0';
+    LIST_FOR_EACH (node, &((struct ucx_link *)link)->known_peers)
+        describe_endpoint(OWNER_OF(node, struct ucx_peer, node)->handle, text, size);
+}

@@ -1,0 +1,72 @@
+/* The inside of the UCX link: ucx.c has the worker and its endpoints, ucx_packets.c the active
+ * messages, and ucx_memory.c registration and RDMA. */
+#ifndef COMM_LINK_UCX_H
+#define COMM_LINK_UCX_H
+
+#include "comm/link/link.h"
+#include "common/list.h"
+
+#include <ucp/api/ucp.h>
+
+/* What we know of another process. It may have sent to us before we connect to it. */
+struct ucx_peer {
+    struct endpoint endpoint;
+    ucp_ep_h handle;
+    ucp_ep_h sentinel; /* see ucx_watch() */
+    void *address;
+    uint32_t next_to_send;
+    uint32_t next_to_deliver;
+    unsigned sends_under_way;
+    struct list early; /* packets that overtook another, in their order */
+    struct list node;
+};
+
+struct ucx_link {
+    struct link link;
+    ucp_context_h context;
+    ucp_worker_h worker;
+    int event_descriptor;
+    struct ucx_peer **peers; /* by process; NULL until used */
+    struct list known_peers;
+    struct list arrived;  /* packets that UCX has handed over and poll() has not */
+    struct list finished; /* operations that UCX has ended and poll() has not */
+    struct list spare;    /* send buffers */
+    struct ucx_operation *reserved;
+};
+
+/* A send or a transfer. UCX's callbacks only queue these: the layer above may send and connect in
+ * its handlers, which is not safe inside ucp_worker_progress(). */
+struct ucx_operation {
+    struct list node;
+    struct ucx_peer *peer;
+    struct completion *completion;
+    ucs_status_t status;
+    ucp_rkey_h remote_key; /* a transfer's; NULL for a send */
+    size_t length;
+    uint64_t bytes[]; /* a send's */
+};
+
+static inline struct ucx_link *ucx_link_of(const struct ucx_peer *peer)
+{
+    return (struct ucx_link *)peer->endpoint.link;
+}
+
+/* NULL without memory. */
+struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process);
+
+/* The parameters that make UCX report the operation's end; and what to do with its answer. */
+ucp_request_param_t ucx_parameters(struct ucx_operation *operation);
+void ucx_follow(struct ucx_operation *operation, ucs_status_ptr_t request);
+
+ucs_status_t ucx_listen(struct ucx_link *ucx);
+void *ucx_reserve(struct endpoint *endpoint, size_t length);
+void ucx_commit(struct endpoint *endpoint, struct completion *completion);
+bool ucx_poll(struct link *link);
+void ucx_drop_packets(struct ucx_link *ucx);
+
+bool ucx_register_region(struct link *link, void *address, size_t length, struct region *region);
+void ucx_release_region(struct link *link, struct region *region);
+bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
+                  struct completion *completion);
+
+#endif

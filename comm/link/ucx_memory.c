@@ -1,0 +1,81 @@
+/* Registration and RDMA. We keep no cache of our own: UCX's makes a repeated ucp_mem_map() cheap,
+ * and learns when memory is unmapped. */
+#include "comm/link/ucx.h"
+
+#include <stdlib.h>
+
+bool ucx_register_region(struct link *link, void *address, size_t length, struct region *region)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+    ucp_mem_map_params_t parameters = {
+        .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+        .address = address,
+        .length = length,
+    };
+    ucp_mem_h memory;
+    void *key;
+    size_t key_length;
+
+    if (ucp_mem_map(ucx->context, &parameters, &memory) != UCS_OK)
+        return false;
+    if (ucp_rkey_pack(ucx->context, memory, &key, &key_length) != UCS_OK) {
+        ucp_mem_unmap(ucx->context, memory);
+        return false;
+    }
+    *region = (struct region){memory, key, key_length};
+    if (key_length <= LINK_MOST_KEY)
+        return true;
+    ucx_release_region(link, region);
+    return false;
+}
+
+void ucx_release_region(struct link *link, struct region *region)
+{
+    ucp_rkey_buffer_release((void *)region->key);
+    ucp_mem_unmap(((struct ucx_link *)link)->context, region->registration);
+    *region = (struct region){0};
+}
+
+/* A put ends when its bytes have left. The flush behind it ends when they have arrived. */
+static ucs_status_ptr_t start_put(ucp_ep_h handle, const struct transfer *transfer, ucp_rkey_h key,
+                                  ucp_request_param_t *put_parameters,
+                                  const ucp_request_param_t *parameters)
+{
+    put_parameters->op_attr_mask &=
+        ~(uint32_t)(UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA);
+
+    ucs_status_ptr_t put = ucp_put_nbx(handle, transfer->local, transfer->length,
+                                       transfer->remote_address, key, put_parameters);
+    if (UCS_PTR_IS_ERR(put))
+        return put;
+    if (put)
+        ucp_request_free(put);
+    return ucp_ep_flush_nbx(handle, parameters);
+}
+
+bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
+                  struct completion *completion)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    struct ucx_operation *operation = calloc(1, sizeof *operation);
+
+    if (!operation || transfer->remote_key_length == 0 ||
+        ucp_ep_rkey_unpack(peer->handle, transfer->remote_key, &operation->remote_key) != UCS_OK) {
+        free(operation);
+        return false;
+    }
+    operation->peer = peer;
+    operation->completion = completion;
+
+    ucp_request_param_t parameters = ucx_parameters(operation);
+    ucp_request_param_t with_memory = parameters;
+    with_memory.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
+    with_memory.memh = transfer->local_region->registration;
+    ucx_follow(
+        operation,
+        transfer->is_put
+            ? start_put(peer->handle, transfer, operation->remote_key, &with_memory, &parameters)
+            : ucp_get_nbx(peer->handle, transfer->local, transfer->length, transfer->remote_address,
+                          operation->remote_key, &with_memory));
+    return true;
+}

@@ -1,0 +1,294 @@
+/* Starting, completing, cancelling and freeing requests. Each Wait shares its code with its Test.
+ */
+#include "comm/core/progress.h"
+#include "comm/mpi/entry.h"
+
+#define TRUNCATED "the receive's buffer is too short"
+
+int call_finish(struct call *call, struct request *request, MPI_Status *status)
+{
+    request_wait(request);
+
+    int error = status_from_request(status, request);
+    request_destroy(request);
+    return error ? call_raise(*call, error, TRUNCATED) : MPI_SUCCESS;
+}
+
+static void empty_status(MPI_Status *status)
+{
+    status_fill(status, &(struct outcome){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG});
+    if (status != MPI_STATUS_IGNORE)
+        status->MPI_ERROR = MPI_SUCCESS;
+}
+
+/* NULL for MPI_REQUEST_NULL, and for a persistent request that is not started. */
+static struct request *find_active(const struct call *call, MPI_Request handle)
+{
+    struct request *request = handle_request(call->rank, handle);
+
+    return request && request->stage != STAGE_INACTIVE ? request : NULL;
+}
+
+static bool check_handles(struct call *call, int count, const MPI_Request *handles)
+{
+    if (!call_check_count(call, count) || (count > 0 && !call_check_pointer(call, handles)))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (!call_check(call,
+                        handles[i] == MPI_REQUEST_NULL || handle_request(call->rank, handles[i]),
+                        MPI_ERR_REQUEST, "the handle names none"))
+            return false;
+    return true;
+}
+
+/* Hands a complete request over to the program, and returns its error without raising it. */
+static int retire(struct call *call, struct request *request, MPI_Request *handle,
+                  MPI_Status *status)
+{
+    int error = status_from_request(status, request);
+
+    if (error)
+        call->communicator = request->communicator;
+    if (request->is_persistent) {
+        request->stage = STAGE_INACTIVE;
+    } else {
+        request_destroy(request);
+        *handle = MPI_REQUEST_NULL;
+    }
+    return error;
+}
+
+/* Waits until one of the requests is complete, or polls once. Returns the first that is, `count` if
+ * there is none yet, and MPI_UNDEFINED if none is active. */
+static int find_complete(struct call *call, int count, const MPI_Request *handles,
+                         enum patience patience)
+{
+    for (bool has_polled = false;; has_polled = true) {
+        bool any_is_active = false;
+
+        for (int i = 0; i < count; i++) {
+            const struct request *request = find_active(call, handles[i]);
+
+            if (request && request->stage == STAGE_COMPLETE)
+                return i;
+            any_is_active |= request != NULL;
+        }
+        if (!any_is_active)
+            return MPI_UNDEFINED;
+        if (patience == WAIT_NOT_AT_ALL && has_polled)
+            return count;
+        progress_wait(call->rank, patience);
+    }
+}
+
+static int complete_any(struct call call, int count, MPI_Request *handles, int *index, int *flag,
+                        MPI_Status *status, enum patience patience)
+{
+    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, index) ||
+        !call_check_pointer(&call, flag) || !call_check_pointer(&call, status))
+        return call.result;
+
+    int found = find_complete(&call, count, handles, patience);
+    *flag = found != count;
+    *index = *flag ? found : MPI_UNDEFINED;
+    if (found == MPI_UNDEFINED)
+        empty_status(status);
+    if (*index == MPI_UNDEFINED)
+        return MPI_SUCCESS;
+
+    int error = retire(&call, find_active(&call, handles[found]), &handles[found], status);
+    return error ? call_raise(call, error, TRUNCATED) : MPI_SUCCESS;
+}
+
+int PMPI_Wait(MPI_Request *request, MPI_Status *status)
+{
+    return complete_any(CALL_BEGIN(), 1, request, &(int){0}, &(int){0}, status, WAIT_FOR_LINKS);
+}
+PUBLIC_NAME(MPI_Wait);
+
+int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    return complete_any(CALL_BEGIN(), 1, request, &(int){0}, flag, status, WAIT_NOT_AT_ALL);
+}
+PUBLIC_NAME(MPI_Test);
+
+int PMPI_Waitany(int count, MPI_Request requests[], int *indx, MPI_Status *status)
+{
+    return complete_any(CALL_BEGIN(), count, requests, indx, &(int){0}, status, WAIT_FOR_LINKS);
+}
+PUBLIC_NAME(MPI_Waitany);
+
+int PMPI_Testany(int count, MPI_Request requests[], int *indx, int *flag, MPI_Status *status)
+{
+    return complete_any(CALL_BEGIN(), count, requests, indx, flag, status, WAIT_NOT_AT_ALL);
+}
+PUBLIC_NAME(MPI_Testany);
+
+/* Retires a request into one of several statuses. Their MPI_ERROR is written only once some request
+ * has failed, and then for all. */
+static void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statuses, int place)
+{
+    struct request *request = find_active(call, *handle);
+    MPI_Status *status = statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[place];
+    int error = request ? retire(call, request, handle, status) : MPI_SUCCESS;
+
+    if (!request)
+        empty_status(status);
+    for (int i = 0; error && !call->result && statuses != MPI_STATUSES_IGNORE && i < place; i++)
+        statuses[i].MPI_ERROR = MPI_SUCCESS;
+    if (error)
+        call->result = MPI_ERR_IN_STATUS;
+    if (call->result && statuses != MPI_STATUSES_IGNORE)
+        status->MPI_ERROR = error;
+}
+
+static int complete_all(struct call call, int count, MPI_Request *handles, int *flag,
+                        MPI_Status *statuses, enum patience patience)
+{
+    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, flag) ||
+        (count > 0 && !call_check_pointer(&call, statuses)))
+        return call.result;
+
+    *flag = false;
+    for (int i = 0; i < count; i++)
+        if (find_complete(&call, 1, &handles[i], patience) == 1)
+            return MPI_SUCCESS;
+    *flag = true;
+    for (int i = 0; i < count; i++)
+        retire_one_of(&call, &handles[i], statuses, i);
+    return call.result ? call_raise(call, call.result, TRUNCATED) : MPI_SUCCESS;
+}
+
+int PMPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses)
+{
+    return complete_all(CALL_BEGIN(), count, requests, &(int){0}, statuses, WAIT_FOR_LINKS);
+}
+PUBLIC_NAME(MPI_Waitall);
+
+int PMPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status *statuses)
+{
+    return complete_all(CALL_BEGIN(), count, requests, flag, statuses, WAIT_NOT_AT_ALL);
+}
+PUBLIC_NAME(MPI_Testall);
+
+static int complete_some(struct call call, int count, MPI_Request *handles, int *done_count,
+                         int *indices, MPI_Status *statuses, enum patience patience)
+{
+    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, done_count) ||
+        (count > 0 &&
+         (!call_check_pointer(&call, indices) || !call_check_pointer(&call, statuses))))
+        return call.result;
+
+    int first = find_complete(&call, count, handles, patience);
+    *done_count = first == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
+    for (int i = first; first != MPI_UNDEFINED && i < count; i++) {
+        const struct request *request = find_active(&call, handles[i]);
+
+        if (request && request->stage == STAGE_COMPLETE) {
+            indices[*done_count] = i;
+            retire_one_of(&call, &handles[i], statuses, (*done_count)++);
+        }
+    }
+    return call.result ? call_raise(call, call.result, TRUNCATED) : MPI_SUCCESS;
+}
+
+int PMPI_Waitsome(int incount, MPI_Request requests[], int *outcount, int indices[],
+                  MPI_Status *statuses)
+{
+    return complete_some(CALL_BEGIN(), incount, requests, outcount, indices, statuses,
+                         WAIT_FOR_LINKS);
+}
+PUBLIC_NAME(MPI_Waitsome);
+
+int PMPI_Testsome(int incount, MPI_Request requests[], int *outcount, int indices[],
+                  MPI_Status *statuses)
+{
+    return complete_some(CALL_BEGIN(), incount, requests, outcount, indices, statuses,
+                         WAIT_NOT_AT_ALL);
+}
+PUBLIC_NAME(MPI_Testsome);
+
+int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
+{
+    struct call call = CALL_BEGIN();
+
+    if (!check_handles(&call, 1, &request) || !call_check_pointer(&call, flag) ||
+        !call_check_pointer(&call, status))
+        return call.result;
+
+    int found = find_complete(&call, 1, &request, WAIT_NOT_AT_ALL);
+    *flag = found != 1;
+    if (found == MPI_UNDEFINED)
+        empty_status(status);
+    if (found != 0)
+        return MPI_SUCCESS;
+
+    const struct request *complete = find_active(&call, request);
+    int error = status_from_request(status, complete);
+    call.communicator = complete->communicator;
+    return error ? call_raise(call, error, TRUNCATED) : MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Request_get_status);
+
+/* A send or a receive, started or not. */
+static struct request *find_request(struct call *call, const MPI_Request *handle)
+{
+    if (!call_check_pointer(call, handle))
+        return NULL;
+
+    struct request *request = handle_request(call->rank, *handle);
+    call->communicator = request ? request->communicator : NULL;
+    return call_check(call, request && request->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
+                      "the handle names no send or receive")
+               ? request
+               : NULL;
+}
+
+int PMPI_Request_free(MPI_Request *request)
+{
+    struct call call = CALL_BEGIN();
+    struct request *found = find_request(&call, request);
+
+    if (found) {
+        request_abandon(found);
+        *request = MPI_REQUEST_NULL;
+    }
+    return call.result;
+}
+PUBLIC_NAME(MPI_Request_free);
+
+int PMPI_Cancel(MPI_Request *request)
+{
+    struct call call = CALL_BEGIN();
+    struct request *found = find_request(&call, request);
+
+    if (found)
+        request_cancel(found);
+    return call.result;
+}
+PUBLIC_NAME(MPI_Cancel);
+
+static int start_all(struct call call, int count, const MPI_Request *handles)
+{
+    call_check_count(&call, count);
+    for (int i = 0; i < count && !call.result; i++) {
+        struct request *request = find_request(&call, handles ? &handles[i] : NULL);
+
+        if (request && call_check(&call, request->is_persistent && request->stage == STAGE_INACTIVE,
+                                  MPI_ERR_REQUEST, "it is active, or is not persistent"))
+            call_start(&call, request);
+    }
+    return call.result;
+}
+
+int PMPI_Start(MPI_Request *request)
+{
+    return start_all(CALL_BEGIN(), 1, request);
+}
+PUBLIC_NAME(MPI_Start);
+
+int PMPI_Startall(int count, MPI_Request requests[])
+{
+    return start_all(CALL_BEGIN(), count, requests);
+}
+PUBLIC_NAME(MPI_Startall);

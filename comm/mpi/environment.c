@@ -1,0 +1,191 @@
+/* Starting and ending, and what a rank may ask about its surroundings. */
+#include "comm/mpi/entry.h"
+
+#include <time.h>
+#include <unistd.h>
+
+void call_refuse_stage(const char *function)
+{
+    process_abort(&this_process, 1, "%s is called %s", function + 1,
+                  this_process.stage == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+}
+
+/* For the functions that may be called at any time. */
+static int refuse_null(const char *function)
+{
+    return this_process.current_rank
+               ? call_raise(call_begin(function), MPI_ERR_ARG, "a pointer is null")
+               : MPI_ERR_ARG;
+}
+
+int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    struct process *process = &this_process;
+
+    (void)argc;
+    (void)argv;
+    if (process->stage != PROCESS_NEW)
+        return call_raise(CALL_BEGIN(), MPI_ERR_OTHER, "MPI has been started already");
+    process_start(process);
+
+    struct rank *rank = rank_create(process);
+    for (int i = 0; i < PREDEFINED_COMMUNICATORS; i++) {
+        rank->communicators[i].handle = handle_make((uint32_t)MPI_COMM_WORLD, (uint32_t)i);
+        rank->communicators[i].error_handler = MPI_ERRORS_ARE_FATAL;
+    }
+    types_create_predefined(rank);
+    process->current_rank = rank;
+    process->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
+                            : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
+                                                               : required;
+    if (provided)
+        *provided = process->thread_level;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Init_thread);
+
+int PMPI_Init(int *argc, char ***argv)
+{
+    return PMPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, NULL);
+}
+PUBLIC_NAME(MPI_Init);
+
+int PMPI_Finalize(void)
+{
+    struct rank *rank = CALL_BEGIN().rank;
+    struct process *process = rank->process;
+
+    if (process->settings.counters)
+        rank_print_counters(rank, stderr);
+    process_finish(process);
+    process->current_rank = NULL;
+    types_clear(rank);
+    errors_clear(rank);
+    rank_destroy(rank);
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Finalize);
+
+int PMPI_Initialized(int *flag)
+{
+    if (!flag)
+        return refuse_null(__func__);
+    *flag = this_process.stage != PROCESS_NEW;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Initialized);
+
+int PMPI_Finalized(int *flag)
+{
+    if (!flag)
+        return refuse_null(__func__);
+    *flag = this_process.stage == PROCESS_FINISHED;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Finalized);
+
+int PMPI_Abort(MPI_Comm comm, int errorcode)
+{
+    (void)comm;
+    process_abort(&this_process, errorcode, "MPI_Abort is called with the code %d", errorcode);
+}
+PUBLIC_NAME(MPI_Abort);
+
+int PMPI_Query_thread(int *provided)
+{
+    struct call call = CALL_BEGIN();
+
+    if (call_check_pointer(&call, provided))
+        *provided = call.rank->process->thread_level;
+    return call.result;
+}
+PUBLIC_NAME(MPI_Query_thread);
+
+int PMPI_Is_thread_main(int *flag)
+{
+    struct call call = CALL_BEGIN();
+
+    if (call_check_pointer(&call, flag))
+        *flag = pthread_equal(pthread_self(), call.rank->process->main_thread) != 0;
+    return call.result;
+}
+PUBLIC_NAME(MPI_Is_thread_main);
+
+int PMPI_Get_version(int *version, int *subversion)
+{
+    if (!version || !subversion)
+        return refuse_null(__func__);
+    *version = MPI_VERSION;
+    *subversion = MPI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Get_version);
+
+int PMPI_Get_library_version(char *version, int *resultlen)
+{
+    if (!version || !resultlen)
+        return refuse_null(__func__);
+    *resultlen = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "LAMA MPI " PACKAGE_VERSION);
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Get_library_version);
+
+int PMPI_Get_processor_name(char *name, int *resultlen)
+{
+    if (!name || !resultlen)
+        return refuse_null(__func__);
+    if (gethostname(name, MPI_MAX_PROCESSOR_NAME) != 0)
+        name[0] = '\0';
+    *resultlen = (int)strlen(name);
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Get_processor_name);
+
+double PMPI_Wtime(void)
+{
+    return (double)process_now() / 1e9;
+}
+PUBLIC_NAME(MPI_Wtime);
+
+double PMPI_Wtick(void)
+{
+    struct timespec resolution;
+
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return (double)resolution.tv_sec + (double)resolution.tv_nsec / 1e9;
+}
+PUBLIC_NAME(MPI_Wtick);
+
+/* The standard has this do nothing; it is there for profiling tools to replace. */
+int PMPI_Pcontrol(int level, ...)
+{
+    (void)level;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Pcontrol);
+
+int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr)
+{
+    struct call call = CALL_BEGIN();
+
+    if (!call_check(&call, size >= 0, MPI_ERR_SIZE, "it is negative") ||
+        !call_check(&call, info == MPI_INFO_NULL, MPI_ERR_INFO, "the handle names none") ||
+        !call_check_pointer(&call, baseptr))
+        return call.result;
+
+    void *address = memory_allocate(call.rank->process, (size_t)size);
+    if (call_check(&call, address != NULL, MPI_ERR_NO_MEM, "the size is too large"))
+        memcpy(baseptr, &address, sizeof address);
+    return call.result;
+}
+PUBLIC_NAME(MPI_Alloc_mem);
+
+int PMPI_Free_mem(void *base)
+{
+    struct call call = CALL_BEGIN();
+
+    call_check(&call, !base || memory_free(call.rank->process, base), MPI_ERR_BASE,
+               "it is not from MPI_Alloc_mem");
+    return call.result;
+}
+PUBLIC_NAME(MPI_Free_mem);

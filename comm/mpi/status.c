@@ -1,0 +1,83 @@
+#include "comm/mpi/entry.h"
+
+#include <limits.h>
+
+void status_fill(MPI_Status *status, const struct outcome *outcome)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    status->count_lo = (int)(uint32_t)outcome->size;
+    status->count_hi_and_cancelled = (int)(outcome->size >> 32 << 1 | outcome->is_cancelled);
+    status->MPI_SOURCE = outcome->source;
+    status->MPI_TAG = outcome->tag;
+}
+
+int status_from_request(MPI_Status *status, const struct request *request)
+{
+    status_fill(status, &request->outcome);
+    if (request->has_no_peer && status != MPI_STATUS_IGNORE)
+        status->MPI_SOURCE = MPI_PROC_NULL;
+    return request->outcome.is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+}
+
+static size_t size_in(const MPI_Status *status)
+{
+    return (size_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 |
+           (uint32_t)status->count_lo;
+}
+
+static bool check_status(struct call *call, const MPI_Status *status, const void *result)
+{
+    return call_check(call, status && status != MPI_STATUS_IGNORE, MPI_ERR_ARG,
+                      "there is no status") &&
+           call_check_pointer(call, result);
+}
+
+int PMPI_Test_cancelled(const MPI_Status *status, int *flag)
+{
+    struct call call = CALL_BEGIN();
+
+    if (check_status(&call, status, flag))
+        *flag = status->count_hi_and_cancelled & 1;
+    return call.result;
+}
+PUBLIC_NAME(MPI_Test_cancelled);
+
+int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count)
+{
+    struct call call = CALL_BEGIN();
+    struct datatype *type;
+
+    if (!check_status(&call, status, count) || !call_find_type(&call, datatype, &type))
+        return call.result;
+
+    size_t size = size_in(status);
+    size_t whole = type->size ? size / type->size : 0;
+    *count = whole * type->size == size && whole <= INT_MAX ? (int)whole : MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Get_count);
+
+int PMPI_Get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
+{
+    struct call call = CALL_BEGIN();
+    struct datatype *type;
+    size_t basics;
+
+    if (check_status(&call, status, count) && call_find_type(&call, datatype, &type))
+        *count = datatype_count_basics(type, size_in(status), &basics) ? (MPI_Count)basics
+                                                                       : MPI_UNDEFINED;
+    return call.result;
+}
+PUBLIC_NAME(MPI_Get_elements_x);
+
+int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count)
+{
+    MPI_Count wide = 0;
+    int result = PMPI_Get_elements_x(status, datatype, count ? &wide : NULL);
+
+    if (result == MPI_SUCCESS && count)
+        *count = wide <= INT_MAX ? (int)wide : MPI_UNDEFINED;
+    return result;
+}
+PUBLIC_NAME(MPI_Get_elements);
