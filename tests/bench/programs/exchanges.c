@@ -1,0 +1,252 @@
+/* The benchmark, a plain MPI program. Usage: exchanges FILE GROUP...
+ *
+ *   pair     the tests between two ranks
+ *   sizes    one message there and back, at each size
+ *   halo     a ring of any number of ranks, each of which computes and trades with both neighbours
+ *   start    MPI_Init and MPI_Finalize
+ *   leave    end without MPI_Finalize, in which MPICH 4.0 hangs after a job on two nodes */
+#include "timer.h"
+
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WORLD MPI_COMM_WORLD
+
+enum {
+    KIBIBYTE = 1024,
+    MEBIBYTE = KIBIBYTE * KIBIBYTE,
+    BUFFER_BYTES = 8 * MEBIBYTE,
+    WINDOW = 64,
+    MATCHES = 4096
+};
+
+static int rank;
+static int other;
+
+/* What the next test sends. */
+static char *outgoing;
+static char *incoming;
+static int count;
+static MPI_Datatype type;
+static int source;
+
+static MPI_Request requests[MATCHES];
+static MPI_Status statuses[MATCHES];
+static volatile long checksum;
+
+static void there_and_back(long repetitions)
+{
+    while (repetitions-- > 0) {
+        if (rank == 0)
+            MPI_Send(outgoing, count, type, other, 0, WORLD);
+        MPI_Recv(incoming, count, type, other, 0, WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1)
+            MPI_Send(outgoing, count, type, other, 0, WORLD);
+    }
+}
+
+static void acknowledge(void)
+{
+    if (rank == 1)
+        MPI_Send(NULL, 0, MPI_BYTE, other, MATCHES, WORLD);
+    else
+        MPI_Recv(NULL, 0, MPI_BYTE, other, MATCHES, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void stream_windows(long repetitions)
+{
+    while (repetitions-- > 0) {
+        for (int i = 0; i < WINDOW; i++)
+            if (rank == 0)
+                MPI_Isend(outgoing, count, type, other, 0, WORLD, &requests[i]);
+            else
+                MPI_Irecv(incoming + i * count, count, type, other, 0, WORLD, &requests[i]);
+        MPI_Waitall(WINDOW, requests, statuses);
+        acknowledge();
+    }
+}
+
+static void one_way(long repetitions)
+{
+    while (repetitions-- > 0)
+        if (rank == 0)
+            MPI_Send(outgoing, count, type, other, 0, WORLD);
+        else
+            MPI_Recv(incoming, count, type, other, 0, WORLD, MPI_STATUS_IGNORE);
+    acknowledge();
+}
+
+/* As in an application: the sender has just made the data, and the receiver uses it. */
+static void written_and_read(long repetitions)
+{
+    while (repetitions-- > 0) {
+        long sum = 0;
+
+        if (rank == 0)
+            memset(outgoing, (int)repetitions, (size_t)count);
+        if (rank == 0)
+            MPI_Send(outgoing, count, type, other, 0, WORLD);
+        else
+            MPI_Recv(incoming, count, type, other, 0, WORLD, MPI_STATUS_IGNORE);
+        for (int i = 0; rank == 1 && i < count; i += 64)
+            sum += incoming[i];
+        checksum = sum;
+        acknowledge();
+    }
+}
+
+static void both_ways(long repetitions)
+{
+    while (repetitions-- > 0)
+        MPI_Sendrecv(outgoing, count, type, other, 0, incoming, count, type, other, 0, WORLD,
+                     MPI_STATUS_IGNORE);
+}
+
+static void match_in_reverse(long repetitions)
+{
+    while (repetitions-- > 0) {
+        for (int tag = 0; rank == 1 && tag < MATCHES; tag++)
+            MPI_Irecv(incoming + tag * count, count, type, source, tag, WORLD, &requests[tag]);
+        acknowledge();
+        for (int tag = MATCHES; rank == 0 && tag-- > 0;)
+            MPI_Send(outgoing, count, type, other, tag, WORLD);
+        if (rank == 1)
+            MPI_Waitall(MATCHES, requests, statuses);
+    }
+    acknowledge();
+}
+
+static void barrier(long repetitions)
+{
+    while (repetitions-- > 0)
+        MPI_Barrier(WORLD);
+}
+
+static void report(const char *test, void (*run)(long), int bytes, double units)
+{
+    count = bytes;
+    type = MPI_BYTE;
+    timer_report(test, run, units);
+}
+
+/* A mebibyte, in blocks with a gap of their own length after each. */
+static void report_strided(const char *test, int block)
+{
+    count = 1;
+    MPI_Type_vector(MEBIBYTE / block, block, 2 * block, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    timer_report(test, one_way, 1);
+    MPI_Type_free(&type);
+}
+
+static void report_allocated(const char *test)
+{
+    char *plain[] = {outgoing, incoming};
+
+    MPI_Alloc_mem(MEBIBYTE, MPI_INFO_NULL, &outgoing);
+    MPI_Alloc_mem(MEBIBYTE, MPI_INFO_NULL, &incoming);
+    memset(outgoing, 1, MEBIBYTE);
+    report(test, one_way, MEBIBYTE, 1);
+    MPI_Free_mem(outgoing);
+    MPI_Free_mem(incoming);
+    outgoing = plain[0];
+    incoming = plain[1];
+}
+
+static void run_pair(void)
+{
+    report("latency-8", there_and_back, 8, 2);
+    report("rate-8", stream_windows, 8, WINDOW);
+    report("latency-4k", there_and_back, 4 * KIBIBYTE, 2);
+    report("latency-64k", there_and_back, 64 * KIBIBYTE, 2);
+    report("bandwidth-1M", one_way, MEBIBYTE, 1);
+    report("bandwidth-8M", one_way, 8 * MEBIBYTE, 1);
+    report("written-and-read-1M", written_and_read, MEBIBYTE, 1);
+    report("both-ways-1M", both_ways, MEBIBYTE, 1);
+    report_allocated("alloc-mem-1M");
+    report_strided("strides-of-8", 8);
+    report_strided("strides-of-256", 256);
+    source = other;
+    report("match-in-reverse", match_in_reverse, 8, MATCHES);
+    source = MPI_ANY_SOURCE;
+    report("match-any-source", match_in_reverse, 8, MATCHES);
+    report("barrier", barrier, 0, 1);
+}
+
+static void run_sizes(void)
+{
+    for (int bytes = 8; bytes <= BUFFER_BYTES; bytes *= 2) {
+        char test[32];
+
+        snprintf(test, sizeof test, "size-%d", bytes);
+        report(test, there_and_back, bytes, 2);
+    }
+}
+
+/* The ranks may share cores, so they cannot spin on the timer's baton. */
+static void run_halo(void)
+{
+    enum {
+        WARM_STEPS = 20,
+        STEPS = 300,
+        FACE = 16 * KIBIBYTE
+    };
+    double start = 0;
+    int size;
+
+    MPI_Comm_size(WORLD, &size);
+    for (int step = -WARM_STEPS; step < STEPS; step++) {
+        start = step == 0 ? timer_now() : start;
+        memset(outgoing, step, 8 * FACE);
+        for (int side = 0; side < 2; side++) {
+            int neighbour = (rank + (side ? 1 : size - 1)) % size;
+
+            MPI_Irecv(incoming + side * FACE, FACE, MPI_BYTE, neighbour, 0, WORLD, &requests[side]);
+            MPI_Isend(outgoing + side * FACE, FACE, MPI_BYTE, neighbour, 0, WORLD,
+                      &requests[2 + side]);
+        }
+        MPI_Waitall(4, requests, statuses);
+    }
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        printf("halo %.1f any\n", (timer_now() - start) / STEPS);
+}
+
+static void leave(void)
+{
+    fflush(stdout);
+    MPI_Barrier(WORLD);
+    _Exit(0);
+}
+
+int main(int argc, char **argv)
+{
+    double start = timer_now();
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    other = 1 - rank;
+    if (argc > 2 && strcmp(argv[2], "start") == 0) {
+        MPI_Finalize();
+        if (rank == 0)
+            printf("init-and-finalize %.1f any\n", timer_now() - start);
+        return 0;
+    }
+    outgoing = memset(aligned_alloc(4096, BUFFER_BYTES), 1, BUFFER_BYTES);
+    incoming = memset(aligned_alloc(4096, BUFFER_BYTES), 2, BUFFER_BYTES);
+    timer_open(argv[1], rank);
+    for (int i = 2; i < argc; i++) {
+        if (strcmp(argv[i], "pair") == 0)
+            run_pair();
+        else if (strcmp(argv[i], "sizes") == 0)
+            run_sizes();
+        else if (strcmp(argv[i], "halo") == 0)
+            run_halo();
+        else if (strcmp(argv[i], "leave") == 0)
+            leave();
+    }
+    MPI_Finalize();
+    return 0;
+}
