@@ -18,24 +18,26 @@ machine_state() {
 @test "make distcheck passes" {
     cd "$BATS_TEST_TMPDIR"
     "$ROOT/configure" --quiet
-    run -0 make --jobs="$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='--with-slurm CFLAGS=-O0'
+    run -0 make --jobs="$(nproc)" distcheck DISTCHECK_CONFIGURE_FLAGS='--with-slurm --with-ucx CFLAGS=-O0'
     contains "$(tar -tf lama-*.tar.gz)" contrib/demo tests/cluster/layouts.bats
 }
 
 @test "make install gives the promised files, and the sandbox can use them" {
     local prefix=$BATS_TEST_TMPDIR/usr/local
     make --silent -C "$BUILD" install DESTDIR="$BATS_TEST_TMPDIR" >/dev/null 2>&1
-    equal "$(cd "$prefix" && echo bin/* lib/slurm/*)" 'bin/lama lib/slurm/spank_lama.so'
+    equal "$(cd "$prefix" && echo bin/* lib/slurm/*)" 'bin/lama bin/lama-mpicc lib/slurm/spank_lama.so'
     equal "$(sandbox --build "$prefix" srun -n1 --lama-map=core printenv LAMA_CPUS)" 0-1
 }
 
-@test "configure builds lama without Slurm, and fails if Slurm is demanded but missing" {
+@test "configure does without Slurm or UCX, and fails if Slurm is demanded but missing" {
     cd "$BATS_TEST_TMPDIR"
     run -0 "$ROOT/configure" --without-slurm CFLAGS=-O0
     contains "$output" 'the Slurm plugin:  no'
     make --silent --jobs="$(nproc)" >/dev/null
     equal "$(./lama plan --node pu:3 | wc -l)" 3
-    [[ ! -e spank_lama.la ]]
+    [[ ! -e spank_lama.la && -e .libs/libmpi.so.12 ]]
+    run -0 "$ROOT/configure" --without-ucx
+    contains "$output" 'the Slurm plugin:  yes' 'the MPI library:   no'
     run -1 "$ROOT/configure" --with-slurm=/nowhere
     contains "$output" 'there is no /nowhere/include/slurm/spank.h'
 }

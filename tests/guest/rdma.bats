@@ -1,0 +1,54 @@
+# Real verbs, on software RoCE. A mebibyte is 1,024 of the device's packets.
+load ../mpi/mpi
+
+setup_file() {
+    need qemu-system-x86_64 cpio depmod
+    export RESULTS=$BATS_FILE_TMPDIR
+    build_programs "$RESULTS" loads
+    "$BATS_TEST_DIRNAME/boot" v2 "$RESULTS" "$(printf '%q ' "$BATS_TEST_DIRNAME/rdma" "$BUILD")" 3>&- ||
+        fail "$(tail -n 40 "$RESULTS/console")"
+}
+
+# moved NAME COUNTERS: the data was right, and came so over verbs. Sets `reads` and `writes`.
+moved() {
+    local printed
+    printed=$(<"$RESULTS/$1")
+    contains "$printed" passed transports=rc_verbs/rxe0
+    [[ ! $2 ]] || equal "$(received "$printed")" "$2"
+    read -r _ reads writes < <(tail -n 1 <<<"$printed")
+}
+
+@test "eager messages and fragments use no RDMA" {
+    moved eager
+    ((reads == 0 && writes < 100))
+    moved fragments 'ucx fragments 1 1048576'
+    ((reads == 0 && writes < 100))
+}
+
+@test "a get is an RDMA read" {
+    moved get 'ucx get 5 5242880'
+    ((reads >= 5 && writes < 100))
+}
+
+@test "a put is an RDMA write" {
+    moved put 'ucx put 5 5242880'
+    ((writes >= 5120))
+}
+
+@test "without the cache, writes are pipelined; memory from MPI_Alloc_mem is still read whole" {
+    moved pipeline 'ucx rdma-fragments 20 5242880'
+    ((writes >= 5120))
+    moved allocated 'ucx get 5 5242880'
+    ((reads >= 5 && writes < 100))
+}
+
+@test "a buffer that is mapped again at the same address arrives right" {
+    for name in remapped small_cache; do
+        moved $name 'ucx get 5 5242880'
+        ((reads >= 5))
+    done
+}
+
+@test "a read-only buffer arrives right" {
+    moved read_only
+}

@@ -1,0 +1,90 @@
+# The header, the exported names, and the ways to build a program.
+load ../common
+
+setup_file() {
+    export PREFIX=$BATS_FILE_TMPDIR/prefix
+    make --silent -C "$BUILD" install DESTDIR="$PREFIX" >/dev/null 2>&1
+    # As if it had been configured for this prefix.
+    sed -i "s|/usr/local|$PREFIX/usr/local|g" "$PREFIX"/usr/local/{bin/lama-mpicc,lib/pkgconfig/lama-mpi.pc}
+    PREFIX+=/usr/local
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    SOURCES=("$BATS_TEST_DIRNAME"/programs/{errors,harness}.c)
+}
+
+declared() {
+    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPI_\w+' "$ROOT/comm/mpi/mpi.h" | tr '\0' '\n' | sort
+}
+
+@test "every constant, type and struct is as in Debian's MPICH" {
+    need mpicc.mpich
+    {
+        printf '#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {\n'
+        {
+            grep -oP '^#define \KMPI_(?!INCLUDED|VERSION|SUBVERSION)\w+' "$ROOT/comm/mpi/mpi.h" | sed 'p; s/.*/sizeof(&)/'
+            grep -oP '^typedef \w+ \KMPI_\w+(?=;)' "$ROOT/comm/mpi/mpi.h" | sed 's/.*/sizeof(&)/'
+            printf 'offsetof(MPI_Status, %s)\n' count_lo count_hi_and_cancelled MPI_{SOURCE,TAG,ERROR}
+            echo 'sizeof(MPI_Status)'
+        } | sed 's/.*/printf("& %ld\\n", (long)(&));/'
+        echo '}'
+    } >values.c
+    cc -I"$ROOT/comm/mpi" values.c -o ours
+    # shellcheck disable=SC2046 # several flags
+    cc $(pkg-config --cflags mpich) values.c -o theirs
+    diff <(./ours) <(./theirs)
+    (($(./ours | wc -l) > 300))
+}
+
+@test "every prototype agrees with MPICH's" {
+    {
+        echo '#include <mpi.h>'
+        cc -E -P "$ROOT/comm/mpi/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPI_\w+ *\(' | sed 's/$/;/'
+    } >both.c
+    (($(wc -l <both.c) > 150))
+    # shellcheck disable=SC2046 # several flags
+    cc -fsyntax-only -w $(pkg-config --cflags mpich) both.c
+}
+
+@test "the library exports what the header declares, under both names, and nothing else" {
+    equal "$(nm --dynamic --defined-only --format=just-symbols "$PREFIX/lib/lama/libmpich.so.12" | sort)" \
+        "$(declared | sed 'p; s/^/P/' | sort)"
+    contains "$(readelf --dynamic "$PREFIX/lib/lama/libmpi.so.12")" 'soname: [libmpi.so.12]'
+}
+
+@test "the process is the library's only writable global" {
+    equal "$(objdump --syms "$BUILD"/comm/*/.libs/*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }')" \
+        this_process
+}
+
+@test "a tool can replace a function, and reach ours by its P name" {
+    cat >tool.c <<'EOF'
+#include <mpi.h>
+#include <stdio.h>
+int MPI_Barrier(MPI_Comm comm) { puts("barrier"); return PMPI_Barrier(comm); }
+EOF
+    "$PREFIX/bin/lama-mpicc" -c tool.c
+    "$PREFIX/bin/lama-mpicc" "${SOURCES[@]}" tool.o -o program
+    equal "$(./program | grep -c '^barrier')" 3
+}
+
+@test "pkg-config gives the flags" {
+    # shellcheck disable=SC2046 # several flags
+    cc "${SOURCES[@]}" $(PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --cflags --libs lama-mpi) -o program
+    contains "$(./program)" passed
+}
+
+@test "CMake's FindMPI accepts lama-mpicc" {
+    need cmake
+    cat >CMakeLists.txt <<EOF
+cmake_minimum_required(VERSION 3.10)
+project(trial C)
+find_package(MPI 3.1 REQUIRED COMPONENTS C)
+add_executable(program ${SOURCES[*]})
+target_link_libraries(program MPI::MPI_C)
+EOF
+    cmake -S . -B build -DMPI_C_COMPILER="$PREFIX/bin/lama-mpicc"
+    cmake --build build
+    contains "$(build/program)" passed
+}

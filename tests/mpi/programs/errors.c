@@ -1,0 +1,110 @@
+/* Invalid arguments and error handlers. */
+#include "harness.h"
+
+#include <string.h>
+
+#define REFUSED(call, error_class) CHECK(class_of(call) == (error_class))
+
+static void invalid_arguments_give_their_error_class(void)
+{
+    MPI_Datatype loose;
+    MPI_Request request = MPI_INT;
+    MPI_Message message = MPI_MESSAGE_NULL;
+    int value = 0;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Type_contiguous(2, MPI_INT, &loose);
+    REFUSED(MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_NULL), MPI_ERR_COMM);
+    REFUSED(MPI_Send(&value, -1, MPI_INT, 0, 0, WORLD), MPI_ERR_COUNT);
+    REFUSED(MPI_Send(&value, 1, MPI_DATATYPE_NULL, 0, 0, WORLD), MPI_ERR_TYPE);
+    REFUSED(MPI_Send(&value, 1, loose, 0, 0, WORLD), MPI_ERR_TYPE);
+    REFUSED(MPI_Send(NULL, 1, MPI_INT, 0, 0, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Send(&value, 1, MPI_INT, size, 0, WORLD), MPI_ERR_RANK);
+    REFUSED(MPI_Send(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD), MPI_ERR_RANK);
+    REFUSED(MPI_Send(&value, 1, MPI_INT, 0, MPI_ANY_TAG, WORLD), MPI_ERR_TAG);
+    REFUSED(MPI_Bsend(&value, 1, MPI_INT, 0, 0, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Recv(&value, 1, MPI_INT, 0, -7, WORLD, MPI_STATUS_IGNORE), MPI_ERR_TAG);
+    REFUSED(MPI_Recv(&value, 1, MPI_INT, 0, 0, WORLD, NULL), MPI_ERR_ARG);
+    REFUSED(MPI_Isend(&value, 1, MPI_INT, 0, 0, WORLD, NULL), MPI_ERR_ARG);
+    REFUSED(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_REQUEST);
+    REFUSED(MPI_Start(&request), MPI_ERR_REQUEST);
+    REFUSED(MPI_Waitall(2, NULL, MPI_STATUSES_IGNORE), MPI_ERR_ARG);
+    REFUSED(MPI_Mrecv(&value, 1, MPI_INT, &message, MPI_STATUS_IGNORE), MPI_ERR_REQUEST);
+    REFUSED(MPI_Get_count(MPI_STATUS_IGNORE, MPI_INT, &value), MPI_ERR_ARG);
+    REFUSED(MPI_Type_indexed(2, NULL, NULL, MPI_INT, &loose), MPI_ERR_ARG);
+    REFUSED(MPI_Type_vector(1, -1, 1, MPI_INT, &loose), MPI_ERR_ARG);
+    REFUSED(MPI_Type_create_hvector(1 << 30, 1, 1L << 60, MPI_INT, &loose), MPI_ERR_ARG);
+    REFUSED(MPI_Type_create_subarray(1, (int[]){4}, (int[]){3}, (int[]){2}, MPI_ORDER_C, MPI_INT,
+                                     &loose),
+            MPI_ERR_ARG);
+    REFUSED(MPI_Type_free(&(MPI_Datatype){MPI_INT}), MPI_ERR_TYPE);
+    REFUSED(MPI_Pack(&value, 1, MPI_INT, &value, 3, &(int){0}, WORLD), MPI_ERR_TRUNCATE);
+    REFUSED(MPI_Alloc_mem(1L << 62, MPI_INFO_NULL, &(void *){0}), MPI_ERR_NO_MEM);
+    REFUSED(MPI_Free_mem(&value), MPI_ERR_BASE);
+    REFUSED(MPI_Init(NULL, NULL), MPI_ERR_OTHER);
+
+    MPI_Datatype stale = loose;
+    MPI_Type_free(&loose);
+    REFUSED(MPI_Type_size(stale, &value), MPI_ERR_TYPE);
+}
+
+static void one_failed_request_of_several_shows_in_its_status(void)
+{
+    MPI_Request requests[3];
+    MPI_Status statuses[3] = {{.MPI_ERROR = -1}, {.MPI_ERROR = -1}, {.MPI_ERROR = -1}};
+    int values[3];
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    for (int i = 0; i < 3; i++) {
+        MPI_Irecv(&values[i], 1, MPI_INT, previous, i, WORLD, &requests[i]);
+        MPI_Send((int[]){1, 2}, i == 1 ? 2 : 1, MPI_INT, next, i, WORLD);
+    }
+    REFUSED(MPI_Waitall(3, requests, statuses), MPI_ERR_IN_STATUS);
+    CHECK(statuses[0].MPI_ERROR == MPI_SUCCESS && statuses[2].MPI_ERROR == MPI_SUCCESS);
+    REFUSED(statuses[1].MPI_ERROR, MPI_ERR_TRUNCATE);
+}
+
+static int handled_code;
+static MPI_Comm handled_communicator;
+
+static void note_error(MPI_Comm *communicator, int *code, ...)
+{
+    handled_communicator = *communicator;
+    handled_code = *code;
+}
+
+static void a_programs_handler_and_codes_are_used(void)
+{
+    MPI_Errhandler handler;
+    char text[MPI_MAX_ERROR_STRING];
+    int added_class;
+    int code;
+    int length;
+
+    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Errhandler_free(&handler);
+    REFUSED(MPI_Send(&code, 1, MPI_INT, 1, 0, MPI_COMM_SELF), MPI_ERR_RANK);
+    CHECK(handled_communicator == MPI_COMM_SELF && class_of(handled_code) == MPI_ERR_RANK);
+    MPI_Error_string(handled_code, text, &length);
+    CHECK(strstr(text, "rank") && length == (int)strlen(text));
+
+    MPI_Add_error_class(&added_class);
+    MPI_Add_error_code(added_class, &code);
+    MPI_Add_error_string(code, "out of cheese");
+    MPI_Comm_call_errhandler(MPI_COMM_SELF, code);
+    MPI_Error_string(code, text, &length);
+    CHECK(handled_code == code && class_of(code) == added_class &&
+          strcmp(text, "out of cheese") == 0);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(invalid_arguments_give_their_error_class),
+        CASE(one_failed_request_of_several_shows_in_its_status),
+        CASE(a_programs_handler_and_codes_are_used),
+    };
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

@@ -1,0 +1,106 @@
+/* Jobs that must end badly. In each, the last rank misbehaves while the others wait for it. */
+#include "harness.h"
+
+#include "comm/core/wire.h"
+#include "comm/link/inbox.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_the_culprit(void)
+{
+    if (rank != size - 1)
+        MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+    return rank == size - 1;
+}
+
+/* Before it has exchanged anything. */
+static void killed(void)
+{
+    if (is_the_culprit())
+        raise(SIGKILL);
+}
+
+static void exits(void)
+{
+    MPI_Barrier(WORLD);
+    if (is_the_culprit())
+        exit(0);
+}
+
+static void aborts(void)
+{
+    if (is_the_culprit())
+        MPI_Abort(WORLD, 7);
+}
+
+static void errs(void)
+{
+    if (is_the_culprit())
+        MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD);
+}
+
+/* Exchanges until the test does something to the job. */
+static void endless(void)
+{
+    for (int round = 0;; round++) {
+        int value = rank;
+
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, next, 0, previous, 0, WORLD, MPI_STATUS_IGNORE);
+        usleep(1000);
+        if (round == 500) {
+            printf("running %d\n", getpid());
+            fflush(stdout);
+        }
+    }
+}
+
+static struct inbox *find_own_inbox(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[512];
+    void *start = NULL;
+
+    while (!start && fgets(line, sizeof line, maps))
+        if (strstr(line, "lama-inbox"))
+            sscanf(line, "%p", &start);
+    fclose(maps);
+    CHECK(start != NULL);
+    return start;
+}
+
+/* Plays a rank 0 that has gone wrong: the last rank finds the packet FORGERY in its inbox. */
+static void forged(void)
+{
+    const struct header from_0 = {.destination = rank};
+    struct range_packet packets[] = {
+        {.header = from_0},                                        /* of no kind */
+        {.header = {PACKET_CREDIT, rank + 1, 0}},                  /* for another rank */
+        {.header = {PACKET_CREDIT, rank, 99}},                     /* from no rank */
+        {.header = {PACKET_CREDIT, rank, 0}, .length = 1},         /* more than it was given */
+        {.header = {PACKET_SETTLE, rank, 0}, .send = 1U << 30},    /* for no request */
+        {.header = {PACKET_FRAGMENT, rank, 0}, .length = 1U << 20} /* longer than the packet */
+    };
+    const char *chosen = getenv("FORGERY");
+
+    if (!is_the_culprit() || !chosen)
+        return;
+
+    struct inbox *inbox = find_own_inbox();
+    inbox->cells[0].length = sizeof *packets;
+    memcpy(inbox->cells[0].bytes, &packets[strtoul(chosen, NULL, 10)], sizeof *packets);
+    inbox->cells[0].turn = 1;
+    MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(killed), CASE(exits), CASE(aborts), CASE(errs), CASE(endless), CASE(forged),
+    };
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

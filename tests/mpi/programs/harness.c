@@ -1,0 +1,90 @@
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int rank;
+int size;
+int next;
+int previous;
+const int sizes[] = {0, 1, 24, 25, 1000, 8192, 8193, 32767, 32768, 32769, 100001, 1048577, 5000003};
+
+void fail(const char *file, int line, const char *condition)
+{
+    fprintf(stderr, "%s:%d: rank %d: %s\n", file, line, rank, condition);
+    MPI_Abort(WORLD, 1);
+    abort();
+}
+
+int run_cases(int argc, char **argv, const struct test_case *cases, size_t count)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &size);
+    next = (rank + 1) % size;
+    previous = (rank + size - 1) % size;
+    MPI_Get_library_version(version, &length);
+    CHECK(strncmp(version, "LAMA", 4) == 0 || getenv("ANY_MPI"));
+
+    for (size_t i = 0; i < count; i++) {
+        bool is_chosen = argc == 1;
+
+        for (int argument = 1; argument < argc; argument++)
+            is_chosen |= strcmp(argv[argument], cases[i].name) == 0;
+        if (!is_chosen)
+            continue;
+        cases[i].run();
+        MPI_Barrier(WORLD);
+        if (rank == 0)
+            printf("passed %s\n", cases[i].name);
+    }
+    MPI_Finalize();
+    return 0;
+}
+
+unsigned char *allocate(size_t length)
+{
+    unsigned char *bytes = calloc(length + 1, 1);
+
+    CHECK(bytes != NULL);
+    return bytes;
+}
+
+static unsigned char byte_at(size_t place, unsigned seed)
+{
+    return (unsigned char)((place + (place >> 8) + (place >> 16) + (place >> 24) + seed) % 251 + 1);
+}
+
+void fill(unsigned char *bytes, size_t length, unsigned seed)
+{
+    for (size_t place = 0; place < length; place++)
+        bytes[place] = byte_at(place, seed);
+}
+
+bool holds(const unsigned char *bytes, size_t length, unsigned seed)
+{
+    for (size_t place = 0; place < length; place++)
+        if (bytes[place] != byte_at(place, seed))
+            return false;
+    return true;
+}
+
+int count_of(const MPI_Status *status, MPI_Datatype type)
+{
+    int count;
+
+    MPI_Get_count(status, type, &count);
+    return count;
+}
+
+int class_of(int code)
+{
+    int error_class;
+
+    MPI_Error_class(code, &error_class);
+    return error_class;
+}

@@ -1,0 +1,197 @@
+/* Traffic from rank 0 to rank 1 that strains one mechanism. The tests read the counters. */
+#include "harness.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MEBIBYTE (1 << 20)
+
+static void transfer(unsigned char *bytes, int length, unsigned seed)
+{
+    if (rank == 0) {
+        fill(bytes, (size_t)length, seed);
+        MPI_Send(bytes, length, MPI_BYTE, 1, 0, WORLD);
+    } else if (rank == 1) {
+        MPI_Recv(bytes, length, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+        CHECK(holds(bytes, (size_t)length, seed));
+    }
+}
+
+static void transfer_five(unsigned char *bytes, int length)
+{
+    for (unsigned seed = 0; seed < 5; seed++)
+        transfer(bytes, length, seed);
+}
+
+static void small(void)
+{
+    unsigned char bytes[1000];
+
+    transfer_five(bytes, sizeof bytes);
+}
+
+static void large(void)
+{
+    unsigned char *bytes = allocate(MEBIBYTE);
+
+    transfer_five(bytes, MEBIBYTE);
+    free(bytes);
+}
+
+static void allocated(void)
+{
+    unsigned char *bytes;
+
+    MPI_Alloc_mem(MEBIBYTE + 1, MPI_INFO_NULL, &bytes);
+    transfer_five(bytes + 1, MEBIBYTE);
+    MPI_Free_mem(bytes);
+}
+
+static void scattered(void)
+{
+    unsigned char *bytes = allocate(2 * MEBIBYTE);
+    MPI_Datatype rows;
+
+    MPI_Type_vector(MEBIBYTE / 256, 256, 512, MPI_BYTE, &rows);
+    MPI_Type_commit(&rows);
+    for (unsigned row = 0; rank == 0 && row < MEBIBYTE / 256; row++)
+        fill(bytes + 512 * row, 256, row);
+    if (rank == 0)
+        MPI_Send(bytes, 1, rows, 1, 0, WORLD);
+    if (rank == 1)
+        MPI_Recv(bytes, MEBIBYTE, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    for (unsigned row = 0; rank == 1 && row < MEBIBYTE / 256; row++)
+        CHECK(holds(bytes + 256 * row, 256, row));
+    MPI_Type_free(&rows);
+    free(bytes);
+}
+
+/* A stale registration would move the old pages' bytes. */
+static void remapped(void)
+{
+    void *address = NULL;
+
+    for (unsigned seed = 0; seed < 5; seed++) {
+        address = mmap(address, MEBIBYTE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0), -1, 0);
+        CHECK(address != MAP_FAILED);
+        transfer(address, MEBIBYTE, seed);
+        munmap(address, MEBIBYTE);
+    }
+}
+
+static void read_only(void)
+{
+    unsigned char *bytes =
+        mmap(NULL, MEBIBYTE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (rank == 0) {
+        fill(bytes, MEBIBYTE, 1);
+        mprotect(bytes, MEBIBYTE, PROT_READ);
+        MPI_Send(bytes, MEBIBYTE, MPI_BYTE, 1, 0, WORLD);
+    } else {
+        transfer(bytes, MEBIBYTE, 1);
+    }
+}
+
+/* From now on, the kernel denies cross-memory access, as a container's filter does. */
+static void deny(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+    };
+
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                &(struct sock_fprog){COUNT_OF(filter), filter}) == 0);
+}
+
+static void denied_later(void)
+{
+    small();
+    MPI_Barrier(WORLD);
+    deny();
+    large();
+}
+
+/* `count` messages, received last first, and only after a barrier that follows them all. */
+static void flood_with(int count, int length)
+{
+    unsigned char *bytes = allocate((size_t)count * (size_t)length);
+    MPI_Request *requests = (MPI_Request *)(void *)allocate((size_t)count * sizeof *requests);
+
+    for (int i = 0; rank == 0 && i < count; i++) {
+        fill(bytes + (size_t)i * (size_t)length, (size_t)length, (unsigned)i);
+        MPI_Isend(bytes + (size_t)i * (size_t)length, length, MPI_BYTE, 1 % size, i, WORLD,
+                  &requests[i]);
+    }
+    if (rank == 1)
+        usleep(300000);
+    MPI_Barrier(WORLD);
+
+    unsigned char *in = allocate((size_t)length);
+    for (int i = count - 1; rank == 1 % size && i >= 0; i--) {
+        MPI_Recv(in, length, MPI_BYTE, i % 2 ? 0 : MPI_ANY_SOURCE, i, WORLD, MPI_STATUS_IGNORE);
+        CHECK(holds(in, (size_t)length, (unsigned)i));
+    }
+    MPI_Waitall(rank == 0 ? count : 0, requests, MPI_STATUSES_IGNORE);
+    free(in);
+    free(bytes);
+    free(requests);
+}
+
+static void flood(void)
+{
+    flood_with(100000, 64);
+}
+
+/* Checks that a rank which waits for a second spends most of it asleep. */
+static void idle(void)
+{
+    clock_t before = clock();
+
+    if (rank == 0)
+        sleep(1);
+    small();
+    CHECK(clock() - before < CLOCKS_PER_SEC / 2);
+}
+
+static void huge(void)
+{
+    const int count = (1 << 29) + 1000; /* of four bytes */
+    size_t length = (size_t)count * 4;
+    unsigned char *bytes = allocate(length);
+    MPI_Status status;
+
+    if (rank == 0) {
+        fill(bytes, length, 9);
+        MPI_Send(bytes, count, MPI_INT, 1, 0, WORLD);
+    } else if (rank == 1) {
+        MPI_Recv(bytes, count, MPI_INT, 0, 0, WORLD, &status);
+        CHECK(count_of(&status, MPI_INT) == count && count_of(&status, MPI_BYTE) == MPI_UNDEFINED);
+        CHECK(holds(bytes, length, 9));
+    }
+    free(bytes);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(deny),      CASE(small),    CASE(large),     CASE(allocated),
+        CASE(scattered), CASE(remapped), CASE(read_only), CASE(denied_later),
+        CASE(flood),     CASE(idle),     CASE(huge),
+    };
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

@@ -1,0 +1,98 @@
+# The library's semantics, over each link and each protocol.
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:8 pu:1' --nodes 2
+    build_programs "$FILES/bin" messages types model errors threads
+}
+
+all_pass() {
+    for program in messages types model errors; do passes $program "$@"; done
+}
+
+@test "over self" {
+    all_pass -n1
+}
+
+@test "over shm, under pmi2 and pmix" {
+    all_pass -N1 -n2
+    all_pass -N1 -n5 --mpi=pmix
+}
+
+@test "over shm, without cross-memory access" {
+    all_pass CROSS_MEMORY=no -N1 -n3
+}
+
+@test "over ucx within a node, and to oneself" {
+    all_pass LINK=ucx -N1 -n3 --mpi=pmix
+    all_pass LINK=ucx -n1
+}
+
+@test "over ucx between nodes, under pmi2 and pmix" {
+    all_pass -N2 -n2
+    all_pass -N2 -n2 --mpi=pmix
+}
+
+@test "over all three links at once, in an arbitrary distribution" {
+    printf 'n2\nn1\nn1\nn2\nn1\n' >"$FILES/home/hosts"
+    for launcher in pmi2 pmix; do
+        passes model -n5 --distribution=arbitrary --nodelist=./hosts --mpi=$launcher
+    done
+    passes messages -N2 -n4 --lama-map=node
+}
+
+@test "with each kind of rendezvous" {
+    for setting in RENDEZVOUS={get,put,fragments} 'REGISTRATION_CACHE=off RDMA_FRAGMENT=16k'; do
+        for nodes in 1 2; do
+            # shellcheck disable=SC2086 # there may be two settings
+            for program in messages model; do passes $program $setting -N$nodes -n2; done
+        done
+    done
+}
+
+@test "with hardly any credit, and with tiny fragments" {
+    passes model CREDITS=100 FRAGMENT=999 -N2 -n4
+    passes model EAGER_LIMIT=0 CREDITS=0 -N1 -n3
+    passes types EAGER_LIMIT=0 FRAGMENT=67 -N1 -n2
+}
+
+@test "with ranks that sleep at once" {
+    passes model SPINS=0 YIELD_MICROSECONDS=0 -N2 -n4
+}
+
+@test "sixteen ranks share two cores" {
+    passes model -N2 -n16
+    passes model -N1 -n16 --overcommit
+}
+
+@test "datatypes have MPICH's bounds, envelopes and bytes" {
+    need mpicc.mpich
+    mpicc.mpich -O1 -D_GNU_SOURCE "$BATS_TEST_DIRNAME"/programs/{types,harness}.c -o "$FILES/bin/types-mpich"
+    as_user ANY_MPI=yes types-mpich random_types_pack_and_travel_alike >"$BATS_TEST_TMPDIR/theirs"
+    as_user types random_types_pack_and_travel_alike >"$BATS_TEST_TMPDIR/ours"
+    equal "$(wc -l <"$BATS_TEST_TMPDIR/ours")" 1501
+    diff "$BATS_TEST_TMPDIR"/{theirs,ours}
+}
+
+@test "the thread level is SERIALIZED, and another thread may call" {
+    equal "$(mpi -N2 -n2 threads | sort)" 'rank 0 has 1, at level 2 and 2, finalized 1
+rank 1 has 0, at level 2 and 2, finalized 1'
+}
+
+@test "the suite is clean under AddressSanitizer and UBSan" {
+    "$ROOT/contrib/build" "$BUILD/sanitized" --enable-werror --with-slurm --with-ucx --with-pmi2 \
+        ${LAMA_SLURM:+"--with-slurm=$LAMA_SLURM"} 'CFLAGS=-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+    mkdir "$FILES/sanitized"
+    BUILD=$BUILD/sanitized build_programs "$FILES/sanitized" messages types model errors
+    for program in messages types model errors; do
+        as_user srun --mpi=pmi2 -N2 -n3 env ASAN_OPTIONS=detect_leaks=0,allocator_may_return_null=1 UCX_MEM_EVENTS=n \
+            LD_PRELOAD="$(cc -print-file-name=libasan.so)" /run/sandbox/sanitized/$program >/dev/null
+    done
+}
+
+# bats test_tags=slow
+@test "the model holds for many seeds" {
+    for seed in {2..25}; do
+        as_user LAMA_SEED="$seed" srun --mpi=pmi2 -N2 -n$((2 + seed % 5)) model
+    done
+}
