@@ -9,7 +9,8 @@
 
 enum boot_scope {
     BOOT_NODE, /* only processes of the same node can read the value */
-    BOOT_JOB
+    BOOT_JOB,
+    BOOT_MEMBERS /* a second value for the whole job; see nodes.c */
 };
 
 /* Each method's state starts with this. A process that is alone has no operations. */
@@ -17,6 +18,10 @@ struct boot {
     const char *name;
     unsigned process;
     unsigned process_count;
+
+    /* All are known to be on this node, and a fetch in its scope waits for the value. That spares a
+     * fence, which takes Slurm longer than all the rest of MPI_Init. */
+    bool waits_on_node;
 
     bool (*publish)(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length);
 
@@ -37,6 +42,13 @@ struct boot {
 struct boot *boot_open(struct error *error);
 
 void boot_close(struct boot *boot);
+
+/* Who shares a node. The first two need all to have published something in the node's scope, and a
+ * fence. The third needs all to have called the second, and another fence; it names each process's
+ * node by the lowest process there. */
+bool boot_has_one_node(struct boot *boot);
+bool boot_publish_node(struct boot *boot);
+bool boot_read_nodes(struct boot *boot, unsigned *nodes);
 
 /* For boot_open(). */
 struct boot *boot_open_pmix(struct error *error);

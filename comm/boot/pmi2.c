@@ -18,18 +18,18 @@ struct piece {
     char value[PMI2_MAX_VALLEN]; /* a dot, so that it is never empty, and the digits */
 };
 
-static struct piece name_piece(unsigned process, size_t number)
+static struct piece name_piece(enum boot_scope scope, unsigned process, size_t number)
 {
     struct piece piece = {.value = "."};
 
-    snprintf(piece.key, sizeof piece.key, "lama-%u-%zu", process, number);
+    snprintf(piece.key, sizeof piece.key, "lama-%d-%u-%zu", (int)scope, process, number);
     return piece;
 }
 
 static bool pmi2_publish(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length)
 {
     for (size_t start = 0; start <= length; start += PIECE_BYTES) {
-        struct piece piece = name_piece(boot->process, start / PIECE_BYTES);
+        struct piece piece = name_piece(scope, boot->process, start / PIECE_BYTES);
 
         for (size_t i = 0; i < PIECE_BYTES && start + i < length; i++)
             snprintf(&piece.value[1 + 2 * i], 3, "%02x", ((const unsigned char *)bytes)[start + i]);
@@ -46,13 +46,13 @@ static bool pmi2_fence(struct boot *boot)
     return PMI2_KVS_Fence() == PMI2_SUCCESS;
 }
 
-static bool get_piece(enum boot_scope scope, struct piece *piece)
+static bool get_piece(const struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
     int found = 0;
 
     if (scope == BOOT_NODE)
-        return PMI2_Info_GetNodeAttr(piece->key, piece->value, sizeof piece->value, &found, 0) ==
-                   PMI2_SUCCESS &&
+        return PMI2_Info_GetNodeAttr(piece->key, piece->value, sizeof piece->value, &found,
+                                     boot->waits_on_node) == PMI2_SUCCESS &&
                found;
     return PMI2_KVS_Get(NULL, PMI2_ID_NULL, piece->key, piece->value, sizeof piece->value,
                         &found) == PMI2_SUCCESS;
@@ -62,12 +62,11 @@ static void *pmi2_fetch(struct boot *boot, enum boot_scope scope, unsigned proce
 {
     unsigned char *bytes = malloc((size_t)MOST_PIECES * PIECE_BYTES);
 
-    (void)boot;
     *length = 0;
     for (size_t number = 0; bytes && number < MOST_PIECES; number++) {
-        struct piece piece = name_piece(process, number);
+        struct piece piece = name_piece(scope, process, number);
 
-        if (!get_piece(scope, &piece))
+        if (!get_piece(boot, scope, &piece))
             break;
 
         size_t count = strnlen(piece.value + 1, (size_t)2 * PIECE_BYTES) / 2;
@@ -96,6 +95,19 @@ static void pmi2_close(struct boot *boot)
     PMI2_Finalize();
 }
 
+/* Where the mapping is wrong, it claims too many nodes, never too few. */
+static bool has_one_node(int count)
+{
+    char mapping[PMI2_MAX_VALLEN];
+    char expected[sizeof "(vector,(0,1,-2147483648))"];
+    int found = 0;
+
+    snprintf(expected, sizeof expected, "(vector,(0,1,%d))", count);
+    return PMI2_Info_GetJobAttr("PMI_process_mapping", mapping, sizeof mapping, &found) ==
+               PMI2_SUCCESS &&
+           found && strcmp(mapping, expected) == 0;
+}
+
 struct boot *boot_open_pmi2(struct error *error)
 {
     struct boot *boot = calloc(1, sizeof *boot);
@@ -114,6 +126,7 @@ struct boot *boot_open_pmi2(struct error *error)
         .name = "PMI-2",
         .process = (unsigned)process,
         .process_count = (unsigned)count,
+        .waits_on_node = has_one_node(count),
         .publish = pmi2_publish,
         .fence = pmi2_fence,
         .fetch = pmi2_fetch,

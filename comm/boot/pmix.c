@@ -9,13 +9,12 @@
 struct pmix_boot {
     struct boot boot;
     pmix_proc_t self;
-    bool has_job_value; /* since the last fence */
-    char *neighbours;   /* the processes of this node, as in "0,2,4" */
+    char *neighbours; /* the processes of this node, as in "0,2,4" */
 };
 
 static const char *key_of(enum boot_scope scope)
 {
-    return scope == BOOT_NODE ? "lama.node" : "lama.job";
+    return scope == BOOT_NODE ? "lama.node" : scope == BOOT_JOB ? "lama.job" : "lama.members";
 }
 
 static pmix_value_t *get(const struct pmix_boot *pmix, pmix_rank_t process, const char *key,
@@ -40,21 +39,20 @@ static bool pmix_publish(struct boot *boot, enum boot_scope scope, const void *b
 {
     pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {(char *)bytes, length}};
 
-    ((struct pmix_boot *)boot)->has_job_value |= scope == BOOT_JOB;
+    (void)boot;
     return PMIx_Put(scope == BOOT_NODE ? PMIX_LOCAL : PMIX_GLOBAL, key_of(scope), &value) ==
                PMIX_SUCCESS &&
            PMIx_Commit() == PMIX_SUCCESS;
 }
 
-/* Slurm's server does not fetch on demand what was committed after an earlier fence (22.05), so the
- * job's values are collected. A job on one node has none. */
+/* Unless it collects, a fence under Slurm 22.05 waits only for this node's ranks; and the server
+ * does not fetch on demand what was committed after an earlier one. */
 static bool pmix_fence(struct boot *boot)
 {
-    struct pmix_boot *pmix = (struct pmix_boot *)boot;
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
-                           .value = {.type = PMIX_BOOL, .data.flag = pmix->has_job_value}};
+                           .value = {.type = PMIX_BOOL, .data.flag = true}};
 
-    pmix->has_job_value = false;
+    (void)boot;
     return PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
 }
 

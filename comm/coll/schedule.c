@@ -1,112 +1,262 @@
 #include "comm/coll/schedule.h"
 
+#include "comm/core/eager.h"
 #include "comm/core/protocol.h"
+#include "common/text.h"
 
 #include <limits.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
+enum step_kind {
+    STEP_SEND,
+    STEP_RECEIVE,
+    STEP_COPY,
+    STEP_COMBINE,
+};
+
 struct step {
-    struct list node;
-    struct request *request;
-    bool ends_round;
+    enum step_kind kind;
+    bool must_wait;
+    int world_rank;
+    int data_count;
+    struct data data[3];
 };
 
-struct schedule {
+struct scratch {
     struct list node;
-    struct request *request;
-    int tag; /* tells this collective from others that are under way in the communicator */
-    struct list running;
-    struct list waiting;
+    max_align_t bytes[];
 };
 
-struct schedule *schedule_create(struct rank *rank, struct communicator *communicator)
+static struct schedule *create(struct rank *rank, struct communicator *communicator, enum lane lane,
+                               int tag)
 {
-    struct schedule *schedule = process_allocate(rank->process, sizeof *schedule);
+    struct schedule *schedule =
+        list_is_empty(&rank->spare_schedules)
+            ? memset(process_allocate(rank->process, sizeof *schedule), 0, sizeof *schedule)
+            : OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, node);
 
+    schedule->rank = rank;
+    schedule->communicator = communicator;
+    schedule->context = communicator->context + lane;
+    schedule->tag = tag;
+    schedule->at_end = NULL;
+    schedule->step_count = schedule->next_step = schedule->small_scratch_used = 0;
+    schedule->must_wait = false;
+    list_init(&schedule->scratch);
     schedule->request = request_create(rank, REQUEST_COLLECTIVE, communicator, &(struct data){0});
-    schedule->tag = communicator->collective_count;
-    communicator->collective_count = schedule->tag < INT_MAX ? schedule->tag + 1 : 0;
-    list_init(&schedule->running);
-    list_init(&schedule->waiting);
+    schedule->request->collective.steps_under_way = 0;
+    request_begin(schedule->request);
     return schedule;
 }
 
-void schedule_add(struct schedule *schedule, enum request_kind kind, int member,
-                  const struct data *data)
+struct schedule *schedule_create(struct rank *rank, struct communicator *communicator)
 {
-    struct rank *rank = schedule->request->rank;
-    struct communicator *communicator = schedule->request->communicator;
-    struct step *step = process_allocate(rank->process, sizeof *step);
+    int tag = communicator->collective_count;
 
-    *step = (struct step){.request = request_create(rank, kind, communicator, data)};
-    step->request->peer = communicator_peer(rank, communicator, member);
-    step->request->key = (struct match_key){
-        .context = communicator->context + 1,
-        .source = kind == REQUEST_RECEIVE ? member : communicator->rank,
-        .tag = schedule->tag,
-    };
-    list_append(&schedule->waiting, &step->node);
+    communicator->collective_count = tag < INT_MAX ? tag + 1 : 0;
+    return create(rank, communicator, LANE_COLLECTIVES, tag);
 }
 
-void schedule_end_round(struct schedule *schedule)
+struct schedule *schedule_create_aside(struct rank *rank, struct communicator *communicator,
+                                       int tag)
 {
-    if (!list_is_empty(&schedule->waiting))
-        OWNER_OF(schedule->waiting.previous, struct step, node)->ends_round = true;
+    return create(rank, communicator, LANE_FOUNDING, tag);
 }
 
-static void start_round(struct schedule *schedule)
+/* Messages name their sender by its world rank, so one schedule can span several groups. */
+static void start_message(struct schedule *schedule, bool receives, int world_rank,
+                          const struct data *data)
 {
-    for (bool is_over = false; !is_over && !list_is_empty(&schedule->waiting);) {
-        struct step *step = OWNER_OF(list_take_first(&schedule->waiting), struct step, node);
+    struct rank *rank = schedule->rank;
+    struct peer *peer = rank_peer(rank, world_rank);
+    struct match_key key = {schedule->context, receives ? world_rank : rank->world_rank,
+                            schedule->tag};
 
-        list_append(&schedule->running, &step->node);
-        if (step->request->kind == REQUEST_RECEIVE)
-            receive_start(step->request);
-        else
-            send_start(step->request);
-        is_over = step->ends_round;
+    if (!receives && eager_send_at_once(peer, &key, data))
+        return;
+
+    struct request *request = request_create(rank, receives ? REQUEST_RECEIVE : REQUEST_SEND,
+                                             schedule->communicator, data);
+    request->key = key;
+    request->peer = peer;
+    request->parent = schedule->request;
+    request->is_abandoned = true;
+    schedule->request->collective.steps_under_way++;
+    if (receives)
+        receive_start(request);
+    else
+        send_start(request);
+}
+
+static bool is_waiting(const struct schedule *schedule)
+{
+    return schedule->request->collective.steps_under_way > 0;
+}
+
+HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_rank,
+                   const struct data *data)
+{
+    switch (kind) {
+    case STEP_SEND:
+    case STEP_RECEIVE:
+        start_message(schedule, kind == STEP_RECEIVE, world_rank, data);
+        break;
+    case STEP_COPY:
+        schedule->request->outcome.is_truncated |= data[0].size > data[1].size;
+        data_copy(&data[0], &data[1]);
+        break;
+    case STEP_COMBINE:
+        operation_apply(&schedule->operation, &data[0], &data[1], &data[2]);
+        break;
     }
 }
 
-/* Drops the steps that are complete. True if the round is. */
-static bool reap_round(struct schedule *schedule)
+static struct step *append_step(struct schedule *schedule)
 {
-    while (!list_is_empty(&schedule->running)) {
-        struct step *step = OWNER_OF(schedule->running.next, struct step, node);
-
-        if (step->request->stage != STAGE_COMPLETE)
-            return false;
-        list_take_first(&schedule->running);
-        request_destroy(step->request);
-        free(step);
+    if (schedule->step_count == schedule->step_room) {
+        schedule->step_room = 2 * schedule->step_room + 8;
+        schedule->steps =
+            reallocarray(schedule->steps, schedule->step_room, sizeof *schedule->steps);
+        if (!schedule->steps)
+            process_abort(schedule->rank->process, 1, "out of memory in a collective");
     }
-    return true;
+    return &schedule->steps[schedule->step_count++];
+}
+
+/* A step that is held back holds its types, as the program may free them meanwhile. */
+HOT void add_step(struct schedule *schedule, enum step_kind kind, int world_rank,
+                  const struct data *data, int data_count)
+{
+    bool must_wait = schedule->must_wait;
+
+    schedule->must_wait = false;
+    if (schedule->step_count == 0 && !(must_wait && is_waiting(schedule))) {
+        take_step(schedule, kind, world_rank, data);
+        return;
+    }
+
+    struct step *step = append_step(schedule);
+    step->kind = kind;
+    step->must_wait = must_wait;
+    step->world_rank = world_rank;
+    step->data_count = data_count;
+    for (int i = 0; i < data_count; i++) {
+        step->data[i] = data[i];
+        if (data[i].type)
+            datatype_hold(data[i].type);
+    }
+}
+
+void schedule_send(struct schedule *schedule, const struct group *group, int member,
+                   struct data data)
+{
+    add_step(schedule, STEP_SEND, group_world_rank(group, member), &data, 1);
+}
+
+void schedule_receive(struct schedule *schedule, const struct group *group, int member,
+                      struct data data)
+{
+    add_step(schedule, STEP_RECEIVE, group_world_rank(group, member), &data, 1);
+}
+
+void schedule_copy(struct schedule *schedule, struct data from, struct data to)
+{
+    if (from.size > 0)
+        add_step(schedule, STEP_COPY, 0, (struct data[]){from, to}, 2);
+}
+
+void schedule_combine(struct schedule *schedule, struct data left, struct data right,
+                      struct data result)
+{
+    add_step(schedule, STEP_COMBINE, 0, (struct data[]){left, right, result}, 3);
+}
+
+struct data schedule_bytes(struct schedule *schedule, size_t size)
+{
+    size_t units = size / sizeof(max_align_t) + 1;
+
+    if (units <= ARRAY_LENGTH(schedule->small_scratch) - schedule->small_scratch_used) {
+        schedule->small_scratch_used += units;
+        return data_bytes(&schedule->small_scratch[schedule->small_scratch_used - units], size);
+    }
+
+    struct scratch *scratch = process_allocate(schedule->rank->process, sizeof *scratch + size);
+    list_append(&schedule->scratch, &scratch->node);
+    return data_bytes(scratch->bytes, size);
+}
+
+/* The elements keep their alignment, and the last has its padding, which the program's operation
+ * may write. */
+struct data schedule_room_for(struct schedule *schedule, const struct data *model)
+{
+    struct datatype *type = model->type;
+
+    if (model->size == 0)
+        return *model;
+
+    ptrdiff_t count = (ptrdiff_t)(model->size / type->size);
+    ptrdiff_t across = count * type->extent;
+    ptrdiff_t lowest = type->true_lower_bound + (across < 0 ? across : 0);
+    ptrdiff_t start = lowest & -(ptrdiff_t)alignof(max_align_t);
+    size_t span = (size_t)(lowest - start + labs(across)) +
+                  (size_t)(type->true_extent != type->extent ? type->true_extent : 0);
+    return data_describe(address_add(schedule_bytes(schedule, span).buffer, -start), (size_t)count,
+                         type);
+}
+
+static void end(struct schedule *schedule)
+{
+    while (!list_is_empty(&schedule->scratch))
+        free(list_take_first(&schedule->scratch));
+    if (schedule->at_end)
+        schedule->at_end(schedule);
+    request_end_protocol(schedule->request);
+    list_append(schedule->rank->spare_schedules.next, &schedule->node);
+}
+
+static bool is_over(const struct schedule *schedule)
+{
+    return schedule->next_step == schedule->step_count && !is_waiting(schedule);
+}
+
+struct request *schedule_close(struct schedule *schedule)
+{
+    struct request *request = schedule->request;
+
+    if (is_over(schedule))
+        end(schedule);
+    else
+        list_append(&schedule->rank->schedules, &schedule->node);
+    return request;
+}
+
+void schedule_run(struct schedule *schedule)
+{
+    struct request *request = schedule_close(schedule);
+
+    request_wait(request);
+    request_destroy(request);
 }
 
 static bool advance(struct schedule *schedule)
 {
-    bool progressed = false;
+    if (is_waiting(schedule))
+        return false;
+    for (; schedule->next_step < schedule->step_count; schedule->next_step++) {
+        const struct step *step = &schedule->steps[schedule->next_step];
 
-    for (; reap_round(schedule); progressed = true) {
-        if (list_is_empty(&schedule->waiting)) {
-            list_remove(&schedule->node);
-            request_end_protocol(schedule->request);
-            free(schedule);
-            return true;
-        }
-        start_round(schedule);
+        if (step->must_wait && is_waiting(schedule))
+            break;
+        take_step(schedule, step->kind, step->world_rank, step->data);
+        for (int i = 0; i < step->data_count; i++)
+            datatype_release(step->data[i].type);
     }
-    return progressed;
-}
-
-struct request *schedule_start(struct schedule *schedule)
-{
-    struct request *request = schedule->request;
-
-    request_begin(request);
-    list_append(&request->rank->schedules, &schedule->node);
-    advance(schedule);
-    return request;
+    if (is_over(schedule)) {
+        list_remove(&schedule->node);
+        end(schedule);
+    }
+    return true;
 }
 
 bool schedule_advance_all(struct rank *rank)
@@ -118,4 +268,15 @@ bool schedule_advance_all(struct rank *rank)
         progressed |= advance(OWNER_OF(node, struct schedule, node));
     }
     return progressed;
+}
+
+void schedule_free_spares(struct rank *rank)
+{
+    while (!list_is_empty(&rank->spare_schedules)) {
+        struct schedule *schedule =
+            OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, node);
+
+        free(schedule->steps);
+        free(schedule);
+    }
 }

@@ -1,28 +1,74 @@
-/* A collective is a schedule: rounds of sends and receives, which progress starts one after the
- * other. Its blocking form only waits for the request of its non-blocking form. */
+/* A collective is a schedule: steps that progress takes in order. A send or a receive only starts,
+ * and a wait holds back all that follows until those before it are complete. The blocking form of a
+ * collective waits for the request of its non-blocking form.
+ *
+ * A step that nothing holds back is taken as soon as it is added. Two members must add their
+ * messages to each other in the same order. */
 #ifndef COMM_COLL_SCHEDULE_H
 #define COMM_COLL_SCHEDULE_H
 
+#include "comm/coll/operation.h"
 #include "comm/core/request.h"
 
-struct schedule;
+struct schedule {
+    struct list node;
+    struct rank *rank;
+    struct communicator *communicator;
+    struct request *request;
+    uint64_t context;
+    int tag; /* tells this collective from others that are under way in the communicator */
+
+    /* A reduction's caller sets the operation, and may set the other two. */
+    struct operation operation;
+    struct datatype *type;
+    void (*at_end)(struct schedule *schedule);
+
+    struct step *steps; /* that were held back */
+    size_t step_room;
+    size_t step_count;
+    size_t next_step;
+    bool must_wait; /* before the next step that is added */
+
+    struct list scratch;
+    size_t small_scratch_used;
+    max_align_t small_scratch[16];
+};
 
 struct schedule *schedule_create(struct rank *rank, struct communicator *communicator);
 
-/* Adds a send or a receive to the present round. `member` is a rank of the communicator. */
-void schedule_add(struct schedule *schedule, enum request_kind kind, int member,
-                  const struct data *data);
+/* For some of a communicator's members, without the others. */
+struct schedule *schedule_create_aside(struct rank *rank, struct communicator *communicator,
+                                       int tag);
 
-/* What is added after this starts when all before it are complete. */
-void schedule_end_round(struct schedule *schedule);
+void schedule_send(struct schedule *schedule, const struct group *group, int member,
+                   struct data data);
+void schedule_receive(struct schedule *schedule, const struct group *group, int member,
+                      struct data data);
+void schedule_copy(struct schedule *schedule, struct data from, struct data to);
 
-/* Returns the request, and frees the schedule when that completes. */
-struct request *schedule_start(struct schedule *schedule);
+static inline void schedule_wait(struct schedule *schedule)
+{
+    schedule->must_wait = true;
+}
+
+/* As operation_apply(). */
+void schedule_combine(struct schedule *schedule, struct data left, struct data right,
+                      struct data result);
+
+/* Memory that lasts as long as the schedule: plain bytes, or elements like the model's. */
+struct data schedule_bytes(struct schedule *schedule, size_t size);
+struct data schedule_room_for(struct schedule *schedule, const struct data *model);
+
+/* Ends the adding, and returns the request. The schedule ends when that completes. */
+struct request *schedule_close(struct schedule *schedule);
+
+/* The same, and waits; for the library's own collectives. */
+void schedule_run(struct schedule *schedule);
 
 /* True if any moved on. */
 bool schedule_advance_all(struct rank *rank);
 
-/* The collectives. */
-struct request *barrier_start(struct rank *rank, struct communicator *communicator);
+/* A rank keeps its schedules for the next collectives, until this. */
+void schedule_free_spares(struct rank *rank);
 
 #endif

@@ -32,14 +32,14 @@ static bool is_same_key(const struct match_key *left, const struct match_key *ri
 static struct list *bucket_of(const struct match_index *index, const struct match_key *key)
 {
     uint64_t mixed = ((uint64_t)(uint32_t)key->source << 32 | (uint32_t)key->tag) +
-                     ((uint64_t)key->context << 20);
+                     (key->context << 20 ^ key->context);
 
     /* Fibonacci hashing, which leaves its best bits at the top. */
     mixed *= UINT64_C(0x9e3779b97f4a7c15);
-    return &index->buckets[mixed >> (64 - __builtin_ctzll(index->bucket_count))];
+    return &index->buckets[mixed >> index->shift];
 }
 
-static bool resize(struct match_index *index, size_t bucket_count)
+__attribute__((noinline)) static bool resize(struct match_index *index, size_t bucket_count)
 {
     struct match_index old = *index;
     struct list *buckets = calloc(bucket_count, sizeof *buckets);
@@ -48,6 +48,7 @@ static bool resize(struct match_index *index, size_t bucket_count)
         return false;
     index->buckets = buckets;
     index->bucket_count = bucket_count;
+    index->shift = 64 - __builtin_ctzll(bucket_count);
     for (size_t i = 0; i < bucket_count; i++)
         list_init(&buckets[i]);
     for (size_t i = 0; i < old.bucket_count; i++) {
@@ -61,7 +62,7 @@ static bool resize(struct match_index *index, size_t bucket_count)
     return true;
 }
 
-static void index_add(struct match_index *index, struct match_entry *entry)
+static inline void index_add(struct match_index *index, struct match_entry *entry)
 {
     if (index->entry_count++ == index->bucket_count)
         resize(index, 4 * index->bucket_count);
@@ -74,7 +75,8 @@ static void index_remove(struct match_index *index, struct match_entry *entry)
     index->entry_count--;
 }
 
-static struct match_entry *index_find(const struct match_index *index, const struct match_key *key)
+static inline struct match_entry *index_find(const struct match_index *index,
+                                             const struct match_key *key)
 {
     struct list *bucket = bucket_of(index, key);
 
@@ -90,6 +92,7 @@ static struct match_entry *index_find(const struct match_index *index, const str
 bool matcher_init(struct matcher *matcher)
 {
     *matcher = (struct matcher){0};
+    list_init(&matcher->queued_receives);
     list_init(&matcher->messages_in_order);
     return resize(&matcher->receives, FIRST_BUCKET_COUNT) &&
            resize(&matcher->messages[0], FIRST_BUCKET_COUNT);
@@ -102,24 +105,38 @@ void matcher_clear(struct matcher *matcher)
         free(matcher->messages[pattern].buckets);
 }
 
-void matcher_post(struct matcher *matcher, struct posted *posted)
+static void index_receives(struct matcher *matcher)
 {
-    posted->number = matcher->next_number++;
-    matcher->receive_counts[pattern_of(&posted->entry.key)]++;
-    index_add(&matcher->receives, &posted->entry);
+    while (!list_is_empty(&matcher->queued_receives)) {
+        struct posted *posted =
+            OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node);
+
+        posted->is_indexed = true;
+        posted->number = matcher->next_number++;
+        matcher->receive_counts[pattern_of(&posted->entry.key)]++;
+        index_add(&matcher->receives, &posted->entry);
+    }
 }
 
 void matcher_unpost(struct matcher *matcher, struct posted *posted)
 {
-    matcher->receive_counts[pattern_of(&posted->entry.key)]--;
-    index_remove(&matcher->receives, &posted->entry);
+    if (posted->is_indexed) {
+        matcher->receive_counts[pattern_of(&posted->entry.key)]--;
+        index_remove(&matcher->receives, &posted->entry);
+    } else {
+        list_remove(&posted->entry.node);
+    }
 }
 
-struct posted *matcher_take_receive(struct matcher *matcher, const struct match_key *key)
+struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key)
 {
-    struct posted *earliest = NULL;
+    index_receives(matcher);
 
-    for (unsigned pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+    struct match_entry *exact = index_find(&matcher->receives, key);
+    struct posted *earliest = exact ? OWNER_OF(exact, struct posted, entry) : NULL;
+    bool has_wildcards = matcher->receive_counts[0] < matcher->receives.entry_count;
+
+    for (unsigned pattern = 1; has_wildcards && pattern < PATTERN_COUNT; pattern++) {
         if (matcher->receive_counts[pattern] == 0)
             continue;
 
@@ -154,8 +171,8 @@ void matcher_remove_message(struct matcher *matcher, struct waiting *waiting)
 }
 
 /* The first use of a pattern: indexes the messages under it, and finds the first that fits. */
-static struct waiting *find_and_index(struct matcher *matcher, const struct match_key *key,
-                                      unsigned pattern)
+__attribute__((noinline)) static struct waiting *
+find_and_index(struct matcher *matcher, const struct match_key *key, unsigned pattern)
 {
     bool has_index = resize(&matcher->messages[pattern], FIRST_BUCKET_COUNT);
     struct waiting *found = NULL;
@@ -175,8 +192,6 @@ struct waiting *matcher_find_message(struct matcher *matcher, const struct match
 {
     unsigned pattern = pattern_of(key);
 
-    if (list_is_empty(&matcher->messages_in_order))
-        return NULL;
     if (!matcher->messages[pattern].buckets)
         return find_and_index(matcher, key, pattern);
 

@@ -3,7 +3,10 @@
  *
  * Both sides are hashed, so no match searches a queue. A receive's key has one of four patterns of
  * wildcards. A message looks for receives under each pattern that is in use; and waiting messages
- * are indexed under each pattern that any receive or probe has used so far. */
+ * are indexed under each pattern that any receive or probe has used so far.
+ *
+ * Most messages are for the oldest receive. So receives first stand in a plain queue, and are
+ * hashed only when a message comes that is not. */
 #ifndef COMM_CORE_MATCHER_H
 #define COMM_CORE_MATCHER_H
 
@@ -23,7 +26,8 @@ struct match_entry {
 
 struct posted {
     struct match_entry entry;
-    uint64_t number;
+    bool is_indexed;
+    uint64_t number; /* once it is */
 };
 
 struct waiting {
@@ -36,9 +40,11 @@ struct match_index {
     struct list *buckets;
     size_t bucket_count;
     size_t entry_count;
+    int shift; /* from a hash to its bucket */
 };
 
 struct matcher {
+    struct list queued_receives; /* all newer than the indexed ones */
     struct match_index receives;
     size_t receive_counts[PATTERN_COUNT];
     uint64_t next_number;
@@ -51,16 +57,47 @@ struct matcher {
 bool matcher_init(struct matcher *matcher);
 void matcher_clear(struct matcher *matcher);
 
-/* The caller sets the key of `posted->entry`. */
-void matcher_post(struct matcher *matcher, struct posted *posted);
+static inline void matcher_post(struct matcher *matcher, struct posted *posted,
+                                const struct match_key *key)
+{
+    /* Field by field: one wide load would wait for the narrow stores that have just made the key.
+     */
+    posted->entry.key.context = key->context;
+    posted->entry.key.source = key->source;
+    posted->entry.key.tag = key->tag;
+    posted->is_indexed = false;
+    list_append(&matcher->queued_receives, &posted->entry.node);
+}
+
 void matcher_unpost(struct matcher *matcher, struct posted *posted);
 
+/* For the next. */
+struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key);
+
 /* Removes and returns the receive for a message, or NULL. */
-struct posted *matcher_take_receive(struct matcher *matcher, const struct match_key *key);
+static inline struct posted *matcher_take_receive(struct matcher *matcher,
+                                                  const struct match_key *key)
+{
+    if (matcher->receives.entry_count == 0 && !list_is_empty(&matcher->queued_receives)) {
+        const struct match_key *oldest =
+            &OWNER_OF(matcher->queued_receives.next, struct match_entry, node)->key;
+
+        if (oldest->context == key->context &&
+            (oldest->tag == key->tag || oldest->tag == MATCH_ANY_TAG) &&
+            (oldest->source == key->source || oldest->source == MATCH_ANY_SOURCE))
+            return OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node);
+    }
+    return matcher_take_indexed(matcher, key);
+}
 
 void matcher_add_message(struct matcher *matcher, struct waiting *waiting,
                          const struct match_key *key);
 void matcher_remove_message(struct matcher *matcher, struct waiting *waiting);
+
+static inline bool matcher_has_messages(const struct matcher *matcher)
+{
+    return !list_is_empty(&matcher->messages_in_order);
+}
 
 /* The message for a receive, or NULL. It stays in the matcher. */
 struct waiting *matcher_find_message(struct matcher *matcher, const struct match_key *key);

@@ -1,35 +1,45 @@
 #include "comm/core/memory.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 struct pinned {
-    struct list node;
     char *address;
     size_t size;
     struct lease lease; /* on the UCX link, if that is open */
 };
 
+/* Blocks that overlap are equal. */
+static int compare(const void *left, const void *right)
+{
+    const struct pinned *first = left;
+    const struct pinned *second = right;
+
+    return ((uintptr_t)first->address >= (uintptr_t)second->address + second->size) -
+           ((uintptr_t)second->address >= (uintptr_t)first->address + first->size);
+}
+
 static struct pinned *find_pinned(struct process *process, const void *address, size_t length)
 {
-    LIST_FOR_EACH (node, &process->pinned) {
-        struct pinned *pinned = OWNER_OF(node, struct pinned, node);
-        size_t offset = (uintptr_t)address - (uintptr_t)pinned->address;
+    struct pinned **found =
+        tfind(&(struct pinned){.address = (char *)address, .size = 1}, &process->pinned, compare);
 
-        if (offset < pinned->size && length <= pinned->size - offset)
-            return pinned;
-    }
-    return NULL;
+    return found && length <= (*found)->size - (size_t)((const char *)address - (*found)->address)
+               ? *found
+               : NULL;
 }
 
 void *memory_allocate(struct process *process, size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     struct pinned *pinned = calloc(1, sizeof *pinned);
-    void *address = NULL;
+    struct link *shm = process->links[LINK_SHM];
+    void *address = pinned && shm ? shm->allocate(shm, size) : NULL;
 
     size = size ? size : 1;
-    if (!pinned || posix_memalign(&address, size < page ? sizeof(max_align_t) : page, size) != 0) {
+    if (!pinned || (!address && posix_memalign(&address, size < page ? sizeof(max_align_t) : page,
+                                               size) != 0)) {
         free(pinned);
         return NULL;
     }
@@ -38,20 +48,23 @@ void *memory_allocate(struct process *process, size_t size)
     /* If this fails, the memory is as good as any other. */
     if (process->links[LINK_UCX])
         memory_lease(process, process->links[LINK_UCX], address, size, &pinned->lease);
-    list_append(process->pinned.next, &pinned->node);
+    if (!tsearch(pinned, &process->pinned, compare))
+        process_abort(process, 1, "out of memory in MPI_Alloc_mem");
     return address;
 }
 
 bool memory_free(struct process *process, void *address)
 {
     struct pinned *pinned = find_pinned(process, address, 1);
+    struct link *shm = process->links[LINK_SHM];
 
     if (!pinned || pinned->address != address)
         return false;
     memory_return(&pinned->lease);
-    list_remove(&pinned->node);
+    tdelete(pinned, &process->pinned, compare);
     free(pinned);
-    free(address);
+    if (!shm || !shm->deallocate(shm, address))
+        free(address);
     return true;
 }
 
@@ -59,8 +72,8 @@ void memory_release_all(struct process *process)
 {
     while (!list_is_empty(&process->leases))
         memory_return(OWNER_OF(process->leases.next, struct lease, node));
-    while (!list_is_empty(&process->pinned))
-        free(OWNER_OF(list_take_first(&process->pinned), struct pinned, node));
+    tdestroy(process->pinned, free);
+    process->pinned = NULL;
 }
 
 bool memory_is_cheap(struct process *process, const struct link *link, const void *address,

@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-struct queued_range {
+struct queued_packet {
     struct outgoing outgoing;
     struct completion *completion;
-    struct range_packet range;
-    size_t key_length;
-    char key[];
+    size_t length;
+    char bytes[];
 };
 
 void outbox_append(struct peer *peer, struct outgoing *outgoing)
@@ -24,53 +23,73 @@ void outbox_remove(struct peer *peer, struct outgoing *outgoing)
         list_remove(&peer->backlog_node);
 }
 
-static bool write_range(struct peer *peer, const struct range_packet *range, const void *key,
-                        size_t key_length, struct completion *completion)
+bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
+                     const struct data *data, size_t offset, size_t length,
+                     struct completion *completion)
 {
-    char *packet = outbox_reserve(peer, sizeof *range + key_length);
+    struct endpoint *endpoint = peer->endpoint;
+    bool copies = !data->contiguous || !endpoint->most_to_copy || length <= endpoint->most_to_copy;
+    char *packet = outbox_reserve(peer, head_length + (copies ? length : 0));
 
     if (!packet)
         return false;
-    memcpy(packet, range, sizeof *range);
-    if (key_length > 0)
-        memcpy(packet + sizeof *range, key, key_length);
-    outbox_commit(peer, completion);
+    memcpy(packet, head, head_length);
+    if (copies) {
+        data_read(data, offset, length, packet + head_length);
+        outbox_commit(peer, completion);
+    } else {
+        endpoint->link->commit_with(endpoint, data->contiguous + offset, length, completion);
+    }
     return true;
 }
 
-static bool try_send_range(struct outgoing *outgoing, struct peer *peer)
+static bool try_send_packet(struct outgoing *outgoing, struct peer *peer)
 {
-    struct queued_range *queued = OWNER_OF(outgoing, struct queued_range, outgoing);
+    struct queued_packet *queued = OWNER_OF(outgoing, struct queued_packet, outgoing);
+    char *packet = outbox_reserve(peer, queued->length);
 
-    if (!write_range(peer, &queued->range, queued->key, queued->key_length, queued->completion))
+    if (!packet)
         return false;
+    memcpy(packet, queued->bytes, queued->length);
+    outbox_commit(peer, queued->completion);
     completion_release(queued->completion);
     free(queued);
     return true;
 }
 
-/* These packets may overtake the outbox, which keeps a long message from delaying them. */
+static char *queue_packet(struct peer *peer, size_t length, struct completion *completion)
+{
+    struct queued_packet *queued = process_allocate(peer->rank->process, sizeof *queued + length);
+
+    *queued = (struct queued_packet){
+        .outgoing = {.try_send = try_send_packet, .is_allocated = true},
+        .completion = completion,
+        .length = length,
+    };
+    completion_hold(completion);
+    outbox_append(peer, &queued->outgoing);
+    return queued->bytes;
+}
+
+void outbox_send(struct peer *peer, const void *head, size_t head_length, const void *tail,
+                 size_t tail_length, struct completion *completion)
+{
+    char *reserved = outbox_reserve(peer, head_length + tail_length);
+    char *packet = reserved ? reserved : queue_packet(peer, head_length + tail_length, completion);
+
+    memcpy(packet, head, head_length);
+    if (tail_length > 0)
+        memcpy(packet + head_length, tail, tail_length);
+    if (reserved)
+        outbox_commit(peer, completion);
+}
+
 void outbox_send_range(struct peer *peer, enum packet_kind kind, struct range_packet range,
                        const struct region *region, struct completion *completion)
 {
-    size_t key_length = region ? region->key_length : 0;
-
     range.header = outbox_header(peer, kind);
-    if (write_range(peer, &range, region ? region->key : NULL, key_length, completion))
-        return;
-
-    struct queued_range *queued =
-        process_allocate(peer->rank->process, sizeof *queued + key_length);
-    *queued = (struct queued_range){
-        .outgoing = {.try_send = try_send_range, .is_allocated = true},
-        .completion = completion,
-        .range = range,
-        .key_length = key_length,
-    };
-    if (key_length > 0)
-        memcpy(queued->key, region->key, key_length);
-    completion_hold(completion);
-    outbox_append(peer, &queued->outgoing);
+    outbox_send(peer, &range, sizeof range, region ? region->key : NULL,
+                region ? region->key_length : 0, completion);
 }
 
 /* An item leaves the list before it is tried, since success may free it. */

@@ -17,6 +17,11 @@ static inline void outbox_commit(struct peer *peer, struct completion *completio
     peer->endpoint->link->commit(peer->endpoint, completion);
 }
 
+/* Sends a packet of a head and some of the data. False while the link has no room. */
+bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
+                     const struct data *data, size_t offset, size_t length,
+                     struct completion *completion);
+
 static inline struct header outbox_header(const struct peer *peer, enum packet_kind kind)
 {
     return (struct header){kind, peer->world_rank, peer->rank->world_rank};
@@ -27,8 +32,12 @@ static inline struct header outbox_header(const struct peer *peer, enum packet_k
 void outbox_append(struct peer *peer, struct outgoing *outgoing);
 void outbox_remove(struct peer *peer, struct outgoing *outgoing);
 
-/* Sends a range packet now or later, with a key if `region` is not NULL. The completion, which may
- * be NULL, is held until it has gone. */
+/* Sends a packet now, ahead of the outbox, or else later. The completion, which may be NULL, is
+ * held until it has gone. */
+void outbox_send(struct peer *peer, const void *head, size_t head_length, const void *tail,
+                 size_t tail_length, struct completion *completion);
+
+/* The same for a range, with a key if `region` is not NULL. */
 void outbox_send_range(struct peer *peer, enum packet_kind kind, struct range_packet range,
                        const struct region *region, struct completion *completion);
 

@@ -1,5 +1,6 @@
 #include "comm/core/process.h"
 
+#include "comm/coll/collectives.h"
 #include "comm/core/memory.h"
 #include "comm/core/progress.h"
 #include "comm/core/wire.h"
@@ -41,8 +42,8 @@ void process_abort(struct process *process, int status, const char *format, ...)
         fprintf(stderr, "lama-mpi: %s\n", message);
 
     status = status & 0xff ? status & 0xff : EXIT_FAILURE;
-    /* The launcher's connection is in use while we are leaving. */
-    if (process->boot && process->boot->abort && process->stage != PROCESS_LEAVING) {
+    /* The launcher's connection is in use while we are closing. */
+    if (process->boot && process->boot->abort && process->stage != PROCESS_CLOSING) {
         usleep(MESSAGE_MICROSECONDS);
         process->boot->abort(process->boot, status, "ended by the MPI library");
     }
@@ -51,7 +52,7 @@ void process_abort(struct process *process, int status, const char *format, ...)
 
 void *process_allocate(struct process *process, size_t size)
 {
-    void *memory = malloc(size);
+    void *memory = malloc(size ? size : 1);
 
     if (!memory)
         process_abort(process, 1, "out of memory for %zu bytes", size);
@@ -77,11 +78,11 @@ static struct endpoint *connect_to(struct process *process, unsigned other, stru
     size_t length = 0;
 
     if (other == boot->process) {
-        link = process->links[LINK_SELF];
-        if (link)
-            return link->connect(link, other, NULL, 0, error);
-        link = process->links[LINK_UCX];
-        return link->connect(link, other, link->card, link->card_length, error);
+        /* Opened only now, so that most programs never poll it. */
+        link = process->settings.link == CHOOSE_LINK_UCX
+                   ? process->links[LINK_UCX]
+                   : (process->links[LINK_SELF] = self_link_open(&process->host, error));
+        return link ? link->connect(link, other, link->card, link->card_length, error) : NULL;
     }
 
     void *card = link ? boot->fetch(boot, BOOT_NODE, other, &length) : NULL;
@@ -99,60 +100,80 @@ static struct endpoint *connect_to(struct process *process, unsigned other, stru
 
 struct endpoint *process_endpoint(struct process *process, unsigned other)
 {
+    const struct settings *settings = &process->settings;
+    struct endpoint *endpoint = process->endpoints[other];
     struct error error;
 
-    if (!process->endpoints[other] &&
-        !(process->endpoints[other] = connect_to(process, other, &error)))
+    if (endpoint || process->stage == PROCESS_CLOSING)
+        return endpoint;
+    if (!(endpoint = connect_to(process, other, &error))) {
         lose_peer(&process->host, other, error.text);
-    return process->endpoints[other];
+        return NULL;
+    }
+    if (settings->eager_limit != SETTING_AUTO)
+        endpoint->eager_limit = endpoint->crowded_eager_limit = settings->eager_limit;
+    if (settings->fragment != SETTING_AUTO)
+        endpoint->fragment = settings->fragment;
+    if (settings->rendezvous != RENDEZVOUS_AUTO)
+        endpoint->prefers_packets = settings->rendezvous == RENDEZVOUS_FRAGMENTS;
+    return process->endpoints[other] = endpoint;
 }
 
-/* Tells the others how to reach a link, and waits until they have all done so. */
-static bool announce(struct process *process, struct link *link, enum boot_scope scope,
+/* Publishes a value, and makes sure that the others' can be fetched. */
+static bool announce(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length,
                      struct error *error)
 {
-    struct boot *boot = process->boot;
-
-    if (!link)
-        return false;
-    process->links[link->kind] = link;
     return boot->process_count == 1 ||
-           (boot->publish(boot, scope, link->card, link->card_length) && boot->fence(boot)) ||
+           (boot->publish(boot, scope, bytes, length) &&
+            ((scope == BOOT_NODE && boot->waits_on_node) || boot->fence(boot))) ||
            error_unmet(error, "%s fails to pass on the ranks' addresses", boot->name);
 }
 
-static bool are_all_on_this_node(struct boot *boot)
+/* Without shared memory there is no card, but the others must still learn that we are here. */
+static bool join_node(struct process *process, struct error *error)
 {
-    for (unsigned other = boot->process_count; other-- > 0;) {
-        size_t length;
-        void *card = boot->fetch(boot, BOOT_NODE, other, &length);
+    struct link **links = process->links;
 
-        if (!card)
-            return false;
-        free(card);
-    }
-    return true;
+    if (process->settings.link == CHOOSE_LINK_UCX)
+        return announce(process->boot, BOOT_NODE, "", 1, error);
+    if (process->host.process_count == 1)
+        return true;
+    links[LINK_SHM] = shm_link_open(&process->host, process->settings.cross_memory, error);
+    return links[LINK_SHM] && announce(process->boot, BOOT_NODE, links[LINK_SHM]->card,
+                                       links[LINK_SHM]->card_length, error);
 }
 
 /* Starting UCX takes longer than all the rest, so a job on one node does without. */
 static bool open_links(struct process *process, struct error *error)
 {
     const struct settings *settings = &process->settings;
-    struct ucx_settings ucx = {settings->registration_cache, (unsigned)settings->peer_timeout};
-    struct link_host *host = &process->host;
+    struct ucx_settings ucx_settings = {settings->registration_cache,
+                                        (unsigned)settings->peer_timeout};
+    struct boot *boot = process->boot;
 
-    if (settings->link == CHOOSE_LINK_AUTO) {
-        if (!(process->links[LINK_SELF] = self_link_open(host, error)))
-            return false;
-        if (host->process_count == 1)
-            return true;
-        if (!announce(process, shm_link_open(host, settings->cross_memory, error), BOOT_NODE,
-                      error))
-            return false;
-        if (are_all_on_this_node(process->boot))
-            return true;
+    if (!join_node(process, error))
+        return false;
+    process->has_one_node = boot_has_one_node(boot);
+    if (process->has_one_node && settings->link == CHOOSE_LINK_AUTO)
+        return true;
+    if (!process->has_one_node && !boot_publish_node(boot))
+        return error_unmet(error, "%s fails to pass on the node's ranks", boot->name);
+
+    struct link *ucx = process->links[LINK_UCX] =
+        ucx_link_open(&process->host, &ucx_settings, error);
+    return ucx && announce(boot, BOOT_JOB, ucx->card, ucx->card_length, error);
+}
+
+unsigned process_node_of_rank(struct process *process, int world_rank)
+{
+    if (process->has_one_node)
+        return 0;
+    if (!process->nodes) {
+        process->nodes = process_allocate(process, process->host.process_count * sizeof(unsigned));
+        if (!boot_read_nodes(process->boot, process->nodes))
+            process_abort(process, 1, "%s does not tell who shares a node", process->boot->name);
     }
-    return announce(process, ucx_link_open(host, &ucx, error), BOOT_JOB, error);
+    return process->nodes[process_of_rank(process, world_rank)];
 }
 
 void process_start(struct process *process)
@@ -170,7 +191,6 @@ void process_start(struct process *process)
         .deliver = wire_deliver,
         .lose = lose_peer,
     };
-    list_init(&process->pinned);
     list_init(&process->leases);
     process->endpoints = calloc(process->host.process_count, sizeof(struct endpoint *));
     if (process->endpoints ? !open_links(process, &error) : !error_no_memory(&error))
@@ -194,37 +214,58 @@ static void *wait_for_all(void *argument)
     return NULL;
 }
 
-/* A barrier over our own links could not tell us when they may close: its last messages would still
- * be on them. The launcher's can. It blocks, so it gets a thread, while this one serves the peers
- * that still need us, as for a buffered send. */
-static void take_leave(struct process *process)
+static void serve_while_leaving(struct process *process, enum patience patience)
+{
+    progress_wait(process->current_rank, patience);
+    if (process->loss_time && process_now() - process->loss_time > LEAVING_GRACE_NANOSECONDS)
+        process_abort(process, 1, "rank %u is lost before MPI_Finalize", process->lost_process);
+}
+
+/* A barrier over UCX could not tell us when the links may close: its last messages would still be
+ * on them. The launcher's can. It blocks, so it gets a thread, while this one helps those messages
+ * along. */
+static void leave_through_launcher(struct process *process)
 {
     struct farewell farewell = {.boot = process->boot};
     pthread_t thread;
 
-    process->stage = PROCESS_LEAVING;
+    process->stage = PROCESS_CLOSING;
     if (pthread_create(&thread, NULL, wait_for_all, &farewell) != 0)
         process_abort(process, 1, "cannot start a thread in MPI_Finalize");
-    while (!atomic_load(&farewell.is_over)) {
-        progress_wait(process->current_rank, WAIT_BRIEFLY);
-        if (process->loss_time && process_now() - process->loss_time > LEAVING_GRACE_NANOSECONDS)
-            process_abort(process, 1, "rank %u is lost before MPI_Finalize", process->lost_process);
-    }
+    while (!atomic_load(&farewell.is_over))
+        serve_while_leaving(process, WAIT_BRIEFLY);
     pthread_join(thread, NULL);
     if (!farewell.succeeded)
         process_abort(process, 1, "%s fails in MPI_Finalize", process->boot->name);
 }
 
+/* Until all have come, some may still need us, as for a buffered send. On one node that is all:
+ * what is in an inbox outlasts its sender. */
+static void leave_through_barrier(struct process *process)
+{
+    struct rank *rank = process->current_rank;
+    struct schedule *schedule = schedule_create(rank, rank->world);
+
+    barrier_among(schedule, rank->world->group);
+
+    const struct request *barrier = schedule_close(schedule);
+    while (barrier->stage != STAGE_COMPLETE)
+        serve_while_leaving(process, WAIT_FOR_LINKS);
+}
+
 void process_finish(struct process *process)
 {
-    if (process->host.process_count > 1)
-        take_leave(process);
+    process->stage = PROCESS_LEAVING;
+    leave_through_barrier(process);
+    if (process->links[LINK_UCX] && process->host.process_count > 1)
+        leave_through_launcher(process);
     process->stage = PROCESS_FINISHED;
     memory_release_all(process);
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
         if (process->links[kind])
             process->links[kind]->close(process->links[kind]);
     free(process->endpoints);
+    free(process->nodes);
     boot_close(process->boot);
     process->boot = NULL;
 }

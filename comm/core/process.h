@@ -15,6 +15,7 @@ enum process_stage {
     PROCESS_NEW,
     PROCESS_RUNNING,
     PROCESS_LEAVING, /* waits in MPI_Finalize for the others, any of which may already have left */
+    PROCESS_CLOSING, /* the same at the launcher, so it can ask for no more addresses */
     PROCESS_FINISHED
 };
 
@@ -27,15 +28,20 @@ struct process {
     struct link_host host;
     struct link *links[LINK_KIND_COUNT]; /* NULL where one is not open */
     struct endpoint **endpoints;         /* by process; NULL until first used */
-    struct list pinned;                  /* memory from MPI_Alloc_mem */
+    void *pinned;                        /* memory from MPI_Alloc_mem, as a tree for tsearch() */
     struct list leases;                  /* all that is registered */
+    bool has_one_node;
+    unsigned *nodes; /* by process; NULL until first used */
 
     /* See progress.c. Times are in nanoseconds. */
     unsigned polls;
-    size_t idle_polls;
+    unsigned idle_polls;
+    unsigned rests;
     long long idle_since;
+    long long last_yield;
     long long next_watch;
     bool was_woken;
+    unsigned crowding;
 
     /* A peer that was lost while this process was leaving, and when. */
     long long loss_time;
@@ -60,8 +66,17 @@ static inline unsigned process_of_rank(const struct process *process, int world_
     return (unsigned)world_rank;
 }
 
+/* A node is named by the lowest process on it. */
+unsigned process_node_of_rank(struct process *process, int world_rank);
+
 /* Connects on first use. NULL only while leaving, for a process that is gone. */
 struct endpoint *process_endpoint(struct process *process, unsigned other);
+
+/* Starts the waiting afresh, with spinning. */
+static inline void process_note_work(struct process *process)
+{
+    process->idle_polls = process->rests = 0;
+}
 
 /* Prints the message with this rank's number, and ends the whole job. */
 _Noreturn void process_abort(struct process *process, int status, const char *format, ...)

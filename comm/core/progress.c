@@ -2,15 +2,19 @@
 
 #include "comm/coll/schedule.h"
 #include "comm/core/outbox.h"
+#include "comm/rma/access.h"
 
 #include <poll.h>
 #include <sched.h>
 
 enum {
-    POLLS_BETWEEN_WATCHES = 1 << 14
+    POLLS_BETWEEN_CLOCKS = 64,
+    POLLS_BETWEEN_WATCHES = 1 << 14,
+    QUICK_YIELDS_TO_SPIN_AGAIN = 64
 };
 
 /* In nanoseconds. */
+#define SLOW_YIELD 2000LL
 #define WATCH_PERIOD 250000000LL
 #define BRIEF_SLEEP 200000LL
 #define LONGEST_SLEEP 100000000LL
@@ -27,6 +31,8 @@ static bool poll_once(struct rank *rank)
         progressed |= outbox_flush_all(rank);
     if (!list_is_empty(&rank->schedules))
         progressed |= schedule_advance_all(rank);
+    if (!list_is_empty(&rank->busy_targets))
+        progressed |= access_advance_all(rank);
     return progressed;
 }
 
@@ -75,30 +81,28 @@ static bool sleep_on_links(struct process *process, long long nanoseconds)
     return has_work;
 }
 
+/* A yield that takes long has let another process run here. While that happens, spinning would only
+ * keep from the CPU the very rank that we may be waiting for. */
+static void yield(struct process *process, long long now)
+{
+    sched_yield();
+    process->last_yield = now;
+    if (process_now() - now > SLOW_YIELD)
+        process->crowding = QUICK_YIELDS_TO_SPIN_AGAIN;
+    else if (process->crowding > 0)
+        process->crowding--;
+}
+
 /* A sleep lasts at most an eighth of the time waited so far. That bounds what a missed wake-up
  * costs, and what it costs to wait for room in a peer's inbox, for which there is none. */
-static void rest(struct rank *rank, enum patience patience)
+static void sleep_a_while(struct rank *rank, enum patience patience, long long idle)
 {
     struct process *process = rank->process;
-    long long now = process_now();
-
-    if (process->idle_polls == process->settings.spins + 1) {
-        process->idle_since = now;
-        process->was_woken = false;
-    }
-    watch_peers(process, now);
-
-    long long idle = now - process->idle_since;
-    if (patience == WAIT_NOT_AT_ALL ||
-        idle < 1000 * (long long)process->settings.yield_microseconds) {
-        sched_yield();
-        return;
-    }
-
-    long long longest = patience == WAIT_BRIEFLY || !list_is_empty(&rank->backlogged_peers)
-                            ? 10 * BRIEF_SLEEP
-                            : LONGEST_SLEEP;
+    bool needs_room =
+        !list_is_empty(&rank->backlogged_peers) || !list_is_empty(&rank->busy_targets);
+    long long longest = patience == WAIT_BRIEFLY || needs_room ? 10 * BRIEF_SLEEP : LONGEST_SLEEP;
     long long share = BRIEF_SLEEP + idle / 8;
+
     /* Woken for nothing. UCX 1.13's descriptor stays ready for as long as a new TCP connection
      * waits for a peer that is computing. */
     if (process->was_woken)
@@ -106,13 +110,36 @@ static void rest(struct rank *rank, enum patience patience)
     process->was_woken = sleep_on_links(process, share < longest ? share : longest);
 }
 
+/* With a CPU to itself, a rank yields only now and then, to find out whether that is still so. */
+__attribute__((noinline)) static void rest(struct rank *rank, enum patience patience)
+{
+    struct process *process = rank->process;
+    long long now = process_now();
+
+    if (process->rests++ == 0) {
+        process->idle_since = process->last_yield = now;
+        process->was_woken = false;
+    }
+    watch_peers(process, now);
+
+    long long idle = now - process->idle_since;
+    if (idle >= 1000 * (long long)process->settings.awake_microseconds &&
+        patience != WAIT_NOT_AT_ALL)
+        sleep_a_while(rank, patience, idle);
+    else if (process->crowding ||
+             now - process->last_yield >= 1000 * (long long)process->settings.spin_microseconds)
+        yield(process, now);
+    else
+        process->idle_polls = 0;
+}
+
 void progress_wait(struct rank *rank, enum patience patience)
 {
     struct process *process = rank->process;
 
     if (poll_once(rank))
-        process->idle_polls = 0;
-    else if (++process->idle_polls > process->settings.spins)
+        process_note_work(process);
+    else if (++process->idle_polls > POLLS_BETWEEN_CLOCKS || process->crowding)
         rest(rank, patience);
     if (++process->polls % POLLS_BETWEEN_WATCHES == 0)
         watch_peers(process, process_now());

@@ -1,4 +1,4 @@
-/* Point-to-point messages: send.c, receive.c, and window.c for the receiver's side of a rendezvous.
+/* Point-to-point messages: send.c, receive.c, and slice.c for the receiver's side of a rendezvous.
  * wire.h describes the protocols. A function that takes a packet is false if that makes no sense.
  */
 #ifndef COMM_CORE_PROTOCOL_H
@@ -45,14 +45,16 @@ void receive_cancel(struct request *request);
 /* The message that a receive with this key would get, or NULL. `take` removes it from matching. */
 struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take);
 
+void receive_take_eager(struct peer *peer, const struct match_key *key, const void *bytes,
+                        size_t length);
 void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
                         size_t length);
 void receive_take_withdrawal(struct peer *peer, const struct range_packet *range);
 
-/* Chooses how the bytes of a matched offer move, and opens the first windows. */
-void window_start(struct request *request, const struct offer_packet *offer, const void *key,
-                  size_t key_length);
-bool window_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes);
-bool window_take_filled(struct peer *peer, const struct range_packet *range);
+/* Chooses how the bytes of a matched offer move, and opens the first slices. */
+void slice_start(struct request *request, const struct offer_packet *offer, const void *key,
+                 size_t key_length);
+bool slice_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes);
+bool slice_take_filled(struct peer *peer, const struct range_packet *range);
 
 #endif

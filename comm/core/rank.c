@@ -1,9 +1,20 @@
 #include "comm/core/rank.h"
 
+#include "comm/coll/schedule.h"
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
 
 #include <stdlib.h>
+
+static struct communicator *create_predefined(struct rank *rank, int first, int size,
+                                              uint64_t context)
+{
+    struct group *group = group_create_range(rank, first, 1, size);
+    struct communicator *communicator = communicator_create(rank, group, group, context);
+
+    group_release(group);
+    return communicator;
+}
 
 struct rank *rank_create(struct process *process)
 {
@@ -14,17 +25,30 @@ struct rank *rank_create(struct process *process)
         .world_rank = (int)process->host.process,
         .world_size = (int)process->host.process_count,
     };
-    rank->communicators[COMMUNICATOR_WORLD] =
-        (struct communicator){.rank = rank->world_rank, .size = rank->world_size};
-    rank->communicators[COMMUNICATOR_SELF] =
-        (struct communicator){.size = 1, .first_world_rank = rank->world_rank, .context = 2};
+    rank->world = create_predefined(rank, 0, rank->world_size, 0);
+    rank->self = create_predefined(rank, rank->world_rank, 1, LANE_COUNT);
+    rank->nobody = group_create_range(rank, 0, 1, 0);
+    list_init(&rank->busy_targets);
     list_init(&rank->backlogged_peers);
     list_init(&rank->schedules);
+    list_init(&rank->spare_schedules);
     list_init(&rank->buffer.segments);
     rank->peers = calloc((size_t)rank->world_size, sizeof(struct peer *));
     if (!rank->peers || !matcher_init(&rank->matcher))
         process_abort(process, 1, "out of memory in MPI_Init");
+    rank->sent = request_create(rank, REQUEST_SEND, rank->world, &(struct data){0});
+    request_begin(rank->sent);
+    rank->sent->stage = STAGE_COMPLETE;
     return rank;
+}
+
+static void free_request(void *object)
+{
+    struct request *request = object;
+
+    if (request->kind != REQUEST_SPARE)
+        communicator_release(request->communicator);
+    free(request);
 }
 
 void rank_destroy(struct rank *rank)
@@ -33,6 +57,7 @@ void rank_destroy(struct rank *rank)
 
     while (!list_is_empty(waiting))
         free(OWNER_OF(list_take_first(waiting), struct message, waiting.in_order));
+    schedule_free_spares(rank);
     matcher_clear(&rank->matcher);
     for (int other = 0; other < rank->world_size; other++) {
         if (rank->peers[other])
@@ -41,7 +66,11 @@ void rank_destroy(struct rank *rank)
     }
     free(rank->peers);
     table_clear(&rank->messages, free);
-    table_clear(&rank->requests, free);
+    table_clear(&rank->requests, free_request);
+    table_clear(&rank->accesses, free);
+    communicator_release(rank->world);
+    communicator_release(rank->self);
+    group_release(rank->nobody);
     free(rank);
 }
 

@@ -3,6 +3,7 @@
 #ifndef COMM_CORE_RANK_H
 #define COMM_CORE_RANK_H
 
+#include "comm/core/communicator.h"
 #include "comm/core/matcher.h"
 #include "comm/core/process.h"
 #include "comm/core/table.h"
@@ -17,7 +18,7 @@ enum protocol {
 };
 
 struct counter {
-    unsigned long long pieces; /* messages, or windows of one */
+    unsigned long long pieces; /* messages, or slices of one */
     unsigned long long bytes;
 };
 
@@ -29,19 +30,10 @@ struct peer {
     size_t credit_in_use;      /* bytes of our eager messages that may be waiting there */
     size_t
         credit_owed; /* bytes of its that no longer wait here, and that it has not been told of */
+    unsigned offers; /* of ours that it has not taken up */
     enum link_kind arrives_by;
     struct list outbox;
     struct list backlog_node; /* while the outbox has anything */
-};
-
-struct communicator {
-    int handle;
-    int rank;
-    int size;
-    int first_world_rank; /* its ranks follow each other in the world */
-    uint32_t context;     /* of its messages; its collectives have the next */
-    int collective_count; /* numbers their messages */
-    int error_handler;
 };
 
 /* The buffer of MPI_Buffer_attach. */
@@ -53,10 +45,8 @@ struct attached_buffer {
 };
 
 enum {
-    COMMUNICATOR_WORLD,
-    COMMUNICATOR_SELF,
-    PREDEFINED_COMMUNICATORS,
-    PREDEFINED_TYPE_SLOTS = 512
+    PREDEFINED_TYPE_SLOTS = 512,
+    WORLD_ATTRIBUTE_COUNT = 7
 };
 
 struct rank {
@@ -67,16 +57,31 @@ struct rank {
     struct list backlogged_peers;
     struct matcher matcher;
     struct list schedules;
+    struct list spare_schedules;
+    struct list busy_targets; /* of one-sided operations that wait to be sent */
+    uint64_t contexts_founded;
     struct attached_buffer buffer;
 
     struct table requests; /* a request keeps its index for good */
     struct request *spare_requests;
+    struct request *sent;  /* stands for every send that was over at once */
     struct table messages; /* from MPI_Mprobe */
+    struct table accesses; /* one-sided operations under way */
+    struct table windows;
+    struct table communicators;
+    struct table groups;
     struct table types;
+    struct table operations;
+    struct table keys; /* of attributes */
+    struct table infos;
     struct table error_handlers;
     struct table error_codes; /* that the program added */
     struct datatype *predefined_types[PREDEFINED_TYPE_SLOTS];
-    struct communicator communicators[PREDEFINED_COMMUNICATORS];
+    struct communicator *world;
+    struct communicator *self;
+    struct group *nobody;
+    struct info *environment;
+    int world_attributes[WORLD_ATTRIBUTE_COUNT];
 
     struct counter received[LINK_KIND_COUNT][PROTOCOL_COUNT];
     size_t waiting_bytes; /* of payload that came before its receive */
@@ -96,10 +101,9 @@ static inline struct peer *rank_peer(struct rank *rank, int world_rank)
     return peer ? peer : rank_meet_peer(rank, world_rank);
 }
 
-static inline struct peer *communicator_peer(struct rank *rank,
-                                             const struct communicator *communicator, int member)
+static inline struct peer *group_peer(struct rank *rank, const struct group *group, int member)
 {
-    return rank_peer(rank, communicator->first_world_rank + member);
+    return rank_peer(rank, group_world_rank(group, member));
 }
 
 /* NULL only while the process is leaving, for a peer that is gone. */

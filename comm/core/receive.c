@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Credit goes back in lumps. A sender that runs out meanwhile only changes to the rendezvous. */
-static void return_credit(struct peer *peer, size_t size)
+static inline void return_credit(struct peer *peer, size_t size)
 {
     peer->credit_owed += size;
     if (peer->credit_owed > peer->rank->process->settings.credits / 4) {
@@ -14,25 +14,34 @@ static void return_credit(struct peer *peer, size_t size)
     }
 }
 
-static void accept_offer(struct request *request, struct peer *peer,
-                         const struct offer_packet *offer, const void *bytes, size_t length)
+static void note_match(struct request *request, struct peer *peer, const struct match_key *key,
+                       size_t size)
 {
-    bool is_truncated = offer->size > request->data.size;
-
     request->peer = peer;
-    request->outcome = (struct outcome){
-        .source = offer->envelope.key.source,
-        .tag = offer->envelope.key.tag,
-        .size = is_truncated ? request->data.size : offer->size,
-        .is_truncated = is_truncated,
-    };
-    if (!(offer->flags & OFFER_HAS_PAYLOAD)) {
-        window_start(request, offer, bytes, length);
-        return;
-    }
+    request->outcome.source = key->source;
+    request->outcome.tag = key->tag;
+    request->outcome.is_truncated = size > request->data.size;
+    request->outcome.size = size > request->data.size ? request->data.size : size;
+}
+
+HOT void accept_payload(struct request *request, struct peer *peer, const struct match_key *key,
+                        const void *bytes, size_t length)
+{
+    note_match(request, peer, key, length);
     data_write(&request->data, 0, request->outcome.size, bytes);
     peer_count(peer, PROTOCOL_EAGER, length);
     return_credit(peer, length);
+}
+
+static void accept_offer(struct request *request, struct peer *peer,
+                         const struct offer_packet *offer, const void *bytes, size_t length)
+{
+    if (!(offer->flags & OFFER_HAS_PAYLOAD)) {
+        note_match(request, peer, &offer->envelope.key, offer->size);
+        slice_start(request, offer, bytes, length);
+        return;
+    }
+    accept_payload(request, peer, &offer->envelope.key, bytes, length);
     if (offer->send != NO_REQUEST)
         outbox_send_range(peer, PACKET_SETTLE,
                           (struct range_packet){.send = offer->send, .length = length}, NULL,
@@ -45,8 +54,8 @@ static size_t payload_of(const struct message *message)
     return message->offer.flags & OFFER_HAS_PAYLOAD ? message->length : 0;
 }
 
-static void keep_message(struct peer *peer, const struct offer_packet *offer, const void *bytes,
-                         size_t length)
+__attribute__((noinline)) static void
+keep_message(struct peer *peer, const struct offer_packet *offer, const void *bytes, size_t length)
 {
     struct rank *rank = peer->rank;
     struct message *message = process_allocate(rank->process, sizeof *message + length);
@@ -67,6 +76,26 @@ static void free_message(struct message *message)
     free(message);
 }
 
+void receive_take_eager(struct peer *peer, const struct match_key *key, const void *bytes,
+                        size_t length)
+{
+    struct posted *posted = matcher_take_receive(&peer->rank->matcher, key);
+
+    if (posted) {
+        struct request *request = OWNER_OF(posted, struct request, receive.posted);
+
+        accept_payload(request, peer, key, bytes, length);
+        request_complete(request);
+    } else {
+        keep_message(peer,
+                     &(struct offer_packet){.envelope.key = *key,
+                                            .send = NO_REQUEST,
+                                            .flags = OFFER_HAS_PAYLOAD,
+                                            .size = length},
+                     bytes, length);
+    }
+}
+
 void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
                         size_t length)
 {
@@ -78,9 +107,10 @@ void receive_take_offer(struct peer *peer, const struct offer_packet *offer, con
         keep_message(peer, offer, bytes, length);
 }
 
-struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take)
+inline struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take)
 {
-    struct waiting *waiting = matcher_find_message(&rank->matcher, key);
+    struct waiting *waiting =
+        matcher_has_messages(&rank->matcher) ? matcher_find_message(&rank->matcher, key) : NULL;
 
     if (!waiting)
         return NULL;
@@ -109,8 +139,7 @@ void receive_start(struct request *request)
     if (request->has_no_peer) {
         request_end_protocol(request);
     } else {
-        request->receive.posted.entry.key = request->key;
-        matcher_post(&request->rank->matcher, &request->receive.posted);
+        matcher_post(&request->rank->matcher, &request->receive.posted, &request->key);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "comm/core/request.h"
 
-#include "comm/core/progress.h"
 #include "comm/core/protocol.h"
 
 static void finish(struct completion *completion)
@@ -12,9 +11,7 @@ static void finish(struct completion *completion)
         if (request->send.segment)
             list_remove(request->send.segment);
     }
-    request->stage = STAGE_COMPLETE;
-    if (request->is_abandoned)
-        request_destroy(request);
+    request_complete(request);
 }
 
 struct request *request_allocate(struct rank *rank)
@@ -36,17 +33,11 @@ void request_abandon(struct request *request)
         request->is_abandoned = true;
 }
 
-void request_wait(struct request *request)
-{
-    while (request->stage != STAGE_COMPLETE)
-        progress_wait(request->rank, WAIT_FOR_LINKS);
-}
-
 void request_cancel(struct request *request)
 {
     if (request->kind == REQUEST_RECEIVE)
         receive_cancel(request);
-    else if (request->kind != REQUEST_COLLECTIVE)
+    else
         send_cancel(request);
 }
 

@@ -1,53 +1,13 @@
-/* A send, a receive or a collective, from its start to its completion. */
+/* A send, a receive or a longer operation, from its start to its completion. */
 #ifndef COMM_CORE_REQUEST_H
 #define COMM_CORE_REQUEST_H
 
+#include "comm/core/data.h"
 #include "comm/core/memory.h"
+#include "comm/core/progress.h"
 #include "comm/core/rank.h"
-#include "comm/datatype/datatype.h"
-
-#include <string.h>
 
 #define NO_REQUEST UINT32_MAX
-
-/* Some elements in the program's memory. */
-struct data {
-    void *buffer;
-    struct datatype *type;
-    size_t size;      /* packed */
-    char *contiguous; /* where those bytes start, if they are a single run; else NULL */
-};
-
-/* A buffer may be MPI_BOTTOM, on which pointer arithmetic is undefined. */
-static inline void *address_add(const void *address, ptrdiff_t bytes)
-{
-    return (void *)((uintptr_t)address + (uintptr_t)bytes); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static inline struct data data_describe(const void *buffer, size_t count, struct datatype *type)
-{
-    char *start = address_add(buffer, type->true_lower_bound);
-
-    return (struct data){(void *)buffer, type, count * type->size,
-                         datatype_is_contiguous(type, count) ? start : NULL};
-}
-
-static inline void data_read(const struct data *data, size_t offset, size_t length, void *packed)
-{
-    if (data->contiguous)
-        memcpy(packed, data->contiguous + offset, length);
-    else
-        datatype_pack(data->type, data->buffer, offset, length, packed);
-}
-
-static inline void data_write(const struct data *data, size_t offset, size_t length,
-                              const void *packed)
-{
-    if (data->contiguous)
-        memcpy(data->contiguous + offset, packed, length);
-    else
-        datatype_unpack(data->type, data->buffer, offset, length, packed);
-}
 
 enum request_kind {
     REQUEST_SPARE,
@@ -56,13 +16,15 @@ enum request_kind {
     REQUEST_BUFFERED_SEND,
     REQUEST_RECEIVE,
     REQUEST_COLLECTIVE,
+    REQUEST_ONE_SIDED,
+    REQUEST_GENERALIZED, /* the program's own */
 };
 
 enum request_stage {
     STAGE_INACTIVE,
     STAGE_QUEUED,   /* a send in the outbox, or a receive in the matcher */
     STAGE_OFFERED,  /* a send that waits for its receiver */
-    STAGE_MOVING,   /* a receive that has open windows */
+    STAGE_MOVING,   /* a receive that has open slices */
     STAGE_DRAINING, /* the protocol is over, but a link may still hold the completion */
     STAGE_COMPLETE,
 };
@@ -89,7 +51,8 @@ struct request {
     enum request_kind kind;
     enum request_stage stage;
     bool is_persistent;
-    bool is_abandoned; /* nobody will wait for it, so it frees itself */
+    bool is_abandoned;      /* nobody will wait for it, so it frees itself */
+    struct request *parent; /* the collective of which it is a step, or NULL */
 
     struct communicator *communicator;
     struct data data;
@@ -108,10 +71,20 @@ struct request {
         struct {
             struct posted posted;
             uint32_t send;
-            size_t next_offset; /* the first byte that is in no window yet */
-            size_t window_size;
-            struct list windows;
+            size_t next_offset; /* the first byte that is in no slice yet */
+            size_t slice_size;
+            struct list slices;
         } receive;
+        struct {
+            unsigned steps_under_way;
+        } collective;
+        struct {
+            program_function *query;
+            program_function *free;
+            program_function *cancel;
+            void *state;
+            bool is_fortran;
+        } generalized;
         struct request *next_spare;
     };
 };
@@ -119,9 +92,8 @@ struct request {
 struct request *request_allocate(struct rank *rank);
 
 /* The data's type may be NULL, if its size is 0. */
-static inline struct request *request_create(struct rank *rank, enum request_kind kind,
-                                             struct communicator *communicator,
-                                             const struct data *data)
+HOT struct request *request_create(struct rank *rank, enum request_kind kind,
+                                   struct communicator *communicator, const struct data *data)
 {
     struct request *request = rank->spare_requests ? rank->spare_requests : request_allocate(rank);
 
@@ -129,7 +101,8 @@ static inline struct request *request_create(struct rank *rank, enum request_kin
     request->kind = kind;
     request->stage = STAGE_INACTIVE;
     request->is_persistent = request->is_abandoned = request->has_no_peer = false;
-    request->communicator = communicator;
+    request->parent = NULL;
+    request->communicator = communicator_hold(communicator);
     request->data = *data;
     if (data->type)
         datatype_hold(data->type);
@@ -138,7 +111,10 @@ static inline struct request *request_create(struct rank *rank, enum request_kin
 
 static inline void request_destroy(struct request *request)
 {
+    if (request == request->rank->sent)
+        return;
     datatype_release(request->data.type);
+    communicator_release(request->communicator);
     request->kind = REQUEST_SPARE;
     request->stage = STAGE_INACTIVE;
     request->next_spare = request->rank->spare_requests;
@@ -151,10 +127,22 @@ static inline void request_begin(struct request *request)
     request->completion.holds = 1;
     request->stage = STAGE_QUEUED;
     request->outcome = (struct outcome){.source = MATCH_ANY_SOURCE, .tag = MATCH_ANY_TAG};
-    request->rank->process->idle_polls = 0;
+    process_note_work(request->rank->process);
 }
 
-/* Releases that hold. The request may be gone afterwards. */
+/* For a request that nothing holds but its protocol. It may be gone afterwards. */
+static inline void request_complete(struct request *request)
+{
+    request->stage = STAGE_COMPLETE;
+    if (request->parent) {
+        request->parent->outcome.is_truncated |= request->outcome.is_truncated;
+        request->parent->collective.steps_under_way--;
+    }
+    if (request->is_abandoned)
+        request_destroy(request);
+}
+
+/* Releases the protocol's hold. The request may be gone afterwards. */
 static inline void request_end_protocol(struct request *request)
 {
     request->stage = STAGE_DRAINING;
@@ -164,7 +152,11 @@ static inline void request_end_protocol(struct request *request)
 /* Destroys it now if it is not under way, and otherwise when it completes. */
 void request_abandon(struct request *request);
 
-void request_wait(struct request *request);
+static inline void request_wait(const struct request *request)
+{
+    while (request->stage != STAGE_COMPLETE)
+        progress_wait(request->rank, WAIT_FOR_LINKS);
+}
 
 /* Takes back a send or a receive, if it is not matched yet. It still has to complete. */
 void request_cancel(struct request *request);

@@ -1,9 +1,9 @@
-#include "comm/core/outbox.h"
+#include "comm/core/eager.h"
 #include "comm/core/protocol.h"
 
 #include <stdlib.h>
 
-/* A window that the receiver has granted, and that we fill by a put or by fragments. */
+/* A slice that the receiver has granted, and that we fill by a put or by fragments. */
 struct filling {
     struct outgoing outgoing;
     struct completion put;
@@ -13,26 +13,14 @@ struct filling {
     struct lease lease;
 };
 
-static bool may_carry_payload(const struct request *request)
-{
-    const struct settings *settings = &request->rank->process->settings;
-    size_t size = request->data.size;
-
-    return size <= settings->eager_limit &&
-           request->peer->credit_in_use + size <= settings->credits;
-}
-
 static bool try_send_eagerly(struct request *request, struct peer *peer)
 {
-    size_t size = request->data.size;
-    struct eager_packet *packet = outbox_reserve(peer, sizeof *packet + size);
+    struct eager_packet head = {outbox_header(peer, PACKET_EAGER), request->key};
 
-    if (!packet)
+    if (!outbox_try_data(peer, &head, sizeof head, &request->data, 0, request->data.size,
+                         &request->completion))
         return false;
-    *packet = (struct eager_packet){outbox_header(peer, PACKET_EAGER), request->key};
-    data_read(&request->data, 0, size, packet + 1);
-    outbox_commit(peer, &request->completion);
-    peer->credit_in_use += size;
+    peer->credit_in_use += request->data.size;
     request_end_protocol(request);
     return true;
 }
@@ -45,8 +33,8 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
     const struct data *data = &request->data;
     enum rendezvous_choice choice = process->settings.rendezvous;
 
-    if (!data->contiguous || !endpoint->can_transfer || choice == RENDEZVOUS_FRAGMENTS ||
-        data->size <= process->settings.eager_limit)
+    if (!data->contiguous || !endpoint->can_transfer || endpoint->prefers_packets ||
+        data->size <= endpoint->eager_limit)
         return 0;
     if (!memory_is_cheap(process, endpoint->link, data->contiguous, data->size))
         return OFFER_CAN_PUT;
@@ -62,12 +50,8 @@ static bool try_send_offer(struct request *request, struct peer *peer)
 {
     const struct region *region = &request->send.lease.region;
     size_t size = request->data.size;
-
-    if (!peer_endpoint(peer))
-        return false;
-
-    uint32_t flags =
-        may_carry_payload(request) ? OFFER_HAS_PAYLOAD : prepare_transfer(request, peer->endpoint);
+    uint32_t flags = eager_is_allowed(peer, size) ? OFFER_HAS_PAYLOAD
+                                                  : prepare_transfer(request, peer->endpoint);
     size_t length = flags & OFFER_HAS_PAYLOAD ? size
                     : flags & OFFER_CAN_GET   ? region->key_length
                                               : 0;
@@ -90,12 +74,15 @@ static bool try_send_offer(struct request *request, struct peer *peer)
     outbox_commit(peer, &request->completion);
     request->send.unsettled = size;
     request->stage = STAGE_OFFERED;
+    peer->offers++;
     return true;
 }
 
 static inline bool try_send(struct request *request, struct peer *peer)
 {
-    if (request->kind == REQUEST_SEND && may_carry_payload(request))
+    if (!peer_endpoint(peer))
+        return false;
+    if (request->kind == REQUEST_SEND && eager_is_allowed(peer, request->data.size))
         return try_send_eagerly(request, peer);
     return try_send_offer(request, peer);
 }
@@ -135,6 +122,12 @@ void send_cancel(struct request *request)
     }
 }
 
+static void end_offer(struct request *request)
+{
+    request->peer->offers--;
+    request_end_protocol(request);
+}
+
 bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
 {
     struct request *request = request_find(peer, range->send, STAGE_OFFERED);
@@ -142,7 +135,7 @@ bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
     if (!request)
         return false;
     request->outcome.is_cancelled = true;
-    request_end_protocol(request);
+    end_offer(request);
     return true;
 }
 
@@ -168,7 +161,7 @@ static void settle(struct request *request, size_t length)
 {
     request->send.unsettled -= length;
     if (request->send.unsettled == 0)
-        request_end_protocol(request);
+        end_offer(request);
 }
 
 bool send_take_settlement(struct peer *peer, const struct range_packet *range)
@@ -228,7 +221,7 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
 {
     struct filling *filling = OWNER_OF(outgoing, struct filling, outgoing);
     struct request *request = filling->request;
-    size_t most = peer->rank->process->settings.fragment;
+    size_t most = peer->endpoint->fragment;
 
     while (filling->sent < filling->range.length) {
         size_t left = filling->range.length - filling->sent;
@@ -238,15 +231,12 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
             .offset = filling->range.offset + filling->sent,
             .length = left < most ? left : most,
         };
-        struct range_packet *packet = outbox_reserve(peer, sizeof fragment + fragment.length);
 
-        if (!packet)
+        if (!outbox_try_data(peer, &fragment, sizeof fragment, &request->data, fragment.offset,
+                             fragment.length, &request->completion))
             return false;
-        *packet = fragment;
-        data_read(&request->data, fragment.offset, fragment.length, packet + 1);
-        outbox_commit(peer, &request->completion);
         filling->sent += fragment.length;
-        peer->rank->process->idle_polls = 0;
+        process_note_work(peer->rank->process);
     }
     end_filling(filling);
     return true;

@@ -30,10 +30,10 @@ static const struct setting {
      "auto: shared memory within a node, UCX between nodes. ucx: UCX for all"},
     {PREFIX "EAGER_LIMIT",
      FIELD(eager_limit),
-     "8k",
+     "auto",
      {NULL},
      0,
-     LINK_MOST_PAYLOAD,
+     LINK_COMMON_PAYLOAD,
      "the longest message that is sent before its receive is known"},
     {PREFIX "CREDITS",
      FIELD(credits),
@@ -51,10 +51,10 @@ static const struct setting {
      "how longer contiguous messages move"},
     {PREFIX "FRAGMENT",
      FIELD(fragment),
-     "32k",
+     "auto",
      {NULL},
      64,
-     LINK_MOST_PAYLOAD,
+     LINK_COMMON_PAYLOAD,
      "the size of the fragments in which scattered data moves"},
     {PREFIX "RDMA_FRAGMENT",
      FIELD(rdma_fragment),
@@ -77,20 +77,20 @@ static const struct setting {
      0,
      0,
      "copy straight between the processes of a node, where the kernel allows it"},
-    {PREFIX "SPINS",
-     FIELD(spins),
-     "200",
+    {PREFIX "SPIN_MICROSECONDS",
+     FIELD(spin_microseconds),
+     "50",
      {NULL},
      0,
      GIBIBYTE,
-     "how often a waiting rank polls before it starts to yield its CPU"},
-    {PREFIX "YIELD_MICROSECONDS",
-     FIELD(yield_microseconds),
+     "how long a waiting rank polls between yields, unless it shares its CPU"},
+    {PREFIX "AWAKE_MICROSECONDS",
+     FIELD(awake_microseconds),
      "2000",
      {NULL},
      0,
      GIBIBYTE,
-     "how long it then yields before it sleeps"},
+     "how long it waits before it sleeps"},
     {PREFIX "PEER_TIMEOUT",
      FIELD(peer_timeout),
      "10",
@@ -131,6 +131,10 @@ static bool parse_size(const char *text, size_t *value)
 static bool parse_number(const struct setting *setting, const char *text, size_t *value,
                          struct error *error)
 {
+    if (strcmp(setting->default_value, "auto") == 0 && text_is_word(text, "auto")) {
+        *value = SETTING_AUTO;
+        return true;
+    }
     if (setting->most == SIZE_MAX) {
         *value = text_is_word(text, "off") ? 0 : SIZE_MAX;
         return text_is_word(text, "off") || text_is_word(text, "unlimited") ||

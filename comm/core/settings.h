@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 enum link_choice {
@@ -18,6 +19,9 @@ enum rendezvous_choice {
     RENDEZVOUS_FRAGMENTS
 };
 
+/* For a size that each endpoint may choose. */
+#define SETTING_AUTO SIZE_MAX
+
 /* A word is held as its place among the setting's words; "no" is 0 and "yes" 1. */
 struct settings {
     size_t link;
@@ -28,8 +32,8 @@ struct settings {
     size_t rdma_fragment;
     size_t registration_cache;
     size_t cross_memory;
-    size_t spins;
-    size_t yield_microseconds;
+    size_t spin_microseconds;
+    size_t awake_microseconds;
     size_t peer_timeout;
     size_t counters;
     size_t print_settings;

@@ -2,6 +2,7 @@
 #include "comm/core/wire.h"
 
 #include "comm/core/protocol.h"
+#include "comm/rma/packets.h"
 
 #include <string.h>
 
@@ -13,17 +14,15 @@ static bool is_valid_key(const struct match_key *key)
 /* Headers are copied, as a peer could change them in shared memory after they were checked. */
 static bool take_eager(struct peer *peer, const char *bytes, size_t length)
 {
-    struct offer_packet offer;
+    struct match_key key;
 
-    if (length < sizeof offer.envelope)
+    if (length < sizeof(struct eager_packet))
         return false;
-    memcpy(&offer.envelope, bytes, sizeof offer.envelope);
-    offer.send = NO_REQUEST;
-    offer.flags = OFFER_HAS_PAYLOAD;
-    offer.size = length - sizeof offer.envelope;
-    if (!is_valid_key(&offer.envelope.key))
+    memcpy(&key, bytes + offsetof(struct eager_packet, key), sizeof key);
+    if (!is_valid_key(&key))
         return false;
-    receive_take_offer(peer, &offer, bytes + sizeof offer.envelope, offer.size);
+    receive_take_eager(peer, &key, bytes + sizeof(struct eager_packet),
+                       length - sizeof(struct eager_packet));
     return true;
 }
 
@@ -59,9 +58,9 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
     case PACKET_GRANT:
         return length <= LINK_MOST_KEY && send_take_grant(peer, &range, bytes, length);
     case PACKET_FRAGMENT:
-        return length == range.length && window_take_fragment(peer, &range, bytes);
+        return length == range.length && slice_take_fragment(peer, &range, bytes);
     case PACKET_FILLED:
-        return window_take_filled(peer, &range);
+        return slice_take_filled(peer, &range);
     case PACKET_CREDIT:
         return send_take_credit(peer, &range);
     case PACKET_WITHDRAW:
@@ -93,6 +92,10 @@ static bool take_packet(struct process *process, struct link *link, unsigned sou
         return take_eager(peer, bytes, length);
     if (header.kind == PACKET_OFFER)
         return take_offer(peer, bytes, length);
+    if (header.kind == PACKET_ACCESS)
+        return window_take_access(peer, bytes, length);
+    if (header.kind == PACKET_ANSWER)
+        return access_take_answer(peer, bytes, length);
     return take_range(peer, bytes, length);
 }
 

@@ -2,12 +2,13 @@
  *
  *   eager        EAGER carries the whole message. CREDIT says that its bytes no longer take room.
  *   synchronous  the same in an OFFER, which the receiver SETTLEs when it is matched.
- *   rendezvous   OFFER announces the message. The receiver then divides it into windows. It gets a
- *                window itself and SETTLEs it; or it GRANTs it, and the sender fills it with
+ *   rendezvous   OFFER announces the message. The receiver then divides it into slices. It gets a
+ *                slice itself and SETTLEs it; or it GRANTs it, and the sender fills it with
  * FRAGMENTs, or by a put, and says that it is FILLED. What a short buffer cuts off is SETTLEd.
  *   cancelling   WITHDRAW takes back an offer that is not matched yet, and WITHDRAWN confirms it.
+ *   one-sided    an ACCESS to a window gets an ANSWER; see rma/packets.h.
  *
- * Requests are named by their index. Only EAGER and OFFER depend on their order. */
+ * Requests are named by their index. Only EAGER, OFFER and ACCESS depend on their order. */
 #ifndef COMM_CORE_WIRE_H
 #define COMM_CORE_WIRE_H
 
@@ -23,6 +24,8 @@ enum packet_kind {
     PACKET_CREDIT,
     PACKET_WITHDRAW,
     PACKET_WITHDRAWN,
+    PACKET_ACCESS,
+    PACKET_ANSWER,
 };
 
 /* Ranks of the world. */
@@ -33,7 +36,7 @@ struct header {
 };
 
 struct match_key {
-    uint32_t context;
+    uint64_t context;
     int32_t source; /* in the communicator */
     int32_t tag;
 };

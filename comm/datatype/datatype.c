@@ -99,6 +99,8 @@ static void add_part(struct datatype *type, const struct part *part)
     struct part *added = &type->parts[type->part_count];
 
     type->is_dense &= continues_run(type, part);
+    type->number = type->part_count == 0 || type->number == part->type->number ? part->type->number
+                                                                               : NUMBER_NONE;
     *added = *part;
     added->packed_start = type->size;
     datatype_hold(part->type);
@@ -223,5 +225,6 @@ void datatype_destroy(struct datatype *type)
     free(type->recipe.addresses);
     free(type->recipe.types);
     free(type->parts);
+    free(type->name);
     free(type);
 }

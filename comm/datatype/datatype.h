@@ -5,6 +5,8 @@
 #ifndef COMM_DATATYPE_DATATYPE_H
 #define COMM_DATATYPE_DATATYPE_H
 
+#include "comm/datatype/number.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -36,18 +38,24 @@ struct datatype {
     ptrdiff_t true_extent;
     bool is_dense; /* one element's bytes are a single run, from its true lower bound */
     bool is_committed;
+    bool is_halved_outside;   /* in the external32 format, as long and wchar_t are */
     bool has_set_lower_bound; /* by resizing or by MPI_LB; such a bound outranks any data */
     bool has_set_upper_bound;
     size_t alignment;
     size_t basic_count; /* of basic elements in one element */
+    enum number number; /* what all its data is, or NUMBER_NONE */
     size_t references;
 
     size_t part_count; /* of those with data; 0 for a basic type */
     struct part *parts;
     struct recipe recipe;
 
-    int handle; /* the layer above keeps these two */
+    int handle; /* the layer above keeps these */
     size_t handle_holders;
+    size_t handle_borrowers;
+    struct attribute *attributes;
+    char *name;
+    bool is_permanent;
 };
 
 /* All constructors return one reference, and take their own to the types that they use. NULL means
@@ -100,7 +108,20 @@ void datatype_pack(const struct datatype *type, const void *buffer, size_t offse
 void datatype_unpack(const struct datatype *type, void *buffer, size_t offset, size_t length,
                      const void *packed);
 
+struct run {
+    ptrdiff_t start;
+    size_t length;
+};
+
+/* Where those bytes lie, for elements at `start`. Fills at most `*count` runs and sets `*count`;
+ * returns how many of the bytes they hold. */
+size_t datatype_list_runs(const struct datatype *type, ptrdiff_t start, size_t offset,
+                          size_t length, struct run *runs, size_t *count);
+
 /* How many basic elements the first `length` packed bytes hold; false if they end inside one. */
 bool datatype_count_basics(const struct datatype *type, size_t length, size_t *count);
+
+/* The reverse: the packed size of the first `count` basic elements. */
+size_t datatype_measure_basics(const struct datatype *type, size_t count);
 
 #endif

@@ -1,5 +1,5 @@
-/* One walk serves packing and unpacking. It finds its start by division and bisection, and then
- * copies runs. Addresses are integers, since MPI_BOTTOM is the null pointer. */
+/* One walk serves packing, unpacking and listing. It finds its start by division and bisection, and
+ * then copies runs. Addresses are integers, since MPI_BOTTOM is the null pointer. */
 #include "comm/datatype/datatype.h"
 
 #include <stdint.h>
@@ -9,41 +9,59 @@ struct walk {
     bool packs;
     char *packed;
     size_t left;
+
+    /* For a walk that only lists, and has no packed bytes. It ends early when the list is full. */
+    struct run *runs;
+    size_t run_count;
+    size_t run_room;
+    size_t listed;
 };
 
-static inline void copy_run(struct walk *walk, uintptr_t address, size_t length)
+static void list_runs(struct walk *walk, uintptr_t address, size_t count, ptrdiff_t stride,
+                      size_t length, size_t offset)
 {
-    void *scattered = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+    for (size_t i = offset / length, skipped = offset % length; i < count && walk->left > 0; i++) {
+        size_t rest = length - skipped;
+        struct run run = {(ptrdiff_t)(address + i * (uintptr_t)stride + skipped),
+                          rest < walk->left ? rest : walk->left};
 
-    if (walk->packs)
-        memcpy(walk->packed, scattered, length);
-    else
-        memcpy(scattered, walk->packed, length);
-    walk->packed += length;
-    walk->left -= length;
+        walk->runs[walk->run_count++] = run;
+        walk->listed += run.length;
+        walk->left = walk->run_count < walk->run_room ? walk->left - run.length : 0;
+        skipped = 0;
+    }
+}
+
+/* Inlined with a constant length, this copies by plain moves. */
+static inline void copy_whole_runs(struct walk *walk, uintptr_t address, size_t count,
+                                   ptrdiff_t stride, size_t length)
+{
+    uintptr_t packed = (uintptr_t)walk->packed;
+    uintptr_t from = walk->packs ? address : packed;
+    uintptr_t to = walk->packs ? packed : address;
+    uintptr_t from_step = walk->packs ? (uintptr_t)stride : length;
+    uintptr_t to_step = walk->packs ? length : (uintptr_t)stride;
+
+    walk->packed += count * length;
+    walk->left -= count * length;
+#pragma GCC unroll 4
+    for (; count > 0; count--, from += from_step, to += to_step)
+        memcpy((void *)to, (void *)from, length); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static void copy_some(struct walk *walk, uintptr_t address, size_t length)
 {
-    copy_run(walk, address, length < walk->left ? length : walk->left);
-}
-
-/* Inlined with a constant length, this copies by plain moves. The walk is copied so that the
- * compiler can keep it in registers. */
-static inline void copy_whole_runs(struct walk *walk, uintptr_t address, size_t count,
-                                   ptrdiff_t stride, size_t length)
-{
-    struct walk local = *walk;
-
-    for (; count > 0; count--, address += (uintptr_t)stride)
-        copy_run(&local, address, length);
-    *walk = local;
+    copy_whole_runs(walk, address, 1, 0, length < walk->left ? length : walk->left);
 }
 
 /* `count` runs of `length` bytes, from `offset` bytes into them. */
 static void copy_runs(struct walk *walk, uintptr_t address, size_t count, ptrdiff_t stride,
                       size_t length, size_t offset)
 {
+    if (!walk->packed) {
+        list_runs(walk, address, count, stride, length, offset);
+        return;
+    }
     if (offset > 0) {
         address += offset / length * (uintptr_t)stride;
         count -= offset / length + 1;
@@ -130,7 +148,7 @@ static void walk_range(struct walk *walk, const struct datatype *type, uintptr_t
 
     size_t count = (offset + walk->left - 1) / type->size + 1;
     if (datatype_is_contiguous(type, count))
-        copy_run(walk, address + (uintptr_t)type->true_lower_bound + offset, walk->left);
+        copy_runs(walk, address + (uintptr_t)type->true_lower_bound + offset, 1, 0, walk->left, 0);
     else
         walk_elements(walk, type, address, count, offset);
 }
@@ -138,13 +156,25 @@ static void walk_range(struct walk *walk, const struct datatype *type, uintptr_t
 void datatype_pack(const struct datatype *type, const void *buffer, size_t offset, size_t length,
                    void *packed)
 {
-    walk_range(&(struct walk){true, packed, length}, type, (uintptr_t)buffer, offset);
+    walk_range(&(struct walk){.packs = true, .packed = packed, .left = length}, type,
+               (uintptr_t)buffer, offset);
 }
 
 void datatype_unpack(const struct datatype *type, void *buffer, size_t offset, size_t length,
                      const void *packed)
 {
-    walk_range(&(struct walk){false, (char *)packed, length}, type, (uintptr_t)buffer, offset);
+    walk_range(&(struct walk){.packed = (char *)packed, .left = length}, type, (uintptr_t)buffer,
+               offset);
+}
+
+size_t datatype_list_runs(const struct datatype *type, ptrdiff_t start, size_t offset,
+                          size_t length, struct run *runs, size_t *count)
+{
+    struct walk walk = {.left = length, .runs = runs, .run_room = *count};
+
+    walk_range(&walk, type, (uintptr_t)start, offset);
+    *count = walk.run_count;
+    return walk.listed;
 }
 
 bool datatype_count_basics(const struct datatype *type, size_t length, size_t *count)
@@ -163,4 +193,23 @@ bool datatype_count_basics(const struct datatype *type, size_t length, size_t *c
         type = last->type;
     }
     return length == 0;
+}
+
+size_t datatype_measure_basics(const struct datatype *type, size_t count)
+{
+    size_t length = 0;
+
+    while (type->basic_count > 0) {
+        length += count / type->basic_count * type->size;
+        count %= type->basic_count;
+        if (count == 0)
+            break;
+
+        const struct part *part = type->parts;
+        for (; count >= part->block_count * part->block_length * part->type->basic_count; part++)
+            count -= part->block_count * part->block_length * part->type->basic_count;
+        length += part->packed_start;
+        type = part->type;
+    }
+    return length;
 }

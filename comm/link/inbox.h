@@ -36,6 +36,9 @@ struct inbox {
     alignas(2 * CACHE_LINE) uint64_t cookie;
     _Atomic bool is_asleep; /* writers then ring the doorbell */
     _Atomic bool is_closed;
+    int arena_descriptor; /* see arena.h */
+    uint64_t arena_address;
+    _Atomic uint64_t arena_size;                      /* 0 until the two above are set */
     alignas(2 * CACHE_LINE) _Atomic uint64_t claimed; /* places, packed */
     alignas(2 * CACHE_LINE) _Atomic uint64_t consumed;
     alignas(2 * CACHE_LINE) struct cell cells[INBOX_CELLS];

@@ -10,7 +10,8 @@
 #include <stdint.h>
 
 enum {
-    LINK_MOST_PAYLOAD = 32768,
+    LINK_COMMON_PAYLOAD = 65536, /* which every link can carry */
+    LINK_MOST_PAYLOAD = 196608,
     LINK_MOST_PACKET = LINK_MOST_PAYLOAD + 512, /* with the largest header */
     LINK_MOST_KEY = 448,
 };
@@ -43,7 +44,7 @@ static inline void completion_release(struct completion *completion)
         completion->finish(completion);
 }
 
-/* What a link needs of the layer above. A packet is aligned to 8 bytes, and lasts for the call. The
+/* What a link needs of the layer above. A packet need not be aligned, and lasts for the call. The
  * handlers may send, but must not poll. */
 struct link_host {
     unsigned process;
@@ -58,6 +59,14 @@ struct endpoint {
     struct link *link;
     unsigned process;
     bool can_transfer;
+    bool prefers_packets; /* its transfers are only packets in disguise, and slower */
+    bool commits_at_once; /* a packet that is committed needs no more help */
+
+    /* The payloads at which it is fastest. */
+    size_t eager_limit;
+    size_t crowded_eager_limit; /* while we share a CPU, and a handshake costs turns on it */
+    size_t fragment;
+    size_t most_to_copy; /* into a packet, rather than use commit_with(); 0 for no limit */
 };
 
 /* Local memory that is ready for transfers. A peer needs the key to reach it. */
@@ -95,6 +104,15 @@ struct link {
      * packet will arrive without our further help. */
     void *(*reserve)(struct endpoint *endpoint, size_t length);
     void (*commit)(struct endpoint *endpoint, struct completion *completion);
+
+    /* Optional. Commits a packet that goes on with bytes of the caller's, which are not copied and
+     * must stay as they are while the completion is held. */
+    void (*commit_with)(struct endpoint *endpoint, const void *bytes, size_t length,
+                        struct completion *completion);
+
+    /* Optional. Memory that it transfers faster, or NULL. Freeing is false for any other memory. */
+    void *(*allocate)(struct link *link, size_t size);
+    bool (*deallocate)(struct link *link, void *address);
 
     /* Optional, where memory must be registered. */
     bool (*register_region)(struct link *link, void *address, size_t length, struct region *region);

@@ -113,7 +113,13 @@ struct link *self_link_open(struct link_host *host, struct error *error)
         .poll = self_poll,
         .close = self_close,
     };
-    self->endpoint = (struct endpoint){&self->link, host->process, true};
+    self->endpoint = (struct endpoint){.link = &self->link,
+                                       .process = host->process,
+                                       .can_transfer = true,
+                                       .commits_at_once = true,
+                                       .eager_limit = 8192,
+                                       .crowded_eager_limit = 32768,
+                                       .fragment = 32768};
     list_init(&self->packets);
     return &self->link;
 }

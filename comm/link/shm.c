@@ -1,10 +1,5 @@
-/* The link within a node: packets through inboxes (inbox.h), transfers by cross-memory access.
- *
- * An inbox is a memfd, which peers open through /proc. It has no name that another user could find,
- * and goes with the last process that maps it, however that ends. */
-#include "comm/link/inbox.h"
-#include "comm/link/link.h"
-#include "common/list.h"
+/* Packets go through inboxes (inbox.h), which are memory files. */
+#include "comm/link/shm.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,40 +9,12 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum {
-    MOST_PACKETS_A_POLL = 64
-};
-
-struct shm_card {
-    pid_t pid;
-    int inbox_descriptor;
-    int doorbell_descriptor;
-    uint64_t cookie;
-    uint64_t cookie_address;
-};
-
-struct shm_link {
-    struct link link;
-    struct inbox *inbox;
-    struct inbox_place next;
-    struct shm_card card;
-    int doorbell[2]; /* a pipe, on which we sleep */
-    bool cross_memory;
-    struct list endpoints;
-};
-
-struct shm_endpoint {
-    struct endpoint endpoint;
-    struct inbox *inbox;
-    struct inbox_place consumed; /* as last seen: the real one is read only when this is too old */
-    struct inbox_place reserved;
-    pid_t pid;
-    int doorbell;
-    struct list node;
+    MOST_PACKETS_A_POLL = 64,
+    CELLS_WRITTEN_AHEAD = 16,
+    CELLS_READ_AHEAD = 2
 };
 
 static void *shm_reserve(struct endpoint *endpoint, size_t length)
@@ -77,6 +44,16 @@ static void *shm_reserve(struct endpoint *endpoint, size_t length)
     return bytes;
 }
 
+static void fetch_for_writing(const void *line)
+{
+#ifdef __x86_64__
+    /* Unless it is told which CPU it builds for, gcc would fetch for reading. */
+    __asm__("prefetchw %0" : : "m"(*(const char *)line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 /* No fence stands between the packet and the look at is_asleep, as that would cost every send. A
  * reader that falls asleep in that very moment misses the bell, so its first sleep must be short.
  */
@@ -87,6 +64,9 @@ static void shm_commit(struct endpoint *endpoint, struct completion *completion)
     (void)completion;
     atomic_store_explicit(&inbox_cell(peer->inbox, peer->reserved)->turn, peer->reserved.cell + 1,
                           memory_order_release);
+    /* The next claim would wait for its cell. The reader is not polling one that far ahead yet. */
+    fetch_for_writing(
+        &peer->inbox->cells[(peer->reserved.cell + CELLS_WRITTEN_AHEAD) % INBOX_CELLS]);
     if (atomic_load_explicit(&peer->inbox->is_asleep, memory_order_relaxed) &&
         atomic_exchange(&peer->inbox->is_asleep, false))
         (void)!write(peer->doorbell, "", 1); /* a full pipe wakes as well */
@@ -108,6 +88,10 @@ static bool shm_poll(struct link *link)
         /* The handler refuses an empty packet, and so this one too. */
         uint32_t length = cell->length <= LINK_MOST_PACKET ? (uint32_t)cell->length : 0;
 
+        /* In a run of packets, more are likely to follow. */
+        if (count > 0)
+            __builtin_prefetch(
+                &shm->inbox->cells[(shm->next.cell + CELLS_READ_AHEAD) % INBOX_CELLS]);
         link->host->deliver(link->host, link, cell->source,
                             inbox_advance(shm->inbox, &shm->next, length), length);
         atomic_store_explicit(&shm->inbox->consumed, inbox_pack(shm->next), memory_order_release);
@@ -115,75 +99,19 @@ static bool shm_poll(struct link *link)
     return count > 0;
 }
 
-static bool copy_across(pid_t pid, const struct transfer *transfer)
-{
-    /* One call moves less than 2 GiB. */
-    for (size_t done = 0; done < transfer->length;) {
-        size_t left = transfer->length - done;
-        struct iovec local = {(char *)transfer->local + done, left};
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the other process */
-        struct iovec remote = {(void *)(uintptr_t)(transfer->remote_address + done), left};
-        ssize_t moved = transfer->is_put ? process_vm_writev(pid, &local, 1, &remote, 1, 0)
-                                         : process_vm_readv(pid, &local, 1, &remote, 1, 0);
-
-        if (moved <= 0)
-            return false;
-        done += (size_t)moved;
-    }
-    return true;
-}
-
-static bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
-                         struct completion *completion)
-{
-    (void)completion;
-    return endpoint->can_transfer && copy_across(((struct shm_endpoint *)endpoint)->pid, transfer);
-}
-
-/* Yama and containers may deny cross-memory access. And in another PID namespace the number names
- * another process, which must not be written to: hence the cookie. */
-static bool can_reach_memory(const struct shm_card *card)
-{
-    uint64_t cookie = 0;
-    struct transfer probe = {
-        .local = &cookie, .length = sizeof cookie, .remote_address = card->cookie_address};
-
-    return copy_across(card->pid, &probe) && cookie == card->cookie;
-}
-
-static int open_peers_descriptor(pid_t pid, int descriptor, int flags)
-{
-    char path[sizeof "/proc/-2147483648/fd/-2147483648"];
-
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, descriptor);
-    return open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
-
-static struct inbox *map_inbox(int descriptor)
-{
-    struct stat status;
-
-    if (fstat(descriptor, &status) != 0 || status.st_size != sizeof(struct inbox))
-        return NULL;
-
-    void *inbox =
-        mmap(NULL, sizeof(struct inbox), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    return inbox == MAP_FAILED ? NULL : inbox;
-}
-
 static bool attach(struct shm_endpoint *peer, const struct shm_card *card)
 {
-    int descriptor = open_peers_descriptor(card->pid, card->inbox_descriptor, O_RDWR);
+    int descriptor = memory_file_open(card->pid, card->inbox_descriptor);
 
     if (descriptor < 0)
         return false;
-    peer->inbox = map_inbox(descriptor);
+    peer->inbox = memory_file_map(descriptor, sizeof *peer->inbox);
     close(descriptor);
     if (!peer->inbox)
         return false;
     /* Opened for reading too, the pipe cannot raise SIGPIPE. */
     if (peer->inbox->cookie == card->cookie &&
-        (peer->doorbell = open_peers_descriptor(card->pid, card->doorbell_descriptor, O_RDWR)) >= 0)
+        (peer->doorbell = memory_file_open(card->pid, card->doorbell_descriptor)) >= 0)
         return true;
     munmap(peer->inbox, sizeof *peer->inbox);
     return false;
@@ -206,7 +134,14 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
         free(peer);
         return NULL;
     }
-    peer->endpoint = (struct endpoint){link, process, shm->cross_memory && can_reach_memory(&card)};
+    peer->endpoint =
+        (struct endpoint){.link = link,
+                          .process = process,
+                          .can_transfer = shm->cross_memory && shm_can_reach_memory(&card),
+                          .commits_at_once = true,
+                          .eager_limit = 8192,
+                          .crowded_eager_limit = 32768,
+                          .fragment = 32768};
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->pid = card.pid;
     list_append(&shm->endpoints, &peer->node);
@@ -260,6 +195,8 @@ static void shm_close(struct link *link)
         struct shm_endpoint *peer =
             OWNER_OF(list_take_first(&shm->endpoints), struct shm_endpoint, node);
 
+        if (peer->arena)
+            munmap(peer->arena, peer->inbox->arena_size);
         munmap(peer->inbox, sizeof *peer->inbox);
         close(peer->doorbell);
         free(peer);
@@ -268,6 +205,7 @@ static void shm_close(struct link *link)
         atomic_store(&shm->inbox->is_closed, true);
         munmap(shm->inbox, sizeof *shm->inbox);
     }
+    arena_close(&shm->arena);
     close(shm->card.inbox_descriptor);
     close(shm->doorbell[0]);
     close(shm->doorbell[1]);
@@ -278,10 +216,9 @@ static bool create_inbox(struct shm_link *shm)
 {
     struct shm_card *card = &shm->card;
 
-    card->inbox_descriptor = memfd_create("lama-inbox", MFD_CLOEXEC);
-    if (card->inbox_descriptor < 0 || fchmod(card->inbox_descriptor, 0600) != 0 ||
-        ftruncate(card->inbox_descriptor, sizeof(struct inbox)) != 0 ||
-        !(shm->inbox = map_inbox(card->inbox_descriptor)) ||
+    card->inbox_descriptor = memory_file_create("lama-inbox", sizeof *shm->inbox);
+    if (card->inbox_descriptor < 0 ||
+        !(shm->inbox = memory_file_map(card->inbox_descriptor, sizeof *shm->inbox)) ||
         pipe2(shm->doorbell, O_CLOEXEC | O_NONBLOCK) != 0 ||
         getrandom(&card->cookie, sizeof card->cookie, 0) != sizeof card->cookie)
         return false;
@@ -308,6 +245,8 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
         .connect = shm_connect,
         .reserve = shm_reserve,
         .commit = shm_commit,
+        .allocate = shm_allocate,
+        .deallocate = shm_deallocate,
         .transfer = shm_transfer,
         .poll = shm_poll,
         .prepare_sleep = shm_prepare_sleep,

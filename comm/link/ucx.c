@@ -14,7 +14,12 @@ struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
     struct ucx_peer *peer = ucx->peers[process];
 
     if (!peer && (peer = calloc(1, sizeof *peer))) {
-        peer->endpoint = (struct endpoint){&ucx->link, process, true};
+        peer->endpoint = (struct endpoint){.link = &ucx->link,
+                                           .process = process,
+                                           .can_transfer = true,
+                                           .eager_limit = 8192,
+                                           .crowded_eager_limit = 32768,
+                                           .fragment = 32768};
         list_init(&peer->early);
         list_append(&ucx->known_peers, &peer->node);
         ucx->peers[process] = peer;
@@ -45,6 +50,42 @@ static ucs_status_t create_endpoint(struct ucx_peer *peer, ucp_ep_h *handle)
     return ucp_ep_create(ucx_link_of(peer)->worker, &parameters, handle);
 }
 
+/* UCX 1.13 tells an endpoint's transports only in print, as "lane[0]:  1:tcp/eth0.0 md[0] ...". */
+static void describe_endpoint(ucp_ep_h handle, char *text, size_t size)
+{
+    struct text_builder builder;
+
+    if (!handle || !text_begin(&builder))
+        return;
+    ucp_ep_print_info(handle, builder.stream);
+
+    char *printed = text_end(&builder);
+    for (const char *lane = printed; lane && (lane = strstr(lane, "lane[")); lane++) {
+        char name[128];
+        size_t used = strlen(text);
+
+        if (sscanf(lane, "lane[%*[0-9]]: %*[0-9]:%127[^. ]", name) == 1 && !strstr(text, name))
+            snprintf(text + used, size - used, "%s%s", used ? "," : "", name);
+    }
+    free(printed);
+}
+
+/* Over TCP, UCX makes a get or a put out of short messages. Our own are longer, and need fewer
+ * round trips. */
+static void suit_transport(struct ucx_peer *peer)
+{
+    char transports[256] = "";
+
+    describe_endpoint(peer->handle, transports, sizeof transports);
+    for (char *rest = transports; rest;)
+        if (!text_after(strsep(&rest, ","), "tcp/"))
+            return;
+    peer->endpoint.prefers_packets = true;
+    peer->endpoint.eager_limit = 131072;
+    peer->endpoint.fragment = LINK_MOST_PAYLOAD;
+    peer->endpoint.most_to_copy = 8192;
+}
+
 static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *card,
                                     size_t card_length, struct error *error)
 {
@@ -57,8 +98,10 @@ static struct endpoint *ucx_connect(struct link *link, unsigned process, const v
     memcpy(peer->address, card, card_length);
 
     ucs_status_t status = create_endpoint(peer, &peer->handle);
-    if (status == UCS_OK)
+    if (status == UCS_OK) {
+        suit_transport(peer);
         return &peer->endpoint;
+    }
     error_unmet(error, "UCX cannot connect to it: %s", ucs_status_string(status));
     return NULL;
 }
@@ -128,6 +171,8 @@ static void list_variables(struct words *variables, const struct ucx_settings *s
 
     /* Without this, the peer-failure mode moves traffic within a node to TCP. */
     words_add(variables, "UCX_MM_ERROR_HANDLING=y");
+    /* A packet is then one write and one read. */
+    words_add_format(variables, "UCX_TCP_RX_SEG_SIZE=%d", LINK_MOST_PACKET + 512);
     words_add_format(variables, "UCX_TCP_KEEPIDLE=%us", (seconds + 1) / 2);
     words_add(variables, "UCX_TCP_KEEPINTVL=1s");
     words_add_format(variables, "UCX_TCP_KEEPCNT=%u", (seconds + 1) / 2);
@@ -213,6 +258,7 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         .connect = ucx_connect,
         .reserve = ucx_reserve,
         .commit = ucx_commit,
+        .commit_with = ucx_commit_with,
         .register_region = ucx_register_region,
         .release_region = ucx_release_region,
         .transfer = ucx_transfer,
@@ -222,7 +268,6 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         .close = ucx_close,
     };
     list_init(&ucx->known_peers);
-    list_init(&ucx->arrived);
     list_init(&ucx->finished);
     list_init(&ucx->spare);
     ucx->peers = calloc(host->process_count, sizeof(struct ucx_peer *));
@@ -230,26 +275,6 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         return &ucx->link;
     ucx_close(&ucx->link);
     return NULL;
-}
-
-/* UCX 1.13 tells an endpoint's transports only in print, as "lane[0]:  1:tcp/eth0.0 md[0] ...". */
-static void describe_endpoint(ucp_ep_h handle, char *text, size_t size)
-{
-    struct text_builder builder;
-
-    if (!handle || !text_begin(&builder))
-        return;
-    ucp_ep_print_info(handle, builder.stream);
-
-    char *printed = text_end(&builder);
-    for (const char *lane = printed; lane && (lane = strstr(lane, "lane[")); lane++) {
-        char name[128];
-        size_t used = strlen(text);
-
-        if (sscanf(lane, "lane[%*[0-9]]: %*[0-9]:%127[^. ]", name) == 1 && !strstr(text, name))
-            snprintf(text + used, size - used, "%s%s", used ? "," : "", name);
-    }
-    free(printed);
 }
 
 void ucx_link_describe(struct link *link, char *text, size_t size)

@@ -28,14 +28,12 @@ struct ucx_link {
     int event_descriptor;
     struct ucx_peer **peers; /* by process; NULL until used */
     struct list known_peers;
-    struct list arrived;  /* packets that UCX has handed over and poll() has not */
     struct list finished; /* operations that UCX has ended and poll() has not */
     struct list spare;    /* send buffers */
     struct ucx_operation *reserved;
 };
 
-/* A send or a transfer. UCX's callbacks only queue these: the layer above may send and connect in
- * its handlers, which is not safe inside ucp_worker_progress(). */
+/* A send or a transfer. UCX's callback only queues it, since its end may start others. */
 struct ucx_operation {
     struct list node;
     struct ucx_peer *peer;
@@ -43,6 +41,7 @@ struct ucx_operation {
     ucs_status_t status;
     ucp_rkey_h remote_key; /* a transfer's; NULL for a send */
     size_t length;
+    ucp_dt_iov_t pieces[2];
     uint64_t bytes[]; /* a send's */
 };
 
@@ -61,6 +60,8 @@ void ucx_follow(struct ucx_operation *operation, ucs_status_ptr_t request);
 ucs_status_t ucx_listen(struct ucx_link *ucx);
 void *ucx_reserve(struct endpoint *endpoint, size_t length);
 void ucx_commit(struct endpoint *endpoint, struct completion *completion);
+void ucx_commit_with(struct endpoint *endpoint, const void *bytes, size_t length,
+                     struct completion *completion);
 bool ucx_poll(struct link *link);
 void ucx_drop_packets(struct ucx_link *ucx);
 

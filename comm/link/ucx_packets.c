@@ -15,9 +15,9 @@ struct prefix {
     uint32_t number;
 };
 
-struct arrival {
+struct early_packet {
     struct list node;
-    struct prefix prefix;
+    uint32_t number;
     size_t length;
     uint64_t bytes[];
 };
@@ -93,44 +93,103 @@ void *ucx_reserve(struct endpoint *endpoint, size_t length)
     return (char *)send->bytes + sizeof prefix;
 }
 
-void ucx_commit(struct endpoint *endpoint, struct completion *completion)
+static void send_reserved(struct ucx_peer *peer, const void *buffer, size_t count,
+                          ucp_datatype_t type, struct completion *completion)
 {
-    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
     struct ucx_operation *send = ucx_link_of(peer)->reserved;
     ucp_request_param_t parameters = ucx_parameters(send);
 
     /* The layer above has its own rendezvous, and its credits bound what is sent eagerly. */
-    parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    parameters.op_attr_mask |=
+        UCP_OP_ATTR_FIELD_FLAGS | (type == UCP_DATATYPE_IOV ? UCP_OP_ATTR_FIELD_DATATYPE : 0);
     parameters.flags = UCP_AM_SEND_FLAG_EAGER;
+    parameters.datatype = type;
     send->completion = completion;
     peer->sends_under_way++;
-    ucx_follow(send, ucp_am_send_nbx(peer->handle, MESSAGE_ID, NULL, 0, send->bytes, send->length,
-                                     &parameters));
+    ucx_follow(send,
+               ucp_am_send_nbx(peer->handle, MESSAGE_ID, NULL, 0, buffer, count, &parameters));
 }
 
-/* What is no packet of ours becomes an empty one from nobody, which the layer above refuses. */
-static ucs_status_t note_arrival(void *argument, const void *header, size_t header_length,
+void ucx_commit(struct endpoint *endpoint, struct completion *completion)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    const struct ucx_operation *send = ucx_link_of(peer)->reserved;
+
+    send_reserved(peer, send->bytes, send->length, UCP_DATATYPE_CONTIG, completion);
+}
+
+void ucx_commit_with(struct endpoint *endpoint, const void *bytes, size_t length,
+                     struct completion *completion)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    struct ucx_operation *send = ucx_link_of(peer)->reserved;
+
+    send->pieces[0] = (ucp_dt_iov_t){send->bytes, send->length};
+    send->pieces[1] = (ucp_dt_iov_t){(void *)bytes, length};
+    send_reserved(peer, send->pieces, 2, UCP_DATATYPE_IOV, completion);
+}
+
+static uint32_t number_of(const struct list *node)
+{
+    return OWNER_OF(node, struct early_packet, node)->number;
+}
+
+static void keep_early(struct ucx_peer *peer, uint32_t number, const void *bytes, size_t length)
+{
+    struct link_host *host = peer->endpoint.link->host;
+    struct early_packet *packet = malloc(sizeof *packet + length);
+    struct list *place = &peer->early;
+
+    if (!packet) {
+        host->lose(host, host->process, "it is out of memory");
+        return;
+    }
+    *packet = (struct early_packet){.number = number, .length = length};
+    memcpy(packet->bytes, bytes, length);
+    while (place->previous != &peer->early && (int32_t)(number_of(place->previous) - number) > 0)
+        place = place->previous;
+    list_append(place, &packet->node);
+}
+
+static void deliver_in_order(struct ucx_peer *peer, const void *bytes, size_t length)
+{
+    struct link *link = peer->endpoint.link;
+
+    link->host->deliver(link->host, link, peer->endpoint.process, bytes, length);
+    for (peer->next_to_deliver++;
+         !list_is_empty(&peer->early) && number_of(peer->early.next) == peer->next_to_deliver;
+         peer->next_to_deliver++) {
+        struct early_packet *packet =
+            OWNER_OF(list_take_first(&peer->early), struct early_packet, node);
+
+        link->host->deliver(link->host, link, peer->endpoint.process, packet->bytes,
+                            packet->length);
+        free(packet);
+    }
+}
+
+/* What is no packet of ours becomes an empty one, which the layer above refuses. */
+static ucs_status_t take_arrival(void *argument, const void *header, size_t header_length,
                                  void *data, size_t length, const ucp_am_recv_param_t *parameters)
 {
     struct ucx_link *ucx = argument;
-    bool is_packet = length >= sizeof(struct prefix) &&
-                     length <= sizeof(struct prefix) + LINK_MOST_PACKET &&
-                     !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV);
-    size_t packet_length = is_packet ? length - sizeof(struct prefix) : 0;
-    struct arrival *arrival = malloc(sizeof *arrival + packet_length);
+    struct link_host *host = ucx->link.host;
+    struct prefix prefix = {.source = UINT32_MAX};
 
     (void)header;
     (void)header_length;
-    if (!arrival) {
-        ucx->link.host->lose(ucx->link.host, ucx->link.host->process, "it is out of memory");
-        return UCS_OK;
-    }
-    *arrival = (struct arrival){.prefix.source = UINT32_MAX, .length = packet_length};
-    if (is_packet) {
-        memcpy(&arrival->prefix, data, sizeof arrival->prefix);
-        memcpy(arrival->bytes, (char *)data + sizeof arrival->prefix, packet_length);
-    }
-    list_append(&ucx->arrived, &arrival->node);
+    if (length >= sizeof prefix && length <= sizeof prefix + LINK_MOST_PACKET &&
+        !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
+        memcpy(&prefix, data, sizeof prefix);
+
+    struct ucx_peer *peer =
+        prefix.source < host->process_count ? ucx_find_peer(ucx, prefix.source) : NULL;
+    if (!peer)
+        host->deliver(host, &ucx->link, prefix.source, NULL, 0);
+    else if (prefix.number == peer->next_to_deliver)
+        deliver_in_order(peer, (char *)data + sizeof prefix, length - sizeof prefix);
+    else
+        keep_early(peer, prefix.number, (char *)data + sizeof prefix, length - sizeof prefix);
     return UCS_OK;
 }
 
@@ -141,62 +200,24 @@ ucs_status_t ucx_listen(struct ucx_link *ucx)
                       UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
         .id = MESSAGE_ID,
         .flags = UCP_AM_FLAG_WHOLE_MSG,
-        .cb = note_arrival,
+        .cb = take_arrival,
         .arg = ucx,
     };
 
     return ucp_worker_set_am_recv_handler(ucx->worker, &handler);
 }
 
-static uint32_t number_of(const struct list *node)
-{
-    return OWNER_OF(node, struct arrival, node)->prefix.number;
-}
-
-static void deliver(struct link *link, struct arrival *arrival)
-{
-    link->host->deliver(link->host, link, arrival->prefix.source, arrival->bytes, arrival->length);
-    free(arrival);
-}
-
-static void deliver_in_order(struct ucx_link *ucx, struct arrival *arrival)
-{
-    struct link *link = &ucx->link;
-    struct ucx_peer *peer = arrival->prefix.source < link->host->process_count
-                                ? ucx_find_peer(ucx, arrival->prefix.source)
-                                : NULL;
-
-    if (!peer) {
-        arrival->length = 0;
-        deliver(link, arrival);
-        return;
-    }
-
-    struct list *place = &peer->early;
-    while (place->previous != &peer->early &&
-           (int32_t)(number_of(place->previous) - arrival->prefix.number) > 0)
-        place = place->previous;
-    list_append(place, &arrival->node);
-    while (!list_is_empty(&peer->early) && number_of(peer->early.next) == peer->next_to_deliver) {
-        peer->next_to_deliver++;
-        deliver(link, OWNER_OF(list_take_first(&peer->early), struct arrival, node));
-    }
-}
-
 bool ucx_poll(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
-    bool progressed = ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished) ||
-                      !list_is_empty(&ucx->arrived);
+    bool progressed = ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
 
     while (!list_is_empty(&ucx->finished))
         end_operation(OWNER_OF(list_take_first(&ucx->finished), struct ucx_operation, node));
-    while (!list_is_empty(&ucx->arrived))
-        deliver_in_order(ucx, OWNER_OF(list_take_first(&ucx->arrived), struct arrival, node));
     return progressed;
 }
 
-/* Arrivals and operations both start with their node. */
+/* Early packets and operations both start with their node. */
 static void free_all(struct list *list)
 {
     while (!list_is_empty(list))
@@ -207,7 +228,6 @@ void ucx_drop_packets(struct ucx_link *ucx)
 {
     LIST_FOR_EACH (node, &ucx->known_peers)
         free_all(&OWNER_OF(node, struct ucx_peer, node)->early);
-    free_all(&ucx->arrived);
     free_all(&ucx->finished);
     free_all(&ucx->spare);
 }

@@ -1,7 +1,7 @@
 /* Starting, completing, cancelling and freeing requests. Each Wait shares its code with its Test.
  */
 #include "comm/core/progress.h"
-#include "comm/mpi/entry.h"
+#include "comm/mpi/objects.h"
 
 #define TRUNCATED "the receive's buffer is too short"
 
@@ -10,8 +10,48 @@ int call_finish(struct call *call, struct request *request, MPI_Status *status)
     request_wait(request);
 
     int error = status_from_request(status, request);
+    if (error)
+        call_raise(*call, error, TRUNCATED);
     request_destroy(request);
-    return error ? call_raise(*call, error, TRUNCATED) : MPI_SUCCESS;
+    return error;
+}
+
+int call_complete(struct call *call, struct schedule *schedule)
+{
+    return schedule ? call_finish(call, schedule_close(schedule), MPI_STATUS_IGNORE) : call->result;
+}
+
+int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *handle)
+{
+    if (!schedule)
+        return call->result;
+
+    struct request *request = schedule_close(schedule);
+    if (call_check_pointer(call, handle))
+        *handle = handle_make(HANDLE_REQUEST, request->index);
+    else
+        request_abandon(request);
+    return call->result;
+}
+
+HOT int read_status(const struct request *request, MPI_Status *status)
+{
+    return request->kind == REQUEST_GENERALIZED ? generalized_query(request, status)
+                                                : status_from_request(status, request);
+}
+
+/* The first request that fails chooses the handler. The program may have freed its communicator. */
+static void blame(struct call *call, const struct request *request)
+{
+    if (!call->communicator)
+        call->communicator = communicator_hold(request->communicator);
+}
+
+static int raise_blamed(struct call call, int error)
+{
+    call_raise(call, error, error == MPI_ERR_TRUNCATE ? TRUNCATED : "a request has failed");
+    communicator_release(call.communicator);
+    return error;
 }
 
 static void empty_status(MPI_Status *status)
@@ -22,14 +62,14 @@ static void empty_status(MPI_Status *status)
 }
 
 /* NULL for MPI_REQUEST_NULL, and for a persistent request that is not started. */
-static struct request *find_active(const struct call *call, MPI_Request handle)
+HOT struct request *find_active(const struct call *call, MPI_Request handle)
 {
     struct request *request = handle_request(call->rank, handle);
 
     return request && request->stage != STAGE_INACTIVE ? request : NULL;
 }
 
-static bool check_handles(struct call *call, int count, const MPI_Request *handles)
+HOT bool check_handles(struct call *call, int count, const MPI_Request *handles)
 {
     if (!call_check_count(call, count) || (count > 0 && !call_check_pointer(call, handles)))
         return false;
@@ -42,13 +82,17 @@ static bool check_handles(struct call *call, int count, const MPI_Request *handl
 }
 
 /* Hands a complete request over to the program, and returns its error without raising it. */
-static int retire(struct call *call, struct request *request, MPI_Request *handle,
-                  MPI_Status *status)
+HOT int retire(struct call *call, struct request *request, MPI_Request *handle, MPI_Status *status)
 {
-    int error = status_from_request(status, request);
+    int error = read_status(request, status);
 
+    if (request->kind == REQUEST_GENERALIZED) {
+        int freeing = generalized_free(request);
+
+        error = error ? error : freeing;
+    }
     if (error)
-        call->communicator = request->communicator;
+        blame(call, request);
     if (request->is_persistent) {
         request->stage = STAGE_INACTIVE;
     } else {
@@ -97,7 +141,7 @@ static int complete_any(struct call call, int count, MPI_Request *handles, int *
         return MPI_SUCCESS;
 
     int error = retire(&call, find_active(&call, handles[found]), &handles[found], status);
-    return error ? call_raise(call, error, TRUNCATED) : MPI_SUCCESS;
+    return error ? raise_blamed(call, error) : MPI_SUCCESS;
 }
 
 int PMPI_Wait(MPI_Request *request, MPI_Status *status)
@@ -124,21 +168,26 @@ int PMPI_Testany(int count, MPI_Request requests[], int *indx, int *flag, MPI_St
 }
 PUBLIC_NAME(MPI_Testany);
 
-/* Retires a request into one of several statuses. Their MPI_ERROR is written only once some request
- * has failed, and then for all. */
-static void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statuses, int place)
+/* Waits for a request, and retires it into one of several statuses. Their MPI_ERROR is written only
+ * once some request has failed, and then for all. */
+HOT void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statuses, int place)
 {
     struct request *request = find_active(call, *handle);
     MPI_Status *status = statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[place];
-    int error = request ? retire(call, request, handle, status) : MPI_SUCCESS;
+    int error = MPI_SUCCESS;
 
-    if (!request)
+    if (request) {
+        request_wait(request);
+        error = retire(call, request, handle, status);
+    } else {
         empty_status(status);
-    for (int i = 0; error && !call->result && statuses != MPI_STATUSES_IGNORE && i < place; i++)
+    }
+    if (!error && !call->result)
+        return;
+    for (int i = 0; !call->result && statuses != MPI_STATUSES_IGNORE && i < place; i++)
         statuses[i].MPI_ERROR = MPI_SUCCESS;
-    if (error)
-        call->result = MPI_ERR_IN_STATUS;
-    if (call->result && statuses != MPI_STATUSES_IGNORE)
+    call->result = MPI_ERR_IN_STATUS;
+    if (statuses != MPI_STATUSES_IGNORE)
         status->MPI_ERROR = error;
 }
 
@@ -149,14 +198,16 @@ static int complete_all(struct call call, int count, MPI_Request *handles, int *
         (count > 0 && !call_check_pointer(&call, statuses)))
         return call.result;
 
+    /* A test must leave them all alone unless all are complete. A wait hands each over while the
+     * next are still on their way. */
     *flag = false;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; patience == WAIT_NOT_AT_ALL && i < count; i++)
         if (find_complete(&call, 1, &handles[i], patience) == 1)
             return MPI_SUCCESS;
     *flag = true;
     for (int i = 0; i < count; i++)
         retire_one_of(&call, &handles[i], statuses, i);
-    return call.result ? call_raise(call, call.result, TRUNCATED) : MPI_SUCCESS;
+    return call.result ? raise_blamed(call, call.result) : MPI_SUCCESS;
 }
 
 int PMPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses)
@@ -189,7 +240,7 @@ static int complete_some(struct call call, int count, MPI_Request *handles, int 
             retire_one_of(&call, &handles[i], statuses, (*done_count)++);
         }
     }
-    return call.result ? call_raise(call, call.result, TRUNCATED) : MPI_SUCCESS;
+    return call.result ? raise_blamed(call, call.result) : MPI_SUCCESS;
 }
 
 int PMPI_Waitsome(int incount, MPI_Request requests[], int *outcount, int indices[],
@@ -224,13 +275,14 @@ int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
         return MPI_SUCCESS;
 
     const struct request *complete = find_active(&call, request);
-    int error = status_from_request(status, complete);
-    call.communicator = complete->communicator;
-    return error ? call_raise(call, error, TRUNCATED) : MPI_SUCCESS;
+    int error = read_status(complete, status);
+    if (error)
+        blame(&call, complete);
+    return error ? raise_blamed(call, error) : MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Request_get_status);
 
-/* A send or a receive, started or not. */
+/* Any but a collective, started or not. */
 static struct request *find_request(struct call *call, const MPI_Request *handle)
 {
     if (!call_check_pointer(call, handle))
@@ -239,7 +291,7 @@ static struct request *find_request(struct call *call, const MPI_Request *handle
     struct request *request = handle_request(call->rank, *handle);
     call->communicator = request ? request->communicator : NULL;
     return call_check(call, request && request->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
-                      "the handle names no send or receive")
+                      "the handle names none, or a collective")
                ? request
                : NULL;
 }
@@ -250,6 +302,9 @@ int PMPI_Request_free(MPI_Request *request)
     struct request *found = find_request(&call, request);
 
     if (found) {
+        int error = found->kind == REQUEST_GENERALIZED ? generalized_abandon(found) : MPI_SUCCESS;
+
+        call_check(&call, !error, error, "its function for freeing fails");
         request_abandon(found);
         *request = MPI_REQUEST_NULL;
     }
@@ -262,8 +317,13 @@ int PMPI_Cancel(MPI_Request *request)
     struct call call = CALL_BEGIN();
     struct request *found = find_request(&call, request);
 
-    if (found)
+    if (found && found->kind == REQUEST_GENERALIZED) {
+        int error = generalized_cancel(found);
+
+        call_check(&call, !error, error, "its function for cancelling fails");
+    } else if (found && found->kind != REQUEST_ONE_SIDED) {
         request_cancel(found);
+    }
     return call.result;
 }
 PUBLIC_NAME(MPI_Cancel);

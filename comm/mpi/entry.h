@@ -2,6 +2,7 @@
 #ifndef COMM_MPI_ENTRY_H
 #define COMM_MPI_ENTRY_H
 
+#include "comm/coll/schedule.h"
 #include "comm/mpi/handle.h"
 
 /* Follows the definition of PMPI_name, and gives it its public name, which a tool may replace. */
@@ -49,62 +50,153 @@ static inline bool call_check_count(struct call *call, int count)
     return call_check(call, count >= 0, MPI_ERR_COUNT, "a count is negative");
 }
 
-static inline bool call_find_communicator(struct call *call, MPI_Comm handle)
+HOT bool call_find_communicator(struct call *call, MPI_Comm handle)
 {
     call->communicator = handle_communicator(call->rank, handle);
     return call_check(call, call->communicator != NULL, MPI_ERR_COMM, "the handle names none");
 }
 
-static inline bool call_find_type(struct call *call, MPI_Datatype handle, struct datatype **type)
+static inline bool call_find_intracommunicator(struct call *call, MPI_Comm handle)
 {
-    *type = handle_type(call->rank, handle);
-    return call_check(call, *type != NULL, MPI_ERR_TYPE, "the handle names none");
+    return call_find_communicator(call, handle) &&
+           call_check(call, !communicator_is_inter(call->communicator), MPI_ERR_COMM,
+                      "it is an intercommunicator");
 }
 
-static inline bool call_find_data(struct call *call, const void *buffer, int count,
-                                  MPI_Datatype handle, struct data *data)
+static inline bool call_find_intercommunicator(struct call *call, MPI_Comm handle)
+{
+    return call_find_communicator(call, handle) &&
+           call_check(call, communicator_is_inter(call->communicator), MPI_ERR_COMM,
+                      "it is no intercommunicator");
+}
+
+static inline bool call_find_group(struct call *call, MPI_Group handle, struct group **group)
+{
+    *group = handle_group(call->rank, handle);
+    return call_check(call, *group != NULL, MPI_ERR_GROUP, "the handle names none");
+}
+
+static inline bool call_check_member(struct call *call, const struct group *group, int member)
+{
+    return call_check(call, member >= 0 && member < group->size, MPI_ERR_RANK,
+                      "it is not in the group");
+}
+
+/* An array may be null if it is empty. */
+static inline bool call_check_array(struct call *call, const void *array, int length)
+{
+    return call_check(call, length >= 0, MPI_ERR_ARG, "a length is negative") &&
+           (length == 0 || call_check_pointer(call, array));
+}
+
+static inline bool call_check_info(struct call *call, MPI_Info handle)
+{
+    return call_check(call, handle == MPI_INFO_NULL || handle_info(call->rank, handle),
+                      MPI_ERR_INFO, "the handle names none");
+}
+
+/* The end of a function that only answers a question. */
+static inline int call_answer(struct call *call, int *place, int answer)
+{
+    if (call_check_pointer(call, place))
+        *place = answer;
+    return call->result;
+}
+
+/* Ends the job without memory, like call_add_handle(): a collective cannot be left halfway. */
+static inline int *call_allocate_integers(const struct call *call, int count)
+{
+    return process_allocate(call->rank->process, (size_t)count * sizeof(int));
+}
+
+static inline int call_add_handle(const struct call *call, struct table *table, uint32_t kind,
+                                  void *object)
+{
+    uint32_t index;
+
+    if (!table_add(table, object, &index))
+        process_abort(call->rank->process, 1, "%s: there is no room for another handle",
+                      call->function + 1);
+    return handle_make(kind, index);
+}
+
+HOT bool call_find_type(struct call *call, MPI_Datatype handle, struct datatype **type)
+{
+    *type = handle_type(call->rank, handle);
+    call_check(call, *type != NULL, MPI_ERR_TYPE, "the handle names none");
+    return *type != NULL;
+}
+
+/* The type of `count` elements that are to travel, and their packed size. */
+HOT bool call_find_elements(struct call *call, int count, MPI_Datatype handle,
+                            struct datatype **type, size_t *size)
+{
+    return call_check_count(call, count) && call_find_type(call, handle, type) &&
+           call_check(call, (*type)->is_committed, MPI_ERR_TYPE, "it is not committed") &&
+           call_check(call,
+                      !__builtin_mul_overflow((*type)->size, count, size) && *size <= PTRDIFF_MAX,
+                      MPI_ERR_COUNT, "the data would not fit the address space");
+}
+
+HOT bool call_find_data(struct call *call, const void *buffer, int count, MPI_Datatype handle,
+                        struct data *data)
 {
     struct datatype *type;
-    ptrdiff_t size;
+    size_t size;
 
-    if (!call_check_count(call, count) || !call_find_type(call, handle, &type) ||
-        !call_check(call, type->is_committed, MPI_ERR_TYPE, "it is not committed") ||
-        !call_check(call, !__builtin_mul_overflow(type->size, count, &size), MPI_ERR_COUNT,
-                    "the data would not fit the address space") ||
+    if (!call_find_elements(call, count, handle, &type, &size) ||
         /* With MPI_BOTTOM, the type must hold the addresses. */
         !call_check(call, buffer || size == 0 || type->true_lower_bound > 0, MPI_ERR_BUFFER,
-                    "it is null"))
+                    "it is null") ||
+        !call_check(call, buffer != MPI_IN_PLACE || size == 0, MPI_ERR_BUFFER,
+                    "it cannot be MPI_IN_PLACE here"))
         return false;
     *data = data_describe(buffer, (size_t)count, type);
     return true;
 }
 
-/* Checks a send's or a receive's arguments in the call's communicator, and returns its request, not
- * started yet; or NULL. */
-static inline struct request *call_make_request(struct call *call, enum request_kind kind,
-                                                const struct data *data, int member, int tag)
+/* To or from whom a message goes. */
+struct address {
+    struct match_key key;
+    struct peer *peer; /* of a send */
+    bool is_nobody;
+};
+
+HOT bool call_find_address(struct call *call, enum request_kind kind, int member, int tag,
+                           struct address *address)
 {
-    struct communicator *communicator = call->communicator;
+    const struct communicator *communicator = call->communicator;
     bool receives = kind == REQUEST_RECEIVE;
-    bool is_member = member >= 0 && member < communicator->size;
+    bool is_member = member >= 0 && member < communicator->partners->size;
 
     if (!call_check(call,
                     is_member || member == MPI_PROC_NULL || (receives && member == MPI_ANY_SOURCE),
                     MPI_ERR_RANK, "it is not in the communicator") ||
         !call_check(call, tag >= 0 || (receives && tag == MPI_ANY_TAG), MPI_ERR_TAG,
                     "it is negative"))
-        return NULL;
+        return false;
+    *address = (struct address){
+        .key = {communicator->context, receives ? member : communicator->group->own, tag},
+        .peer =
+            is_member && !receives ? group_peer(call->rank, communicator->partners, member) : NULL,
+        .is_nobody = member == MPI_PROC_NULL,
+    };
+    return true;
+}
 
-    struct request *request = request_create(call->rank, kind, communicator, data);
-    request->key =
-        (struct match_key){communicator->context, receives ? member : communicator->rank, tag};
-    request->has_no_peer = member == MPI_PROC_NULL;
-    request->peer =
-        is_member && !receives ? communicator_peer(call->rank, communicator, member) : NULL;
+/* It is not started yet. */
+HOT struct request *call_make_request(struct call *call, enum request_kind kind,
+                                      const struct data *data, const struct address *address)
+{
+    struct request *request = request_create(call->rank, kind, call->communicator, data);
+
+    request->key = address->key;
+    request->peer = address->peer;
+    request->has_no_peer = address->is_nobody;
     return request;
 }
 
-static inline bool call_start(struct call *call, struct request *request)
+HOT bool call_start(struct call *call, struct request *request)
 {
     if (request->kind == REQUEST_RECEIVE)
         receive_start(request);
@@ -120,17 +212,28 @@ static inline bool call_start(struct call *call, struct request *request)
 int call_finish(struct call *call, struct request *request, MPI_Status *status);
 
 /* The status may be MPI_STATUS_IGNORE. Its MPI_ERROR stays as it is. */
-void status_fill(MPI_Status *status, const struct outcome *outcome);
+static inline void status_fill(MPI_Status *status, const struct outcome *outcome)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    status->count_lo = (int)(uint32_t)outcome->size;
+    status->count_hi_and_cancelled = (int)(outcome->size >> 32 << 1 | outcome->is_cancelled);
+    status->MPI_SOURCE = outcome->source;
+    status->MPI_TAG = outcome->tag;
+}
 
 /* The same from a complete request. Returns that request's error. */
-int status_from_request(MPI_Status *status, const struct request *request);
+static inline int status_from_request(MPI_Status *status, const struct request *request)
+{
+    status_fill(status, &request->outcome);
+    if (request->has_no_peer && status != MPI_STATUS_IGNORE)
+        status->MPI_SOURCE = MPI_PROC_NULL;
+    return request->outcome.is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+}
 
-/* For MPI_Init and MPI_Finalize. */
-void types_create_predefined(struct rank *rank);
-void types_clear(struct rank *rank);
-void errors_clear(struct rank *rank);
-
-/* Gives the program a handle to a derived type, and with it the caller's reference. */
-bool type_give_handle(struct call *call, struct datatype *type, MPI_Datatype *handle);
+/* The two ends of a collective: wait for it, or give the program its request. The schedule is NULL
+ * if a check has failed. */
+int call_complete(struct call *call, struct schedule *schedule);
+int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *handle);
 
 #endif

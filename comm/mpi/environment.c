@@ -1,6 +1,7 @@
 /* Starting and ending, and what a rank may ask about its surroundings. */
-#include "comm/mpi/entry.h"
+#include "comm/mpi/objects.h"
 
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,11 +30,10 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     process_start(process);
 
     struct rank *rank = rank_create(process);
-    for (int i = 0; i < PREDEFINED_COMMUNICATORS; i++) {
-        rank->communicators[i].handle = handle_make((uint32_t)MPI_COMM_WORLD, (uint32_t)i);
-        rank->communicators[i].error_handler = MPI_ERRORS_ARE_FATAL;
-    }
+    communicators_set_up(rank);
     types_create_predefined(rank);
+    attributes_set_up(rank);
+    infos_set_up(rank);
     process->current_rank = rank;
     process->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
                             : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
@@ -50,19 +50,36 @@ int PMPI_Init(int *argc, char ***argv)
 }
 PUBLIC_NAME(MPI_Init);
 
+/* What the program has not freed. */
+static void clear_objects(struct rank *rank)
+{
+    windows_clear(rank);
+    communicators_clear(rank);
+    groups_clear(rank);
+    types_clear(rank);
+    infos_clear(rank);
+    table_clear(&rank->operations, free);
+    table_clear(&rank->keys, free);
+    table_clear(&rank->error_handlers, free);
+    table_clear(&rank->error_codes, free);
+}
+
 int PMPI_Finalize(void)
 {
-    struct rank *rank = CALL_BEGIN().rank;
+    struct call call = CALL_BEGIN();
+    struct rank *rank = call.rank;
     struct process *process = rank->process;
 
+    /* The callbacks of these may still use MPI. */
+    attributes_delete_all(&call, &rank->self->attributes, MPI_COMM_SELF);
+    attributes_delete_all(&call, &rank->world->attributes, MPI_COMM_WORLD);
     if (process->settings.counters)
         rank_print_counters(rank, stderr);
     process_finish(process);
     process->current_rank = NULL;
-    types_clear(rank);
-    errors_clear(rank);
+    clear_objects(rank);
     rank_destroy(rank);
-    return MPI_SUCCESS;
+    return call.result;
 }
 PUBLIC_NAME(MPI_Finalize);
 
@@ -169,8 +186,7 @@ int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr)
     struct call call = CALL_BEGIN();
 
     if (!call_check(&call, size >= 0, MPI_ERR_SIZE, "it is negative") ||
-        !call_check(&call, info == MPI_INFO_NULL, MPI_ERR_INFO, "the handle names none") ||
-        !call_check_pointer(&call, baseptr))
+        !call_check_info(&call, info) || !call_check_pointer(&call, baseptr))
         return call.result;
 
     void *address = memory_allocate(call.rank->process, (size_t)size);

@@ -1,5 +1,5 @@
-/* Error classes, strings and handlers. Each of our own codes is its class. */
-#include "comm/mpi/entry.h"
+/* Error classes and strings, and raising an error. Each of our own codes is its class. */
+#include "comm/mpi/objects.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -10,11 +10,6 @@
 struct added_code {
     int error_class;
     char text[MPI_MAX_ERROR_STRING];
-};
-
-struct error_handler {
-    MPI_Comm_errhandler_function *function;
-    size_t references;
 };
 
 static const char *const class_texts[] = {
@@ -96,63 +91,21 @@ static const char *find_text(const struct rank *rank, int code)
     return code >= 0 && code < (int)ARRAY_LENGTH(class_texts) ? class_texts[code] : NULL;
 }
 
-static struct error_handler *find_handler(const struct rank *rank, MPI_Errhandler handle)
-{
-    return table_get(&rank->error_handlers, handle_index(HANDLE_ERROR_HANDLER, handle));
-}
-
-static bool check_handler(struct call *call, MPI_Errhandler handle)
-{
-    return call_check(call,
-                      handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_RETURN ||
-                          handle == MPI_ERRORS_ABORT || find_handler(call->rank, handle),
-                      MPI_ERR_ARG, "the handle names no error handler");
-}
-
-static MPI_Errhandler hold_handler(struct rank *rank, MPI_Errhandler handle)
-{
-    struct error_handler *handler = find_handler(rank, handle);
-
-    if (handler)
-        handler->references++;
-    return handle;
-}
-
-static void release_handler(struct rank *rank, MPI_Errhandler handle)
-{
-    struct error_handler *handler = find_handler(rank, handle);
-
-    if (handler && --handler->references == 0) {
-        table_remove(&rank->error_handlers, handle_index(HANDLE_ERROR_HANDLER, handle));
-        free(handler);
-    }
-}
-
-/* The only place where the library calls into the program. */
-static void call_program(const struct error_handler *handler, MPI_Comm communicator, int *code)
-{
-    handler->function(&communicator, code);
-}
-
 int call_raise(struct call call, int code, const char *cause)
 {
     const struct communicator *communicator =
-        call.communicator ? call.communicator : &call.rank->communicators[COMMUNICATOR_WORLD];
-    const struct error_handler *handler = find_handler(call.rank, communicator->error_handler);
+        call.communicator ? call.communicator : call.rank->world;
+    const struct error_handler *handler = &communicator->error_handler;
     const char *text = find_text(call.rank, code);
 
-    if (handler)
-        call_program(handler, communicator->handle, &(int){code});
-    else if (communicator->error_handler != MPI_ERRORS_RETURN)
+    if (handler->function)
+        program_call(
+            handler->function, SIGNATURE_ERROR_HANDLER,
+            (struct program_arguments){.pointers = {&(int){communicator->handle}, &(int){code}}});
+    else if (handler->handle != MPI_ERRORS_RETURN)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
                       text_quote(text ? text : "unknown error").text, cause);
     return code;
-}
-
-void errors_clear(struct rank *rank)
-{
-    table_clear(&rank->error_handlers, free);
-    table_clear(&rank->error_codes, free);
 }
 
 /* These two work outside MPI_Init and MPI_Finalize too. */
@@ -186,32 +139,17 @@ int PMPI_Error_string(int errorcode, char *string, int *resultlen)
 }
 PUBLIC_NAME(MPI_Error_string);
 
-/* Adds a zeroed object to a table. */
-static void *add_object(struct call *call, struct table *table, size_t size, uint32_t *index)
-{
-    void *object = calloc(1, size);
-
-    if (call_check(call, object && table_add(table, object, index), MPI_ERR_NO_MEM,
-                   "the table is full"))
-        return object;
-    free(object);
-    return NULL;
-}
-
 /* With MPI_UNDEFINED, the new code is a class itself. */
 static int add_code(struct call *call, int error_class, int *code)
 {
-    uint32_t index;
-    struct added_code *added =
-        call_check_pointer(call, code)
-            ? add_object(call, &call->rank->error_codes, sizeof *added, &index)
-            : NULL;
+    if (!call_check_pointer(call, code))
+        return call->result;
 
-    if (added) {
-        *code = FIRST_ADDED_CODE + (int)index;
-        added->error_class = error_class == MPI_UNDEFINED ? *code : error_class;
-    }
-    return call->result;
+    struct added_code *added = process_allocate(call->rank->process, sizeof *added);
+    *code = call_add_handle(call, &call->rank->error_codes, FIRST_ADDED_CODE, added);
+    *added = (struct added_code){.error_class = error_class == MPI_UNDEFINED ? *code : error_class};
+    *attribute_of_world(call->rank, MPI_LASTUSEDCODE) = *code;
+    return MPI_SUCCESS;
 }
 
 int PMPI_Add_error_class(int *errorclass)
@@ -244,66 +182,3 @@ int PMPI_Add_error_string(int errorcode, const char *string)
     return call.result;
 }
 PUBLIC_NAME(MPI_Add_error_string);
-
-int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *function, MPI_Errhandler *errhandler)
-{
-    struct call call = CALL_BEGIN();
-    uint32_t index;
-    struct error_handler *handler =
-        call_check(&call, function && errhandler, MPI_ERR_ARG, "a pointer is null")
-            ? add_object(&call, &call.rank->error_handlers, sizeof *handler, &index)
-            : NULL;
-
-    if (handler) {
-        *handler = (struct error_handler){function, 1};
-        *errhandler = handle_make(HANDLE_ERROR_HANDLER, index);
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Comm_create_errhandler);
-
-int PMPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler)
-{
-    struct call call = CALL_BEGIN();
-
-    if (call_find_communicator(&call, comm) && check_handler(&call, errhandler)) {
-        MPI_Errhandler old = call.communicator->error_handler;
-
-        call.communicator->error_handler = hold_handler(call.rank, errhandler);
-        release_handler(call.rank, old);
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Comm_set_errhandler);
-
-int PMPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler)
-{
-    struct call call = CALL_BEGIN();
-
-    if (call_find_communicator(&call, comm) && call_check_pointer(&call, errhandler))
-        *errhandler = hold_handler(call.rank, call.communicator->error_handler);
-    return call.result;
-}
-PUBLIC_NAME(MPI_Comm_get_errhandler);
-
-int PMPI_Comm_call_errhandler(MPI_Comm comm, int errorcode)
-{
-    struct call call = CALL_BEGIN();
-
-    if (call_find_communicator(&call, comm))
-        call_raise(call, errorcode, "raised by the program");
-    return call.result;
-}
-PUBLIC_NAME(MPI_Comm_call_errhandler);
-
-int PMPI_Errhandler_free(MPI_Errhandler *errhandler)
-{
-    struct call call = CALL_BEGIN();
-
-    if (call_check_pointer(&call, errhandler) && check_handler(&call, *errhandler)) {
-        release_handler(call.rank, *errhandler);
-        *errhandler = MPI_ERRHANDLER_NULL;
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Errhandler_free);

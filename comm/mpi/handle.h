@@ -4,9 +4,15 @@
 #define COMM_MPI_HANDLE_H
 
 #include "comm/core/protocol.h"
-#include "comm/mpi/mpi.h"
+#include "comm/include/mpi.h"
 
 /* The upper six bits of the handles that we give out; the rest is an index into a table. */
+#define HANDLE_COMMUNICATOR UINT32_C(0x84000000)
+#define HANDLE_GROUP UINT32_C(0x88000000)
+#define HANDLE_OPERATION UINT32_C(0x98000000)
+#define HANDLE_INFO UINT32_C(0x9c000000)
+#define HANDLE_WINDOW UINT32_C(0xa0000000)
+#define HANDLE_KEY UINT32_C(0xa4000000)
 #define HANDLE_TYPE UINT32_C(0xcc000000)
 #define HANDLE_ERROR_HANDLER UINT32_C(0x94000000)
 #define HANDLE_REQUEST UINT32_C(0xac000000)
@@ -23,11 +29,31 @@ static inline uint32_t handle_index(uint32_t kind, int handle)
     return (uint32_t)handle ^ kind;
 }
 
-static inline struct communicator *handle_communicator(struct rank *rank, MPI_Comm handle)
+static inline struct communicator *handle_communicator(const struct rank *rank, MPI_Comm handle)
 {
-    uint32_t index = handle_index((uint32_t)MPI_COMM_WORLD, handle);
+    if (handle == MPI_COMM_WORLD)
+        return rank->world;
+    return handle == MPI_COMM_SELF
+               ? rank->self
+               : table_get(&rank->communicators, handle_index(HANDLE_COMMUNICATOR, handle));
+}
 
-    return index < PREDEFINED_COMMUNICATORS ? &rank->communicators[index] : NULL;
+static inline struct group *handle_group(const struct rank *rank, MPI_Group handle)
+{
+    return handle == MPI_GROUP_EMPTY ? rank->nobody
+                                     : table_get(&rank->groups, handle_index(HANDLE_GROUP, handle));
+}
+
+static inline struct info *handle_info(const struct rank *rank, MPI_Info handle)
+{
+    return handle == MPI_INFO_ENV ? rank->environment
+                                  : table_get(&rank->infos, handle_index(HANDLE_INFO, handle));
+}
+
+/* The predefined operations are numbered from 1. This is 0 for any other handle. */
+static inline unsigned handle_operation_kind(MPI_Op handle)
+{
+    return handle >= MPI_MAX && handle <= MPI_NO_OP ? (unsigned)(handle - MPI_MAX) + 1 : 0;
 }
 
 static inline struct request *handle_request(const struct rank *rank, MPI_Request handle)

@@ -1,4 +1,5 @@
 /* Sends and receives, in all their forms. A ready send is a standard one. */
+#include "comm/core/eager.h"
 #include "comm/core/progress.h"
 #include "comm/mpi/entry.h"
 
@@ -17,42 +18,57 @@ struct transmission {
     MPI_Comm communicator;
 };
 
-/* Inlined into each entry point, where the kind is a constant and most of the work folds away. */
-#define INLINED static inline __attribute__((always_inline))
-
-INLINED struct request *make_request(struct call *call, enum request_kind kind,
-                                     struct transmission arguments)
+HOT bool check(struct call *call, enum request_kind kind, struct transmission arguments,
+               struct data *data, struct address *address)
 {
-    struct data data;
-
-    if (!call_find_communicator(call, arguments.communicator) ||
-        !call_find_data(call, arguments.buffer, arguments.count, arguments.type, &data))
-        return NULL;
-    return call_make_request(call, kind, &data, arguments.member, arguments.tag);
+    return call_find_communicator(call, arguments.communicator) &&
+           call_find_data(call, arguments.buffer, arguments.count, arguments.type, data) &&
+           call_find_address(call, kind, arguments.member, arguments.tag, address);
 }
 
-INLINED struct request *start_request(struct call *call, enum request_kind kind,
-                                      struct transmission arguments)
+/* Like the next, it is NULL if a check fails. */
+static struct request *make_request(struct call *call, enum request_kind kind,
+                                    struct transmission arguments)
 {
-    struct request *request = make_request(call, kind, arguments);
+    struct address address;
+    struct data data;
 
-    if (!request || call_start(call, request))
+    return check(call, kind, arguments, &data, &address)
+               ? call_make_request(call, kind, &data, &address)
+               : NULL;
+}
+
+HOT struct request *start_request(struct call *call, enum request_kind kind,
+                                  struct transmission arguments)
+{
+    struct address address;
+    struct data data;
+
+    if (!check(call, kind, arguments, &data, &address))
+        return NULL;
+    if (kind == REQUEST_SEND && address.peer &&
+        eager_send_at_once(address.peer, &address.key, &data))
+        return call->rank->sent;
+
+    struct request *request = call_make_request(call, kind, &data, &address);
+    if (call_start(call, request))
         return request;
     request_destroy(request);
     return NULL;
 }
 
-INLINED int run_blocking(struct call call, enum request_kind kind, struct transmission arguments,
-                         MPI_Status *status)
+HOT int run_blocking(struct call call, enum request_kind kind, struct transmission arguments,
+                     MPI_Status *status)
 {
     struct request *request =
         call_check_pointer(&call, status) ? start_request(&call, kind, arguments) : NULL;
 
-    return request ? call_finish(&call, request, status) : call.result;
+    return request && request != call.rank->sent ? call_finish(&call, request, status)
+                                                 : call.result;
 }
 
-INLINED int run_immediate(struct call call, enum request_kind kind, struct transmission arguments,
-                          MPI_Request *handle)
+HOT int run_immediate(struct call call, enum request_kind kind, struct transmission arguments,
+                      MPI_Request *handle)
 {
     struct request *request =
         call_check_pointer(&call, handle) ? start_request(&call, kind, arguments) : NULL;
@@ -192,8 +208,9 @@ static int exchange(struct call *call, struct request *send, struct transmission
             request_destroy(send);
         return call->result;
     }
-    receive_start(receive);
+    /* In this order, the receive knows that the peer has copying to do as well. */
     send_start(send);
+    receive_start(receive);
     call_finish(call, send, MPI_STATUS_IGNORE);
     return call_finish(call, receive, status);
 }
@@ -215,15 +232,17 @@ int PMPI_Sendrecv_replace(void *buf, int count, MPI_Datatype datatype, int dest,
 {
     struct call call = CALL_BEGIN();
     struct transmission incoming = {buf, count, datatype, source, recvtag, comm};
+    struct address address;
     struct data data;
 
-    if (!call_find_communicator(&call, comm) || !call_find_data(&call, buf, count, datatype, &data))
+    if (!check(&call, REQUEST_SEND,
+               (struct transmission){buf, count, datatype, dest, sendtag, comm}, &data, &address))
         return call.result;
 
     struct data copy = {.size = data.size, .contiguous = malloc(data.size + 1)};
     if (call_check(&call, copy.contiguous != NULL, MPI_ERR_NO_MEM, "the data must be copied")) {
         data_read(&data, 0, data.size, copy.contiguous);
-        call.result = exchange(&call, call_make_request(&call, REQUEST_SEND, &copy, dest, sendtag),
+        call.result = exchange(&call, call_make_request(&call, REQUEST_SEND, &copy, &address),
                                incoming, status);
     }
     free(copy.contiguous);

@@ -6,35 +6,29 @@
 static int probe(struct call *call, int source, int tag, MPI_Comm comm, int *flag,
                  MPI_Message *handle, MPI_Status *status)
 {
-    struct request *pattern =
-        call_find_communicator(call, comm) && call_check_pointer(call, status)
-            ? call_make_request(call, REQUEST_RECEIVE, &(struct data){0}, source, tag)
-            : NULL;
-    if (!pattern)
+    struct address address;
+
+    if (!call_find_communicator(call, comm) || !call_check_pointer(call, status) ||
+        !call_find_address(call, REQUEST_RECEIVE, source, tag, &address))
         return call->result;
 
-    struct match_key key = pattern->key;
     struct outcome outcome = {.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
     struct message *message = NULL;
-    request_destroy(pattern);
     for (bool has_polled = false; source != MPI_PROC_NULL; has_polled = true) {
-        message = receive_probe(call->rank, &key, handle != NULL);
+        message = receive_probe(call->rank, &address.key, handle != NULL);
         if (message || (flag && has_polled))
             break;
         progress_wait(call->rank, flag ? WAIT_NOT_AT_ALL : WAIT_FOR_LINKS);
     }
 
     bool is_found = message || source == MPI_PROC_NULL;
-    uint32_t index;
     if (flag)
         *flag = is_found;
     if (handle)
         *handle = is_found ? MPI_MESSAGE_NO_PROC : MPI_MESSAGE_NULL;
     if (message && handle) {
-        message->communicator = call->communicator;
-        if (!table_add(&call->rank->messages, message, &index))
-            process_abort(call->rank->process, 1, "there is no room for another probed message");
-        *handle = handle_make(HANDLE_MESSAGE, index);
+        message->communicator = communicator_hold(call->communicator);
+        *handle = call_add_handle(call, &call->rank->messages, HANDLE_MESSAGE, message);
     }
     if (message)
         outcome = (struct outcome){.source = message->offer.envelope.key.source,
@@ -93,8 +87,7 @@ static struct request *start_receiving(struct call *call, void *buffer, int coun
 
     uint32_t index = handle_index(HANDLE_MESSAGE, *handle);
     struct message *message = table_get(&call->rank->messages, index);
-    call->communicator =
-        message ? message->communicator : &call->rank->communicators[COMMUNICATOR_WORLD];
+    call->communicator = message ? message->communicator : call->rank->world;
     if (!call_check(call, message || *handle == MPI_MESSAGE_NO_PROC, MPI_ERR_REQUEST,
                     "the handle names no message") ||
         !call_find_data(call, buffer, count, type, &data))
@@ -105,6 +98,7 @@ static struct request *start_receiving(struct call *call, void *buffer, int coun
     *handle = MPI_MESSAGE_NULL;
     if (message) {
         table_remove(&call->rank->messages, index);
+        communicator_release(message->communicator);
         receive_start_with(request, message);
     } else {
         request->has_no_peer = true;

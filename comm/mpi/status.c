@@ -2,24 +2,6 @@
 
 #include <limits.h>
 
-void status_fill(MPI_Status *status, const struct outcome *outcome)
-{
-    if (status == MPI_STATUS_IGNORE)
-        return;
-    status->count_lo = (int)(uint32_t)outcome->size;
-    status->count_hi_and_cancelled = (int)(outcome->size >> 32 << 1 | outcome->is_cancelled);
-    status->MPI_SOURCE = outcome->source;
-    status->MPI_TAG = outcome->tag;
-}
-
-int status_from_request(MPI_Status *status, const struct request *request)
-{
-    status_fill(status, &request->outcome);
-    if (request->has_no_peer && status != MPI_STATUS_IGNORE)
-        status->MPI_SOURCE = MPI_PROC_NULL;
-    return request->outcome.is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
-}
-
 static size_t size_in(const MPI_Status *status)
 {
     return (size_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 |
@@ -81,3 +63,55 @@ int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *coun
     return result;
 }
 PUBLIC_NAME(MPI_Get_elements);
+
+int PMPI_Status_set_cancelled(MPI_Status *status, int flag)
+{
+    struct call call = CALL_BEGIN();
+
+    if (check_status(&call, status, status))
+        status->count_hi_and_cancelled = (status->count_hi_and_cancelled & ~1) | (flag != 0);
+    return call.result;
+}
+PUBLIC_NAME(MPI_Status_set_cancelled);
+
+int PMPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
+{
+    struct call call = CALL_BEGIN();
+    struct datatype *type;
+
+    if (check_status(&call, status, status) && call_find_type(&call, datatype, &type) &&
+        call_check(&call, count >= 0, MPI_ERR_COUNT, "it is negative"))
+        status_fill(status, &(struct outcome){.source = status->MPI_SOURCE,
+                                              .tag = status->MPI_TAG,
+                                              .size = datatype_measure_basics(type, (size_t)count),
+                                              .is_cancelled = status->count_hi_and_cancelled & 1});
+    return call.result;
+}
+PUBLIC_NAME(MPI_Status_set_elements_x);
+
+int PMPI_Status_set_elements(MPI_Status *status, MPI_Datatype datatype, int count)
+{
+    return PMPI_Status_set_elements_x(status, datatype, count);
+}
+PUBLIC_NAME(MPI_Status_set_elements);
+
+/* Fortran's status is the same five integers. */
+int PMPI_Status_c2f(const MPI_Status *c_status, MPI_Fint *f_status)
+{
+    struct call call = CALL_BEGIN();
+
+    if (check_status(&call, c_status, f_status))
+        memcpy(f_status, c_status, sizeof *c_status);
+    return call.result;
+}
+PUBLIC_NAME(MPI_Status_c2f);
+
+int PMPI_Status_f2c(const MPI_Fint *f_status, MPI_Status *c_status)
+{
+    struct call call = CALL_BEGIN();
+
+    if (check_status(&call, c_status, f_status))
+        memcpy(c_status, f_status, sizeof *c_status);
+    return call.result;
+}
+PUBLIC_NAME(MPI_Status_f2c);

@@ -1,6 +1,6 @@
 /* The constructors of datatypes. Each checks its arguments, turns them into parts or dimensions,
  * and keeps them as the type's recipe. */
-#include "comm/mpi/entry.h"
+#include "comm/mpi/objects.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -56,9 +56,10 @@ static int publish(struct call *call, struct datatype *type, const struct argume
 {
     if (!call_check_pointer(call, handle) ||
         !call_check(call, type && write_recipe(call->rank, &type->recipe, arguments), MPI_ERR_ARG,
-                    "the type is too large") ||
-        !type_give_handle(call, type, handle))
+                    "the type is too large"))
         datatype_release(type);
+    else
+        *handle = type_give_handle(call, type);
     return call->result;
 }
 
@@ -122,10 +123,15 @@ int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype)
     struct arguments arguments = {MPI_COMBINER_DUP, {{0}}, NULL, 0, &oldtype, 1};
     int result = create_vector(call, 1, 1, 0, &arguments, newtype);
 
-    if (result == MPI_SUCCESS)
-        handle_type(call.rank, *newtype)->is_committed =
-            handle_type(call.rank, oldtype)->is_committed;
-    return result;
+    if (result != MPI_SUCCESS)
+        return result;
+
+    const struct datatype *old = handle_type(call.rank, oldtype);
+    struct datatype *copy = handle_type(call.rank, *newtype);
+    copy->is_committed = old->is_committed;
+    if (!attributes_copy(&call, old->attributes, oldtype, &copy->attributes))
+        PMPI_Type_free(newtype);
+    return call.result;
 }
 PUBLIC_NAME(MPI_Type_dup);
 

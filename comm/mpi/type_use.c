@@ -1,26 +1,37 @@
-/* A datatype's life, the questions about it, and packing by hand. */
-#include "comm/mpi/entry.h"
+/* A datatype's life, and the questions about it. */
+#include "comm/mpi/objects.h"
 
 #include <limits.h>
 
-bool type_give_handle(struct call *call, struct datatype *type, MPI_Datatype *handle)
+MPI_Datatype type_give_handle(struct call *call, struct datatype *type)
 {
-    uint32_t index;
-
-    if (type->handle_holders == 0) {
-        if (!call_check(call, table_add(&call->rank->types, type, &index), MPI_ERR_NO_MEM,
-                        "there are too many datatypes"))
-            return false;
-        type->handle = handle_make(HANDLE_TYPE, index);
-    }
-    type->handle_holders++;
-    *handle = type->handle;
-    return true;
+    if (type->handle_holders++ + type->handle_borrowers == 0)
+        type->handle = call_add_handle(call, &call->rank->types, HANDLE_TYPE, type);
+    return type->handle;
 }
 
-static bool is_predefined(const struct datatype *type)
+static void retire_handle(struct rank *rank, const struct datatype *type)
 {
-    return type->recipe.combiner == MPI_COMBINER_NAMED;
+    if (type->handle_holders + type->handle_borrowers == 0)
+        table_remove(&rank->types, handle_index(HANDLE_TYPE, type->handle));
+}
+
+static void return_handle(struct schedule *schedule)
+{
+    struct datatype *type = schedule->type;
+
+    type->handle_borrowers--;
+    retire_handle(schedule->rank, type);
+    datatype_release(type);
+}
+
+void type_lend_handle(struct datatype *type, struct schedule *schedule)
+{
+    if (type->is_permanent)
+        return;
+    type->handle_borrowers++;
+    schedule->type = datatype_hold(type);
+    schedule->at_end = return_handle;
 }
 
 int PMPI_Type_commit(MPI_Datatype *datatype)
@@ -40,10 +51,12 @@ int PMPI_Type_free(MPI_Datatype *datatype)
     struct datatype *type;
 
     if (!call_check_pointer(&call, datatype) || !call_find_type(&call, *datatype, &type) ||
-        !call_check(&call, !is_predefined(type), MPI_ERR_TYPE, "a predefined one cannot be freed"))
+        !call_check(&call, !type->is_permanent && type->handle_holders > 0, MPI_ERR_TYPE,
+                    "it is predefined, or freed already") ||
+        (type->handle_holders == 1 && !attributes_delete_all(&call, &type->attributes, *datatype)))
         return call.result;
-    if (--type->handle_holders == 0)
-        table_remove(&call.rank->types, handle_index(HANDLE_TYPE, *datatype));
+    type->handle_holders--;
+    retire_handle(call.rank, type);
     datatype_release(type);
     *datatype = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;
@@ -141,7 +154,8 @@ int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addr
     struct datatype *type;
 
     if (!call_find_type(&call, datatype, &type) ||
-        !call_check(&call, !is_predefined(type), MPI_ERR_TYPE, "a predefined one has no contents"))
+        !call_check(&call, type->recipe.combiner != MPI_COMBINER_NAMED, MPI_ERR_TYPE,
+                    "a predefined one has no contents"))
         return call.result;
 
     const struct recipe *recipe = &type->recipe;
@@ -153,12 +167,10 @@ int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addr
         integers[i] = recipe->integers[i];
     for (int i = 0; i < recipe->address_count; i++)
         addresses[i] = recipe->addresses[i];
-    for (int i = 0; i < recipe->type_count; i++) {
-        if (is_predefined(recipe->types[i]))
-            datatypes[i] = recipe->types[i]->handle;
-        else if (type_give_handle(&call, recipe->types[i], &datatypes[i]))
-            datatype_hold(recipe->types[i]);
-    }
+    for (int i = 0; i < recipe->type_count; i++)
+        datatypes[i] = recipe->types[i]->is_permanent
+                           ? recipe->types[i]->handle
+                           : type_give_handle(&call, datatype_hold(recipe->types[i]));
     return call.result;
 }
 PUBLIC_NAME(MPI_Type_get_contents);
@@ -185,59 +197,23 @@ MPI_Aint PMPI_Aint_diff(MPI_Aint addr1, MPI_Aint addr2)
 }
 PUBLIC_NAME(MPI_Aint_diff);
 
-/* Checks that `size` bytes from `*position` lie within the packed buffer. */
-static bool check_packed(struct call *call, const void *packed, int packed_size,
-                         const int *position, size_t size)
-{
-    return call_check_pointer(call, position) &&
-           call_check(call, *position >= 0 && *position <= packed_size, MPI_ERR_ARG,
-                      "the position is outside the buffer") &&
-           call_check(call, size <= (size_t)(packed_size - *position), MPI_ERR_TRUNCATE,
-                      "the packed buffer is too short") &&
-           call_check(call, packed || size == 0, MPI_ERR_BUFFER, "it is null");
-}
-
-int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize,
-              int *position, MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-    struct data data;
-
-    if (call_find_communicator(&call, comm) &&
-        call_find_data(&call, inbuf, incount, datatype, &data) &&
-        check_packed(&call, outbuf, outsize, position, data.size) && data.size > 0) {
-        data_read(&data, 0, data.size, (char *)outbuf + *position);
-        *position += (int)data.size;
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Pack);
-
-int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount,
-                MPI_Datatype datatype, MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-    struct data data;
-
-    if (call_find_communicator(&call, comm) &&
-        call_find_data(&call, outbuf, outcount, datatype, &data) &&
-        check_packed(&call, inbuf, insize, position, data.size) && data.size > 0) {
-        data_write(&data, 0, data.size, (const char *)inbuf + *position);
-        *position += (int)data.size;
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Unpack);
-
-int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size)
+int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name)
 {
     struct call call = CALL_BEGIN();
     struct datatype *type;
 
-    if (call_find_communicator(&call, comm) && call_check_count(&call, incount) &&
-        call_find_type(&call, datatype, &type) && call_check_pointer(&call, size) &&
-        __builtin_mul_overflow(type->size, incount, size))
-        *size = MPI_UNDEFINED;
-    return call.result;
+    return call_find_type(&call, datatype, &type) ? name_set(&call, &type->name, type_name)
+                                                  : call.result;
 }
-PUBLIC_NAME(MPI_Pack_size);
+PUBLIC_NAME(MPI_Type_set_name);
+
+int PMPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen)
+{
+    struct call call = CALL_BEGIN();
+    struct datatype *type;
+
+    return call_find_type(&call, datatype, &type)
+               ? name_get(&call, type->name, type_name, resultlen)
+               : call.result;
+}
+PUBLIC_NAME(MPI_Type_get_name);

@@ -38,3 +38,7 @@ fuzz() {
 @test "fuzz srun's command line" {
     fuzz command_line
 }
+
+@test "fuzz the MPI library's settings" {
+    fuzz settings
+}

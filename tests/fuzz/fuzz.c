@@ -6,6 +6,8 @@
 #include "affinity/report/report.h"
 #include "affinity/request/cpulist.h"
 #include "affinity/request/site.h"
+#include "comm/core/settings.h"
+#include "comm/link/link.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "spank/srun/relaunch.h"
@@ -200,6 +202,23 @@ static void fuzz_command_line(char *text, size_t size)
     words_clear(&words);
 }
 
+/* The MPI library's variables, one a line. */
+static void fuzz_settings(char *text, size_t size)
+{
+    char *variables[8] = {NULL};
+    struct settings settings;
+    struct error error;
+
+    (void)size;
+    for (size_t i = 0; i + 1 < ARRAY_LENGTH(variables); i++)
+        variables[i] = strsep(&text, "\n");
+    if (settings_read(&settings, variables, &error))
+        require(settings.fragment == SETTING_AUTO ||
+                (settings.fragment > 0 && settings.fragment <= LINK_COMMON_PAYLOAD));
+    else
+        check_message(&error);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -208,9 +227,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const char *name;
         void (*run)(char *text, size_t size);
     } targets[] = {
-        {"options", fuzz_options},     {"cpulist", fuzz_cpulist},           {"site", fuzz_site},
-        {"ticket", fuzz_ticket},       {"topology", fuzz_topology},         {"survey", fuzz_survey},
+        {"options", fuzz_options},     {"cpulist", fuzz_cpulist},
+        {"site", fuzz_site},           {"ticket", fuzz_ticket},
+        {"topology", fuzz_topology},   {"survey", fuzz_survey},
         {"synthetic", fuzz_synthetic}, {"command_line", fuzz_command_line},
+        {"settings", fuzz_settings},
     };
     const char *name = getenv("LAMA_FUZZ");
     char *text = calloc(size + 1, 1);

@@ -1,0 +1,65 @@
+/* A communicator: who talks to whom, and a context that keeps their messages from all others. */
+#ifndef COMM_CORE_COMMUNICATOR_H
+#define COMM_CORE_COMMUNICATOR_H
+
+#include "comm/core/group.h"
+#include "comm/core/program.h"
+
+#include <stdint.h>
+
+/* A context is made of its founder's world rank and the founder's count. So one rank can choose it
+ * alone, none is ever used twice, and none runs out. Its lowest bits are for these: */
+enum lane {
+    LANE_MESSAGES,
+    LANE_COLLECTIVES,
+    LANE_FOUNDING, /* for making a communicator without some of this one's members */
+    LANE_COUNT = 4
+};
+
+struct error_handler {
+    int handle;
+    program_function *function; /* NULL for a predefined one */
+};
+
+struct communicator {
+    size_t references;
+    uint64_t context;
+    struct group *group;
+    struct group *partners; /* whom its ranks name: the remote group, or `group` again */
+    struct group *everyone; /* both of those, in an order that they agree on */
+    int collective_count;
+
+    /* The entry points keep these. A window's communicator has the window's. */
+    int handle;
+    struct error_handler error_handler;
+    struct attribute *attributes;
+    char *name;
+    struct topology *topology;
+};
+
+uint64_t communicator_found_context(struct rank *rank);
+
+/* Returns one reference, and takes its own to the groups. */
+struct communicator *communicator_create(struct rank *rank, struct group *group,
+                                         struct group *partners, uint64_t context);
+
+static inline bool communicator_is_inter(const struct communicator *communicator)
+{
+    return communicator->partners != communicator->group;
+}
+
+static inline struct communicator *communicator_hold(struct communicator *communicator)
+{
+    communicator->references++;
+    return communicator;
+}
+
+void communicator_destroy(struct communicator *communicator);
+
+static inline void communicator_release(struct communicator *communicator)
+{
+    if (--communicator->references == 0)
+        communicator_destroy(communicator);
+}
+
+#endif

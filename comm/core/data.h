@@ -1,0 +1,67 @@
+/* Some elements in memory, seen as the bytes that they pack into. */
+#ifndef COMM_CORE_DATA_H
+#define COMM_CORE_DATA_H
+
+#include "comm/datatype/datatype.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* For the functions on the way of a short message. Inlined, most of their work folds away. */
+#define HOT static inline __attribute__((always_inline))
+
+struct data {
+    void *buffer;
+    struct datatype *type; /* NULL for plain bytes */
+    size_t size;           /* packed */
+    char *contiguous;      /* where those bytes start, if they are a single run; else NULL */
+};
+
+/* A buffer may be MPI_BOTTOM, on which pointer arithmetic is undefined. */
+static inline void *address_add(const void *address, ptrdiff_t bytes)
+{
+    return (void *)((uintptr_t)address + (uintptr_t)bytes); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline struct data data_describe(const void *buffer, size_t count, struct datatype *type)
+{
+    char *start = address_add(buffer, type->true_lower_bound);
+
+    return (struct data){(void *)buffer, type, count * type->size,
+                         datatype_is_contiguous(type, count) ? start : NULL};
+}
+
+static inline struct data data_bytes(const void *bytes, size_t size)
+{
+    return (struct data){(void *)bytes, NULL, size, (char *)bytes};
+}
+
+/* `size` packed bytes from `offset`. Where the data has a type, both are whole elements. */
+struct data data_part(const struct data *data, size_t offset, size_t size);
+
+static inline void data_read(const struct data *data, size_t offset, size_t length, void *packed)
+{
+    if (data->contiguous)
+        memcpy(packed, data->contiguous + offset, length);
+    else
+        datatype_pack(data->type, data->buffer, offset, length, packed);
+}
+
+static inline void data_write(const struct data *data, size_t offset, size_t length,
+                              const void *packed)
+{
+    if (data->contiguous)
+        memcpy(data->contiguous + offset, packed, length);
+    else
+        datatype_unpack(data->type, data->buffer, offset, length, packed);
+}
+
+static inline bool data_is_same(const struct data *left, const struct data *right)
+{
+    return left->buffer == right->buffer && left->type == right->type;
+}
+
+/* As much as the shorter holds. They are the same data, or do not overlap. */
+void data_copy(const struct data *from, const struct data *to);
+
+#endif

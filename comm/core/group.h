@@ -1,0 +1,57 @@
+/* An ordered set of the world's ranks. Evenly spaced ones, such as the world itself, take no memory
+ * for their members. A group never changes, so its users share it. */
+#ifndef COMM_CORE_GROUP_H
+#define COMM_CORE_GROUP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct rank;
+
+enum {
+    GROUP_ABSENT = -32766
+};
+
+struct group {
+    size_t references;
+    int size;
+    int own; /* which member this rank is, or GROUP_ABSENT */
+    int first;
+    int stride;
+    int *members; /* NULL if the two above tell them */
+
+    /* How it lies on the nodes; see coll/levels.h. */
+    bool is_surveyed;
+    bool has_nodes_in_order;
+    struct group *node;
+    struct group *leaders;
+};
+
+/* Both return one reference, and end the job without memory. */
+struct group *group_create(struct rank *rank, const int *world_ranks, int size);
+struct group *group_create_range(struct rank *rank, int first, int stride, int size);
+
+/* The members of `first`, and then those of `second`, which has none of them. */
+struct group *group_join(struct rank *rank, const struct group *first, const struct group *second);
+
+static inline int group_world_rank(const struct group *group, int member)
+{
+    return group->members ? group->members[member] : group->first + member * group->stride;
+}
+
+/* Which member a rank of the world is, or GROUP_ABSENT. It searches an uneven group. */
+int group_find(const struct group *group, int world_rank);
+
+/* For each rank of the world, which member it is, or GROUP_ABSENT. The caller frees it. */
+int *group_index(struct rank *rank, const struct group *group);
+
+static inline struct group *group_hold(struct group *group)
+{
+    group->references++;
+    return group;
+}
+
+/* The group may be NULL. */
+void group_release(struct group *group);
+
+#endif

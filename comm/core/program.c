@@ -1,0 +1,55 @@
+#include "comm/core/program.h"
+
+typedef void error_handler(int *handle, int *code, ...);
+typedef void operation(void *in, void *in_and_out, int *count, int *type);
+typedef int copy_attribute(int handle, int key, void *state, void *value, void *copy, int *flag);
+typedef int delete_attribute(int handle, int key, void *value, void *state);
+typedef int query_request(void *state, void *status);
+typedef int free_request(void *state);
+typedef int cancel_request(void *state, int is_complete);
+typedef int copy_proxy(program_function *function, int handle, int key, void *state, int kind,
+                       void *value, void *copy, int *flag);
+typedef int delete_proxy(program_function *function, int handle, int key, int kind, void *value,
+                         void *state);
+typedef void fortran_two(void *, void *);
+typedef void fortran_three(void *, void *, void *);
+
+int program_call(program_function *function, enum signature signature,
+                 struct program_arguments arguments)
+{
+    const int *integer = arguments.integers;
+    void **pointer = arguments.pointers;
+
+    switch (signature) {
+    case SIGNATURE_ERROR_HANDLER:
+        ((error_handler *)function)(pointer[0], pointer[1]);
+        break;
+    case SIGNATURE_OPERATION:
+        ((operation *)function)(pointer[0], pointer[1], pointer[2], pointer[3]);
+        break;
+    case SIGNATURE_COPY_ATTRIBUTE:
+        return ((copy_attribute *)function)(integer[0], integer[1], pointer[0], pointer[1],
+                                            pointer[2], pointer[3]);
+    case SIGNATURE_DELETE_ATTRIBUTE:
+        return ((delete_attribute *)function)(integer[0], integer[1], pointer[0], pointer[1]);
+    case SIGNATURE_QUERY_REQUEST:
+        return ((query_request *)function)(pointer[0], pointer[1]);
+    case SIGNATURE_FREE_REQUEST:
+        return ((free_request *)function)(pointer[0]);
+    case SIGNATURE_CANCEL_REQUEST:
+        return ((cancel_request *)function)(pointer[0], integer[0]);
+    case SIGNATURE_COPY_PROXY:
+        return ((copy_proxy *)function)(arguments.function, integer[0], integer[1], pointer[0],
+                                        integer[2], pointer[1], pointer[2], pointer[3]);
+    case SIGNATURE_DELETE_PROXY:
+        return ((delete_proxy *)function)(arguments.function, integer[0], integer[1], integer[2],
+                                          pointer[0], pointer[1]);
+    case SIGNATURE_FORTRAN_TWO:
+        ((fortran_two *)function)(pointer[0], pointer[1]);
+        break;
+    case SIGNATURE_FORTRAN_THREE:
+        ((fortran_three *)function)(pointer[0], pointer[1], pointer[2]);
+        break;
+    }
+    return 0;
+}

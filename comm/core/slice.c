@@ -1,0 +1,228 @@
+/* The receiver's side of a rendezvous. It divides the message into slices:
+ *
+ *   scattered data at either end   one slice, which the sender fills with fragments
+ *   the sender's memory is open    one get; within a node, a get and a put of half each, so that
+ *                                  both CPUs copy
+ *   both can register cheaply      one put
+ *   otherwise                      a pipeline of puts: the next slices are registered while the
+ *                                  first ones move
+ *
+ * Whatever cannot be registered or transferred falls back to fragments. */
+#include "comm/core/outbox.h"
+#include "comm/core/protocol.h"
+
+#include <stdlib.h>
+
+enum {
+    PIPELINE_DEPTH = 4,
+    LEAST_SIZE_TO_HALVE = 32768
+};
+
+struct slice {
+    struct list node;
+    struct request *request;
+    size_t offset;
+    size_t length;
+    size_t arrived; /* in fragments */
+    struct lease lease;
+    struct completion get;
+};
+
+static struct range_packet range_of(const struct slice *slice)
+{
+    return (struct range_packet){
+        .send = slice->request->receive.send,
+        .receive = slice->request->index,
+        .offset = slice->offset,
+        .length = slice->length,
+    };
+}
+
+static struct slice *add_slice(struct request *request, size_t offset, size_t length)
+{
+    struct slice *slice = process_allocate(request->rank->process, sizeof *slice);
+
+    *slice = (struct slice){.request = request, .offset = offset, .length = length};
+    list_append(&request->receive.slices, &slice->node);
+    return slice;
+}
+
+static bool lease_slice(struct slice *slice)
+{
+    struct request *request = slice->request;
+
+    return memory_lease(request->rank->process, request->peer->endpoint->link,
+                        request->data.contiguous + slice->offset, slice->length, &slice->lease);
+}
+
+static void grant(struct slice *slice, bool by_put)
+{
+    struct request *request = slice->request;
+    struct range_packet range = range_of(slice);
+
+    by_put = by_put && lease_slice(slice);
+    if (by_put)
+        range.address = (uintptr_t)(request->data.contiguous + slice->offset);
+    outbox_send_range(request->peer, PACKET_GRANT, range, by_put ? &slice->lease.region : NULL,
+                      &request->completion);
+}
+
+/* False if all bytes are in slices already. */
+static bool grant_next_put(struct request *request)
+{
+    size_t offset = request->receive.next_offset;
+    size_t left = request->outcome.size - offset;
+    size_t length = left < request->receive.slice_size ? left : request->receive.slice_size;
+
+    if (left == 0)
+        return false;
+    request->receive.next_offset += length;
+    grant(add_slice(request, offset, length), true);
+    return true;
+}
+
+static void close_slice(struct slice *slice, enum protocol protocol)
+{
+    struct request *request = slice->request;
+
+    peer_count(request->peer, protocol, slice->length);
+    memory_return(&slice->lease);
+    list_remove(&slice->node);
+    free(slice);
+    if (!grant_next_put(request) && list_is_empty(&request->receive.slices))
+        request_end_protocol(request);
+}
+
+static void finish_get(struct completion *completion)
+{
+    struct slice *slice = OWNER_OF(completion, struct slice, get);
+
+    outbox_send_range(slice->request->peer, PACKET_SETTLE, range_of(slice), NULL,
+                      &slice->request->completion);
+    close_slice(slice, PROTOCOL_GET);
+}
+
+static void get(struct slice *slice, const struct offer_packet *offer, const void *key,
+                size_t key_length)
+{
+    struct endpoint *endpoint = slice->request->peer->endpoint;
+    struct transfer transfer = {
+        .local = slice->request->data.contiguous + slice->offset,
+        .local_region = &slice->lease.region,
+        .length = slice->length,
+        .remote_address = offer->address + slice->offset,
+        .remote_key = key,
+        .remote_key_length = key_length,
+    };
+
+    slice->get = (struct completion){1, finish_get};
+    if (lease_slice(slice) && endpoint->link->transfer(endpoint, &transfer, &slice->get)) {
+        completion_release(&slice->get);
+    } else {
+        slice->get.holds = 0;
+        grant(slice, false);
+    }
+}
+
+/* Not where the sender has our own message to copy. */
+static bool is_worth_halving(const struct request *request)
+{
+    const struct process *process = request->rank->process;
+
+    return request->peer->endpoint->link->kind == LINK_SHM &&
+           request->outcome.size >= LEAST_SIZE_TO_HALVE &&
+           process->settings.rendezvous == RENDEZVOUS_AUTO && request->peer->offers == 0;
+}
+
+static void open_slices(struct request *request, const struct offer_packet *offer, const void *key,
+                        size_t key_length)
+{
+    struct process *process = request->rank->process;
+    const struct endpoint *endpoint = peer_endpoint(request->peer);
+    size_t size = request->outcome.size;
+
+    request->receive.next_offset = size;
+    if (!(offer->flags & OFFER_CAN_PUT) || !request->data.contiguous || !endpoint ||
+        !endpoint->can_transfer || endpoint->prefers_packets ||
+        endpoint->link->kind != request->peer->arrives_by) {
+        grant(add_slice(request, 0, size), false);
+        return;
+    }
+
+    bool is_cheap = (offer->flags & OFFER_IS_CHEAP) &&
+                    memory_is_cheap(process, endpoint->link, request->data.contiguous, size);
+    request->receive.slice_size = is_cheap ? size : process->settings.rdma_fragment;
+    if (is_cheap && (offer->flags & OFFER_CAN_GET)) {
+        struct slice *own_part = add_slice(request, 0, is_worth_halving(request) ? size / 2 : size);
+
+        request->receive.next_offset = own_part->length;
+        grant_next_put(request);
+        get(own_part, offer, key, key_length);
+        return;
+    }
+    request->receive.next_offset = 0;
+    for (int i = 0; i < PIPELINE_DEPTH; i++)
+        grant_next_put(request);
+}
+
+void slice_start(struct request *request, const struct offer_packet *offer, const void *key,
+                 size_t key_length)
+{
+    size_t size = request->outcome.size;
+
+    request->stage = STAGE_MOVING;
+    request->receive.send = offer->send;
+    request->receive.slice_size = size;
+    list_init(&request->receive.slices);
+    if (size < offer->size || size == 0)
+        outbox_send_range(request->peer, PACKET_SETTLE,
+                          (struct range_packet){.send = offer->send, .length = offer->size - size},
+                          NULL, &request->completion);
+    if (size > 0)
+        open_slices(request, offer, key, key_length);
+    else
+        request_end_protocol(request);
+}
+
+/* The granted slice in which the range is the next to arrive. */
+static struct slice *find_slice(struct peer *peer, const struct range_packet *range)
+{
+    struct request *request = request_find(peer, range->receive, STAGE_MOVING);
+
+    if (!request)
+        return NULL;
+    LIST_FOR_EACH (node, &request->receive.slices) {
+        struct slice *slice = OWNER_OF(node, struct slice, node);
+
+        if (slice->get.holds == 0 && range->offset == slice->offset + slice->arrived &&
+            range->length <= slice->length - slice->arrived)
+            return slice;
+    }
+    return NULL;
+}
+
+bool slice_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes)
+{
+    struct slice *slice = find_slice(peer, range);
+
+    if (!slice)
+        return false;
+    data_write(&slice->request->data, range->offset, range->length, bytes);
+    slice->arrived += range->length;
+    if (slice->arrived == slice->length)
+        close_slice(slice, PROTOCOL_FRAGMENTS);
+    return true;
+}
+
+bool slice_take_filled(struct peer *peer, const struct range_packet *range)
+{
+    struct slice *slice = find_slice(peer, range);
+
+    if (!slice || range->length != slice->length)
+        return false;
+
+    const struct request *request = slice->request;
+    close_slice(slice, request->receive.slice_size < request->outcome.size ? PROTOCOL_RDMA_FRAGMENTS
+                                                                           : PROTOCOL_PUT);
+    return true;
+}

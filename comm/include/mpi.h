@@ -1,0 +1,135 @@
+/* LAMA's MPI library. Its constants and structs have the values and layouts of MPICH's, so a
+ * program that was built for either runs on both, if it uses only the functions that are declared
+ * here. */
+#ifndef MPI_INCLUDED
+#define MPI_INCLUDED
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LAMA_MPI 1
+#define MPI_VERSION 3
+#define MPI_SUBVERSION 1
+
+typedef int MPI_Comm;
+typedef int MPI_Datatype;
+typedef int MPI_Errhandler;
+typedef int MPI_Group;
+typedef int MPI_Info;
+typedef int MPI_Message;
+typedef int MPI_Op;
+typedef int MPI_Request;
+typedef int MPI_Win;
+
+typedef long MPI_Aint;
+typedef long MPI_Count;
+typedef long MPI_Offset;
+typedef int MPI_Fint;
+
+typedef struct MPI_Status {
+    int count_lo;               /* the size in bytes: its lower 32 bits */
+    int count_hi_and_cancelled; /* the rest of it, above a bit for a cancelled request */
+    int MPI_SOURCE;
+    int MPI_TAG;
+    int MPI_ERROR;
+} MPI_Status;
+
+typedef void MPI_Comm_errhandler_function(MPI_Comm *comm, int *errorcode, ...);
+typedef void MPI_Win_errhandler_function(MPI_Win *win, int *errorcode, ...);
+typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
+typedef MPI_Win_errhandler_function MPI_Win_errhandler_fn;
+typedef void MPI_User_function(void *invec, void *inoutvec, int *len, MPI_Datatype *datatype);
+typedef int MPI_Grequest_query_function(void *extra_state, MPI_Status *status);
+typedef int MPI_Grequest_free_function(void *extra_state);
+typedef int MPI_Grequest_cancel_function(void *extra_state, int complete);
+typedef int MPI_Copy_function(MPI_Comm oldcomm, int keyval, void *extra_state,
+                              void *attribute_val_in, void *attribute_val_out, int *flag);
+typedef int MPI_Delete_function(MPI_Comm comm, int keyval, void *attribute_val, void *extra_state);
+typedef MPI_Copy_function MPI_Comm_copy_attr_function;
+typedef MPI_Delete_function MPI_Comm_delete_attr_function;
+typedef MPI_Copy_function MPI_Type_copy_attr_function;
+typedef MPI_Delete_function MPI_Type_delete_attr_function;
+typedef MPI_Copy_function MPI_Win_copy_attr_function;
+typedef MPI_Delete_function MPI_Win_delete_attr_function;
+
+#include "mpi_constants.h"
+
+extern int *const MPI_UNWEIGHTED;
+extern int *const MPI_WEIGHTS_EMPTY;
+extern MPI_Fint *MPI_F_STATUS_IGNORE;
+extern MPI_Fint *MPI_F_STATUSES_IGNORE;
+
+MPI_Copy_function MPIR_Dup_fn;
+#define MPI_NULL_COPY_FN ((MPI_Copy_function *)0)
+#define MPI_NULL_DELETE_FN ((MPI_Delete_function *)0)
+#define MPI_DUP_FN MPIR_Dup_fn
+#define MPI_COMM_NULL_COPY_FN ((MPI_Copy_function *)0)
+#define MPI_COMM_NULL_DELETE_FN ((MPI_Delete_function *)0)
+#define MPI_COMM_DUP_FN MPIR_Dup_fn
+#define MPI_TYPE_NULL_COPY_FN ((MPI_Copy_function *)0)
+#define MPI_TYPE_NULL_DELETE_FN ((MPI_Delete_function *)0)
+#define MPI_TYPE_DUP_FN MPIR_Dup_fn
+#define MPI_WIN_NULL_COPY_FN ((MPI_Copy_function *)0)
+#define MPI_WIN_NULL_DELETE_FN ((MPI_Delete_function *)0)
+#define MPI_WIN_DUP_FN MPIR_Dup_fn
+
+/* Fortran's handles are the same integers. */
+#define MPI_Comm_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Comm_f2c(handle) ((MPI_Comm)(handle))
+#define MPI_Errhandler_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Errhandler_f2c(handle) ((MPI_Errhandler)(handle))
+#define MPI_Group_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Group_f2c(handle) ((MPI_Group)(handle))
+#define MPI_Info_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Info_f2c(handle) ((MPI_Info)(handle))
+#define MPI_Message_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Message_f2c(handle) ((MPI_Message)(handle))
+#define MPI_Op_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Op_f2c(handle) ((MPI_Op)(handle))
+#define MPI_Request_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Request_f2c(handle) ((MPI_Request)(handle))
+#define MPI_Win_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Win_f2c(handle) ((MPI_Win)(handle))
+#define MPI_Type_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Type_f2c(handle) ((MPI_Datatype)(handle))
+#define PMPI_Comm_c2f MPI_Comm_c2f
+#define PMPI_Comm_f2c MPI_Comm_f2c
+#define PMPI_Errhandler_c2f MPI_Errhandler_c2f
+#define PMPI_Errhandler_f2c MPI_Errhandler_f2c
+#define PMPI_Group_c2f MPI_Group_c2f
+#define PMPI_Group_f2c MPI_Group_f2c
+#define PMPI_Info_c2f MPI_Info_c2f
+#define PMPI_Info_f2c MPI_Info_f2c
+#define PMPI_Message_c2f MPI_Message_c2f
+#define PMPI_Message_f2c MPI_Message_f2c
+#define PMPI_Op_c2f MPI_Op_c2f
+#define PMPI_Op_f2c MPI_Op_f2c
+#define PMPI_Request_c2f MPI_Request_c2f
+#define PMPI_Request_f2c MPI_Request_f2c
+#define PMPI_Win_c2f MPI_Win_c2f
+#define PMPI_Win_f2c MPI_Win_f2c
+#define PMPI_Type_c2f MPI_Type_c2f
+#define PMPI_Type_f2c MPI_Type_f2c
+
+/* Every function has a second name, with a P before it, for profiling tools. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are parts of a declaration */
+#define LAMA_MPI_FUNCTION(type, name, parameters)                                                  \
+    type name parameters;                                                                          \
+    type P##name parameters
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#include "mpi_collectives.h"
+#include "mpi_communicators.h"
+#include "mpi_datatypes.h"
+#include "mpi_environment.h"
+#include "mpi_messages.h"
+#include "mpi_windows.h"
+
+#undef LAMA_MPI_FUNCTION
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

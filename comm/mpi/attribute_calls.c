@@ -1,0 +1,297 @@
+/* Keys and attributes, of communicators, datatypes and windows. */
+#include "comm/mpi/attributes.h"
+#include "comm/rma/window.h"
+
+struct owner {
+    enum owner_kind kind;
+    int handle;
+    struct attribute **attributes;
+    struct window *window;
+};
+
+static bool find_owner(struct call *call, struct owner *owner)
+{
+    struct datatype *type;
+
+    if (owner->kind == OWNER_TYPE) {
+        if (call_find_type(call, owner->handle, &type))
+            owner->attributes = &type->attributes;
+    } else if (owner->kind == OWNER_WINDOW ? call_find_window(call, owner->handle, &owner->window)
+                                           : call_find_communicator(call, owner->handle)) {
+        owner->attributes = &call->communicator->attributes;
+    }
+    return owner->attributes != NULL;
+}
+
+static bool find_key(struct call *call, enum owner_kind owner_kind, int handle, struct key **key)
+{
+    *key = table_get(&call->rank->keys, handle_index(HANDLE_KEY, handle));
+    return call_check(call, *key && (*key)->owner_kind == owner_kind, MPI_ERR_KEYVAL,
+                      "it is none of the program's for this kind of object");
+}
+
+static int create_key(struct call call, enum owner_kind owner_kind, MPI_Copy_function *copy,
+                      MPI_Delete_function *delete, int *handle, void *state)
+{
+    if (!call_check_pointer(&call, handle))
+        return call.result;
+
+    struct key *key = process_allocate(call.rank->process, sizeof *key);
+    *handle = call_add_handle(&call, &call.rank->keys, HANDLE_KEY, key);
+    *key = (struct key){.handle = *handle,
+                        .owner_kind = owner_kind,
+                        .references = 1,
+                        .copy = (program_function *)copy,
+                        .delete = (program_function *)delete,
+                        .state = state};
+    return MPI_SUCCESS;
+}
+
+static int free_key(struct call call, enum owner_kind owner_kind, int *handle)
+{
+    struct key *key;
+
+    if (call_check_pointer(&call, handle) && find_key(&call, owner_kind, *handle, &key)) {
+        /* A function for deleting may free its key once for each attribute. */
+        if (!key->is_freed) {
+            key->is_freed = true;
+            key_release(call.rank, key);
+        }
+        *handle = MPI_KEYVAL_INVALID;
+    }
+    return call.result;
+}
+
+static int set(struct call call, struct owner owner, int key, void *value, enum attribute_kind kind)
+{
+    struct attribute attribute = {.kind = kind, .value = value};
+
+    if (find_owner(&call, &owner) && find_key(&call, owner.kind, key, &attribute.key))
+        attribute_set(&call, owner.attributes, owner.handle, attribute);
+    return call.result;
+}
+
+static int delete_one(struct call call, struct owner owner, int handle)
+{
+    struct key *key;
+
+    if (find_owner(&call, &owner) && find_key(&call, owner.kind, handle, &key))
+        attribute_delete(&call, owner.attributes, owner.handle, key);
+    return call.result;
+}
+
+/* What C gets of an attribute, and what Fortran gets. */
+struct views {
+    bool is_set;
+    void *pointer;
+    MPI_Aint integer;
+};
+
+static struct views view_integer(int *integer)
+{
+    return (struct views){*integer != MPI_UNDEFINED, integer, *integer};
+}
+
+static struct views view_attribute(struct attribute *attribute)
+{
+    if (!attribute)
+        return (struct views){0};
+    return (struct views){
+        true, attribute->kind == ATTRIBUTE_POINTER ? attribute->value : &attribute->value,
+        attribute->kind == ATTRIBUTE_INTEGER ? attribute->integer : (MPI_Aint)attribute->value};
+}
+
+/* Fortran's key is one more than C's. */
+static struct views view_window(struct window *window, int key)
+{
+    switch (key - (key % 2 == 0)) {
+    case MPI_WIN_BASE:
+        return (struct views){true, window->base, (MPI_Aint)window->base};
+    case MPI_WIN_SIZE:
+        return (struct views){true, &window->size, window->size};
+    case MPI_WIN_DISP_UNIT:
+        return view_integer(&window->unit);
+    case MPI_WIN_CREATE_FLAVOR:
+        return view_integer(&window->flavour);
+    default:
+        return view_integer(&window->model);
+    }
+}
+
+static int get(struct call call, struct owner owner, int handle, void *value, int *flag,
+               enum attribute_kind kind)
+{
+    struct views views;
+    struct key *key;
+
+    if (!find_owner(&call, &owner) || !call_check_pointer(&call, value))
+        return call.result;
+    if (owner.kind == OWNER_COMMUNICATOR && attribute_of_world(call.rank, handle))
+        views = view_integer(attribute_of_world(call.rank, handle));
+    else if (owner.window && handle >= MPI_WIN_BASE && handle <= MPI_WIN_MODEL + 1)
+        views = view_window(owner.window, handle);
+    else if (find_key(&call, owner.kind, handle, &key))
+        views = view_attribute(attribute_find(*owner.attributes, key));
+    else
+        return call.result;
+    if (views.is_set)
+        memcpy(value, kind == ATTRIBUTE_POINTER ? (void *)&views.pointer : &views.integer,
+               sizeof views.pointer);
+    return call_answer(&call, flag, views.is_set);
+}
+
+/* MPI_DUP_FN, under the name by which programs that were built for MPICH know it. */
+int MPIR_Dup_fn(MPI_Comm oldcomm, int keyval, void *extra_state, void *attribute_val_in,
+                void *attribute_val_out, int *flag)
+{
+    (void)oldcomm;
+    (void)keyval;
+    (void)extra_state;
+    memcpy(attribute_val_out, &attribute_val_in, sizeof attribute_val_in);
+    *flag = true;
+    return MPI_SUCCESS;
+}
+
+void MPII_Keyval_set_proxy(int keyval, program_function *copy_proxy, program_function *delete_proxy)
+{
+    struct key *key = table_get(&CALL_BEGIN().rank->keys, handle_index(HANDLE_KEY, keyval));
+
+    key->copy_proxy = copy_proxy;
+    key->delete_proxy = delete_proxy;
+}
+
+#define OWNER(owner_kind, object) ((struct owner){.kind = (owner_kind), .handle = (object)})
+
+int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy_fn,
+                            MPI_Comm_delete_attr_function *delete_fn, int *keyval,
+                            void *extra_state)
+{
+    return create_key(CALL_BEGIN(), OWNER_COMMUNICATOR, copy_fn, delete_fn, keyval, extra_state);
+}
+PUBLIC_NAME(MPI_Comm_create_keyval);
+
+int PMPI_Comm_free_keyval(int *keyval)
+{
+    return free_key(CALL_BEGIN(), OWNER_COMMUNICATOR, keyval);
+}
+PUBLIC_NAME(MPI_Comm_free_keyval);
+
+int PMPI_Comm_set_attr(MPI_Comm comm, int keyval, void *attribute_val)
+{
+    return set(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval, attribute_val,
+               ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Comm_set_attr);
+
+int MPII_Comm_set_attr(MPI_Comm comm, int keyval, void *value, enum attribute_kind kind)
+{
+    return set(call_begin("PMPI_Comm_set_attr"), OWNER(OWNER_COMMUNICATOR, comm), keyval, value,
+               kind);
+}
+
+int PMPI_Comm_get_attr(MPI_Comm comm, int keyval, void *attribute_val, int *flag)
+{
+    return get(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval, attribute_val, flag,
+               ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Comm_get_attr);
+
+int MPII_Comm_get_attr(MPI_Comm comm, int keyval, void *value, int *flag, enum attribute_kind kind)
+{
+    return get(call_begin("PMPI_Comm_get_attr"), OWNER(OWNER_COMMUNICATOR, comm), keyval, value,
+               flag, kind);
+}
+
+int PMPI_Comm_delete_attr(MPI_Comm comm, int keyval)
+{
+    return delete_one(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval);
+}
+PUBLIC_NAME(MPI_Comm_delete_attr);
+
+int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *copy_fn,
+                            MPI_Type_delete_attr_function *delete_fn, int *keyval,
+                            void *extra_state)
+{
+    return create_key(CALL_BEGIN(), OWNER_TYPE, copy_fn, delete_fn, keyval, extra_state);
+}
+PUBLIC_NAME(MPI_Type_create_keyval);
+
+int PMPI_Type_free_keyval(int *keyval)
+{
+    return free_key(CALL_BEGIN(), OWNER_TYPE, keyval);
+}
+PUBLIC_NAME(MPI_Type_free_keyval);
+
+int PMPI_Type_set_attr(MPI_Datatype datatype, int keyval, void *attribute_val)
+{
+    return set(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval, attribute_val, ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Type_set_attr);
+
+int MPII_Type_set_attr(MPI_Datatype datatype, int keyval, void *value, enum attribute_kind kind)
+{
+    return set(call_begin("PMPI_Type_set_attr"), OWNER(OWNER_TYPE, datatype), keyval, value, kind);
+}
+
+int PMPI_Type_get_attr(MPI_Datatype datatype, int keyval, void *attribute_val, int *flag)
+{
+    return get(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval, attribute_val, flag,
+               ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Type_get_attr);
+
+int MPII_Type_get_attr(MPI_Datatype datatype, int keyval, void *value, int *flag,
+                       enum attribute_kind kind)
+{
+    return get(call_begin("PMPI_Type_get_attr"), OWNER(OWNER_TYPE, datatype), keyval, value, flag,
+               kind);
+}
+
+int PMPI_Type_delete_attr(MPI_Datatype datatype, int keyval)
+{
+    return delete_one(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval);
+}
+PUBLIC_NAME(MPI_Type_delete_attr);
+
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn,
+                           MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state)
+{
+    return create_key(CALL_BEGIN(), OWNER_WINDOW, copy_fn, delete_fn, keyval, extra_state);
+}
+PUBLIC_NAME(MPI_Win_create_keyval);
+
+int PMPI_Win_free_keyval(int *keyval)
+{
+    return free_key(CALL_BEGIN(), OWNER_WINDOW, keyval);
+}
+PUBLIC_NAME(MPI_Win_free_keyval);
+
+int PMPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val)
+{
+    return set(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval, attribute_val, ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Win_set_attr);
+
+int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, enum attribute_kind kind)
+{
+    return set(call_begin("PMPI_Win_set_attr"), OWNER(OWNER_WINDOW, win), keyval, value, kind);
+}
+
+int PMPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag)
+{
+    return get(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval, attribute_val, flag,
+               ATTRIBUTE_POINTER);
+}
+PUBLIC_NAME(MPI_Win_get_attr);
+
+int MPII_Win_get_attr(MPI_Win win, int keyval, void *value, int *flag, enum attribute_kind kind)
+{
+    return get(call_begin("PMPI_Win_get_attr"), OWNER(OWNER_WINDOW, win), keyval, value, flag,
+               kind);
+}
+
+int PMPI_Win_delete_attr(MPI_Win win, int keyval)
+{
+    return delete_one(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval);
+}
+PUBLIC_NAME(MPI_Win_delete_attr);

@@ -1,0 +1,136 @@
+#include "comm/mpi/attributes.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* The predefined keys are every other number. Fortran's are those between them. */
+int *attribute_of_world(struct rank *rank, int key)
+{
+    return key >= MPI_TAG_UB && key <= MPI_APPNUM + 1
+               ? &rank->world_attributes[(key - MPI_TAG_UB) / 2]
+               : NULL;
+}
+
+void attributes_set_up(struct rank *rank)
+{
+    *attribute_of_world(rank, MPI_TAG_UB) = INT_MAX;
+    *attribute_of_world(rank, MPI_HOST) = MPI_PROC_NULL;
+    *attribute_of_world(rank, MPI_IO) = MPI_ANY_SOURCE;
+    *attribute_of_world(rank, MPI_WTIME_IS_GLOBAL) = false;
+    *attribute_of_world(rank, MPI_UNIVERSE_SIZE) = rank->world_size;
+    *attribute_of_world(rank, MPI_LASTUSEDCODE) = MPI_ERR_LASTCODE;
+    *attribute_of_world(rank, MPI_APPNUM) = MPI_UNDEFINED;
+}
+
+void key_release(struct rank *rank, struct key *key)
+{
+    if (--key->references > 0)
+        return;
+    table_remove(&rank->keys, handle_index(HANDLE_KEY, key->handle));
+    free(key);
+}
+
+struct attribute *attribute_find(struct attribute *attributes, const struct key *key)
+{
+    while (attributes && attributes->key != key)
+        attributes = attributes->older;
+    return attributes;
+}
+
+static void insert(struct call *call, struct attribute **place, struct attribute model)
+{
+    struct attribute *attribute = process_allocate(call->rank->process, sizeof *attribute);
+
+    *attribute = model;
+    attribute->older = *place;
+    attribute->key->references++;
+    *place = attribute;
+}
+
+static bool call_delete(struct call *call, int handle, const struct attribute *attribute)
+{
+    const struct key *key = attribute->key;
+    struct program_arguments arguments = {
+        {handle, key->handle, (int)attribute->kind}, {attribute->value, key->state}, key->delete};
+    int error = !key->delete ? MPI_SUCCESS
+                : key->delete_proxy
+                    ? program_call(key->delete_proxy, SIGNATURE_DELETE_PROXY, arguments)
+                    : program_call(key->delete, SIGNATURE_DELETE_ATTRIBUTE, arguments);
+
+    return call_check(call, !error, error, "an attribute's function for deleting fails");
+}
+
+/* The program's function may itself change the list. */
+bool attribute_delete(struct call *call, struct attribute **attributes, int handle, struct key *key)
+{
+    struct attribute *attribute = attribute_find(*attributes, key);
+
+    if (attribute && !call_delete(call, handle, attribute))
+        return false;
+    while (*attributes && *attributes != attribute)
+        attributes = &(*attributes)->older;
+    if (*attributes) {
+        *attributes = attribute->older;
+        free(attribute);
+        key_release(call->rank, key);
+    }
+    return true;
+}
+
+bool attribute_set(struct call *call, struct attribute **attributes, int handle,
+                   struct attribute attribute)
+{
+    struct attribute *old = attribute_find(*attributes, attribute.key);
+
+    if (!old) {
+        insert(call, attributes, attribute);
+    } else if (call_delete(call, handle, old)) {
+        old->kind = attribute.kind;
+        old->value = attribute.value;
+    }
+    return !call->result;
+}
+
+bool attributes_copy(struct call *call, const struct attribute *from, int handle,
+                     struct attribute **to)
+{
+    for (; from; from = from->older) {
+        const struct key *key = from->key;
+        struct attribute copy = *from;
+        int is_wanted = false;
+        struct program_arguments arguments = {{handle, key->handle, (int)from->kind},
+                                              {key->state, from->value, &copy.value, &is_wanted},
+                                              key->copy};
+        int error = !key->copy ? MPI_SUCCESS
+                    : key->copy_proxy
+                        ? program_call(key->copy_proxy, SIGNATURE_COPY_PROXY, arguments)
+                        : program_call(key->copy, SIGNATURE_COPY_ATTRIBUTE, arguments);
+
+        if (!call_check(call, !error, error, "an attribute's function for copying fails"))
+            return false;
+        if (is_wanted) {
+            insert(call, to, copy);
+            to = &(*to)->older;
+        }
+    }
+    return true;
+}
+
+/* The newest first, as MPI_Finalize must. */
+bool attributes_delete_all(struct call *call, struct attribute **attributes, int handle)
+{
+    while (*attributes)
+        if (!attribute_delete(call, attributes, handle, (*attributes)->key))
+            return false;
+    return true;
+}
+
+void attributes_drop(struct attribute **attributes)
+{
+    while (*attributes) {
+        struct attribute *newest = *attributes;
+
+        *attributes = newest->older;
+        free(newest);
+    }
+}

@@ -1,0 +1,76 @@
+/* The arguments with which a collective describes a block for each of several members. */
+#ifndef COMM_MPI_BLOCKS_H
+#define COMM_MPI_BLOCKS_H
+
+#include "comm/coll/collectives.h"
+#include "comm/mpi/entry.h"
+
+enum side_form {
+    SIDE_SINGLE,  /* one block, for whomever */
+    SIDE_REGULAR, /* a count and a type */
+    SIDE_VARYING, /* counts, and displacements in elements */
+    SIDE_TYPED,   /* counts, types, and displacements in bytes */
+};
+
+/* What is sent, or what is received. */
+struct side {
+    enum side_form form;
+    const void *buffer;
+    int count;
+    MPI_Datatype type;
+    const int *counts;
+    const int *displacements;
+    const MPI_Aint *wide_displacements; /* in place of the others */
+    const MPI_Datatype *types;
+};
+
+static inline struct side side_single(const void *buffer, int count, MPI_Datatype type)
+{
+    return (struct side){.form = SIDE_SINGLE, .buffer = buffer, .count = count, .type = type};
+}
+
+static inline struct side side_regular(const void *buffer, int count, MPI_Datatype type)
+{
+    return (struct side){.form = SIDE_REGULAR, .buffer = buffer, .count = count, .type = type};
+}
+
+static inline struct side side_varying(const void *buffer, const int *counts,
+                                       const int *displacements, MPI_Datatype type)
+{
+    return (struct side){.form = SIDE_VARYING,
+                         .buffer = buffer,
+                         .type = type,
+                         .counts = counts,
+                         .displacements = displacements};
+}
+
+static inline struct side side_typed(const void *buffer, const int *counts,
+                                     const int *displacements, const MPI_Aint *wide_displacements,
+                                     const MPI_Datatype *types)
+{
+    return (struct side){SIDE_TYPED,         buffer, 0, MPI_DATATYPE_NULL, counts, displacements,
+                         wide_displacements, types};
+}
+
+/* The blocks start as {0}, and the caller frees their `each`, even after a failure. */
+bool call_find_blocks(struct call *call, const struct side *side, int count, struct blocks *blocks);
+
+/* A rooted collective's root, and this rank's part in it. */
+struct role {
+    bool is_root;
+    bool takes_part; /* it has data of its own, as the root of an intercommunicator has not */
+};
+
+bool call_find_role(struct call *call, MPI_Comm handle, int root, struct role *role);
+
+static inline bool call_is_in_place(const struct call *call, const void *buffer)
+{
+    return buffer == MPI_IN_PLACE && !communicator_is_inter(call->communicator);
+}
+
+static inline struct schedule *call_schedule(const struct call *call)
+{
+    return schedule_create(call->rank, call->communicator);
+}
+
+#endif

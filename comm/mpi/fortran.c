@@ -1,0 +1,105 @@
+/* Fortran's kinds of numbers, as gfortran has them, and its way to ignore a status. */
+#include "comm/mpi/objects.h"
+#include "common/text.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+/* libmpichfort sets these when it starts. */
+MPI_Fint *MPI_F_STATUS_IGNORE;
+MPI_Fint *MPI_F_STATUSES_IGNORE;
+
+/* Each with the decimal digits and the decimal exponent that it holds. */
+static const struct kind {
+    int type_class;
+    int precision;
+    int range;
+    MPI_Datatype type;
+} kinds[] = {
+    {MPI_TYPECLASS_INTEGER, 0, 2, MPI_INTEGER1},
+    {MPI_TYPECLASS_INTEGER, 0, 4, MPI_INTEGER2},
+    {MPI_TYPECLASS_INTEGER, 0, 9, MPI_INTEGER4},
+    {MPI_TYPECLASS_INTEGER, 0, 18, MPI_INTEGER8},
+    {MPI_TYPECLASS_REAL, 6, 37, MPI_REAL4},
+    {MPI_TYPECLASS_REAL, 15, 307, MPI_REAL8},
+    {MPI_TYPECLASS_REAL, LDBL_DIG, 4931, MPI_LONG_DOUBLE},
+    {MPI_TYPECLASS_REAL, 33, 4931, MPI_REAL16},
+    {MPI_TYPECLASS_COMPLEX, 6, 37, MPI_COMPLEX8},
+    {MPI_TYPECLASS_COMPLEX, 15, 307, MPI_COMPLEX16},
+    {MPI_TYPECLASS_COMPLEX, LDBL_DIG, 4931, MPI_C_LONG_DOUBLE_COMPLEX},
+    {MPI_TYPECLASS_COMPLEX, 33, 4931, MPI_COMPLEX32},
+};
+
+int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype)
+{
+    struct call call = CALL_BEGIN();
+
+    for (size_t i = ARRAY_LENGTH(kinds); i-- > 0;)
+        if (kinds[i].type_class == typeclass && (int)handle_basic_size(kinds[i].type) == size)
+            return call_answer(&call, datatype, kinds[i].type);
+    return call_raise(call, MPI_ERR_ARG, "no type of that class has that size");
+}
+PUBLIC_NAME(MPI_Type_match_size);
+
+/* The same arguments must give the same handle, which the program cannot free. */
+static MPI_Datatype find_or_create(struct call *call, const struct datatype *model,
+                                   struct recipe recipe)
+{
+    size_t size = (size_t)recipe.integer_count * sizeof(int);
+
+    for (uint32_t index = 0; index < call->rank->types.size; index++) {
+        const struct datatype *known = table_get(&call->rank->types, index);
+
+        if (known && known->recipe.combiner == recipe.combiner &&
+            memcmp(known->recipe.integers, recipe.integers, size) == 0)
+            return known->handle;
+    }
+
+    struct datatype *type = datatype_create_basic(model->size, model->alignment);
+    if (!type)
+        process_abort(call->rank->process, 1, "out of memory for a datatype");
+    type->number = model->number;
+    type->is_committed = type->is_permanent = true;
+    type->recipe = recipe;
+    type->recipe.integers =
+        memcpy(call_allocate_integers(call, recipe.integer_count), recipe.integers, size);
+    return type_give_handle(call, type);
+}
+
+/* MPI_UNDEFINED is negative, and so asks for nothing. */
+static int select_kind(struct call call, struct kind wanted, int combiner, MPI_Datatype *handle)
+{
+    int integers[] = {wanted.precision, wanted.range};
+    bool has_precision = wanted.type_class != MPI_TYPECLASS_INTEGER;
+    struct recipe recipe = {.combiner = combiner,
+                            .integer_count = 1 + has_precision,
+                            .integers = &integers[!has_precision]};
+
+    for (const struct kind *kind = kinds; kind < kinds + ARRAY_LENGTH(kinds); kind++)
+        if (kind->type_class == wanted.type_class && kind->precision >= wanted.precision &&
+            kind->range >= wanted.range)
+            return call_answer(&call, handle,
+                               find_or_create(&call, handle_type(call.rank, kind->type), recipe));
+    return call_raise(call, MPI_ERR_ARG, "no type has that precision and range");
+}
+
+int PMPI_Type_create_f90_integer(int r, MPI_Datatype *newtype)
+{
+    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_INTEGER, 0, r, 0},
+                       MPI_COMBINER_F90_INTEGER, newtype);
+}
+PUBLIC_NAME(MPI_Type_create_f90_integer);
+
+int PMPI_Type_create_f90_real(int p, int r, MPI_Datatype *newtype)
+{
+    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_REAL, p, r, 0},
+                       MPI_COMBINER_F90_REAL, newtype);
+}
+PUBLIC_NAME(MPI_Type_create_f90_real);
+
+int PMPI_Type_create_f90_complex(int p, int r, MPI_Datatype *newtype)
+{
+    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_COMPLEX, p, r, 0},
+                       MPI_COMBINER_F90_COMPLEX, newtype);
+}
+PUBLIC_NAME(MPI_Type_create_f90_complex);

@@ -1,0 +1,69 @@
+/* What the entry points for one kind of object offer to the others. The functions that set up and
+ * clear are for MPI_Init and MPI_Finalize. */
+#ifndef COMM_MPI_OBJECTS_H
+#define COMM_MPI_OBJECTS_H
+
+#include "comm/mpi/entry.h"
+
+/* attributes.c. An object's attributes are a list, which starts as NULL. Copying and deleting call
+ * the program, and are false if that fails; dropping does not. */
+void attributes_set_up(struct rank *rank);
+int *attribute_of_world(struct rank *rank, int key);
+bool attributes_copy(struct call *call, const struct attribute *from, int handle,
+                     struct attribute **to);
+bool attributes_delete_all(struct call *call, struct attribute **attributes, int handle);
+void attributes_drop(struct attribute **attributes);
+
+/* communicator.c. A name starts as NULL. Giving a handle takes over the caller's reference, and
+ * passes on the error handler of the call's communicator. */
+void communicators_set_up(struct rank *rank);
+void communicators_clear(struct rank *rank);
+MPI_Comm communicator_give_handle(struct call *call, struct communicator *communicator);
+int name_set(struct call *call, char **name, const char *text);
+int name_get(struct call *call, const char *name, char *text, int *length);
+
+/* communicator_create.c. Collectives over the call's communicator. The second is NULL for the
+ * colour MPI_UNDEFINED. */
+struct communicator *communicator_clone(struct call *call);
+struct communicator *communicator_split(struct call *call, int colour, int key);
+
+/* generalized.c. Each returns the program's error. Abandoning frees only a complete request's
+ * state. */
+int generalized_query(const struct request *request, MPI_Status *status);
+int generalized_free(const struct request *request);
+int generalized_abandon(const struct request *request);
+int generalized_cancel(const struct request *request);
+
+/* group.c. Giving a handle takes over the caller's reference. */
+MPI_Group group_give_handle(struct call *call, struct group *group);
+
+/* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
+int group_compare(struct rank *rank, const struct group *first, const struct group *second);
+void groups_clear(struct rank *rank);
+
+/* info.c. An info may be NULL for reading. Without memory, these end the job. */
+void infos_set_up(struct rank *rank);
+void infos_clear(struct rank *rank);
+struct info *info_copy(struct rank *rank, const struct info *model);
+const char *info_find(const struct info *info, const char *key);
+void info_set(struct rank *rank, struct info *info, const char *key, const char *value);
+void info_destroy(void *info);
+
+/* operation.c. Checks that the operation can reduce the type. */
+bool call_find_operation(struct call *call, MPI_Op handle, const struct datatype *type,
+                         struct operation *operation);
+
+/* type_*.c. Giving a handle takes over the caller's reference. */
+void types_create_predefined(struct rank *rank);
+void types_clear(struct rank *rank);
+MPI_Datatype type_give_handle(struct call *call, struct datatype *type);
+
+/* Keeps the handle valid until the schedule ends, for the program's operation. */
+void type_lend_handle(struct datatype *type, struct schedule *schedule);
+
+/* window.c. The call's errors go to the window's handler from then on. */
+struct window;
+bool call_find_window(struct call *call, MPI_Win handle, struct window **window);
+void windows_clear(struct rank *rank);
+
+#endif

@@ -1,0 +1,252 @@
+#include "comm/rma/access.h"
+
+#include "comm/core/outbox.h"
+#include "comm/core/progress.h"
+
+#include <stdlib.h>
+
+/* For one target. They bound our memory, and that of its answers. */
+enum {
+    MOST_UNDER_WAY = 256,
+    MOST_UNANSWERED = 32
+};
+
+struct access {
+    struct completion completion;
+    struct list node;
+    struct target *target;
+    struct request *request;
+    uint32_t index;
+    struct access_plan plan;
+    size_t sent;
+    unsigned unanswered;
+    struct lease lease;
+};
+
+static void finish(struct completion *completion)
+{
+    struct access *access = OWNER_OF(completion, struct access, completion);
+    struct window *window = access->target->window;
+
+    memory_return(&access->lease);
+    datatype_release(access->plan.origin.type);
+    datatype_release(access->plan.result.type);
+    datatype_release(access->plan.remote.type);
+    access->target->under_way--;
+    window->under_way--;
+    if (access->request)
+        request_end_protocol(access->request);
+    table_remove(&window->rank->accesses, access->index);
+    free(access);
+}
+
+static struct access *create(struct target *target, const struct access_plan *plan,
+                             struct request *request)
+{
+    struct rank *rank = target->window->rank;
+    struct access *access = process_allocate(rank->process, sizeof *access);
+    struct datatype *types[] = {plan->origin.type, plan->result.type, plan->remote.type};
+
+    *access = (struct access){
+        .completion = {1, finish}, .target = target, .request = request, .plan = *plan};
+    if (!table_add(&rank->accesses, access, &access->index))
+        process_abort(rank->process, 1, "there is no room for another one-sided operation");
+    for (size_t i = 0; i < sizeof types / sizeof(struct datatype *); i++)
+        if (types[i])
+            datatype_hold(types[i]);
+    target->under_way++;
+    target->window->under_way++;
+    process_note_work(rank->process);
+    return access;
+}
+
+/* What is sent may end inside an element. */
+static size_t count_of(const struct data *remote)
+{
+    return (remote->size - 1) / remote->type->size + 1;
+}
+
+static bool try_copy(const struct target *target, const struct access_plan *plan)
+{
+    char *base;
+
+    if (!window_find_mapped(target->window, target->member, &base))
+        return false;
+
+    struct data remote = data_describe(address_add(base, (ptrdiff_t)plan->remote.buffer),
+                                       count_of(&plan->remote), plan->remote.type);
+    if (plan->kind == ACCESS_UPDATE)
+        data_copy(&plan->origin, &remote);
+    else
+        data_copy(&remote, &plan->result);
+    return true;
+}
+
+static bool try_transfer(struct access *access)
+{
+    const struct access_plan *plan = &access->plan;
+    const struct datatype *type = plan->remote.type;
+    struct target *target = access->target;
+    const struct window_card *card = window_card(target->window, target->member);
+    struct endpoint *endpoint = peer_endpoint(target->peer);
+    struct transfer transfer = {
+        .is_put = plan->kind == ACCESS_UPDATE,
+        .local = plan->kind == ACCESS_UPDATE ? plan->origin.contiguous : plan->result.contiguous,
+        .local_region = &access->lease.region,
+        .length = plan->remote.size,
+        .remote_address =
+            card->base + (uintptr_t)plan->remote.buffer + (uintptr_t)type->true_lower_bound,
+        .remote_key = card->key,
+        .remote_key_length = card->key_length,
+    };
+
+    return target->window->flavour != WINDOW_DYNAMIC && transfer.local &&
+           datatype_is_contiguous(type, count_of(&plan->remote)) && endpoint &&
+           endpoint->can_transfer && !endpoint->prefers_packets &&
+           memory_lease(target->window->rank->process, endpoint->link, transfer.local,
+                        transfer.length, &access->lease) &&
+           endpoint->link->transfer(endpoint, &transfer, &access->completion);
+}
+
+/* Lists the runs of the next piece, which ends with a whole number. */
+static struct access_packet plan_piece(const struct access *access, struct run *runs)
+{
+    const struct access_plan *plan = &access->plan;
+    const struct target *target = access->target;
+    size_t left = plan->remote.size - access->sent;
+    size_t run_count = left > 0 ? ACCESS_MOST_RUNS : 0;
+    enum number number = left > 0 ? plan->remote.type->number : NUMBER_NONE;
+    size_t length = left > 0
+                        ? datatype_list_runs(
+                              plan->remote.type, (ptrdiff_t)plan->remote.buffer, access->sent,
+                              left < ACCESS_MOST_BYTES ? left : ACCESS_MOST_BYTES, runs, &run_count)
+                        : 0;
+
+    return (struct access_packet){
+        .header = outbox_header(target->peer, PACKET_ACCESS),
+        .access = access->index,
+        .window = window_card(target->window, target->member)->index,
+        .member = target->window->communicator->group->own,
+        .kind = (uint8_t)plan->kind,
+        .operation = (uint8_t)plan->operation,
+        .number = (uint8_t)number,
+        .run_count = (uint32_t)run_count,
+        .offset = access->sent,
+        .length = length == left ? length
+                                 : length - length % arithmetic_packed_size(&arithmetics[number]),
+    };
+}
+
+static bool try_send_piece(struct access *access)
+{
+    const struct access_plan *plan = &access->plan;
+    struct peer *peer = access->target->peer;
+    struct run runs[ACCESS_MOST_RUNS];
+    struct access_packet head = plan_piece(access, runs);
+    size_t runs_size = head.run_count * sizeof *runs;
+    size_t carried = plan->origin.size > 0 ? head.length : 0;
+    char *packet = outbox_reserve(peer, sizeof head + runs_size + carried + plan->compare.size);
+
+    if (!packet)
+        return false;
+    memcpy(packet, &head, sizeof head);
+    memcpy(packet + sizeof head, runs, runs_size);
+    packet += sizeof head + runs_size;
+    data_read(&plan->origin, access->sent, carried, packet);
+    data_read(&plan->compare, 0, plan->compare.size, packet + carried);
+    outbox_commit(peer, NULL);
+    access->sent += head.length;
+    access->unanswered++;
+    access->target->unanswered++;
+    completion_hold(&access->completion);
+    return true;
+}
+
+static bool advance(struct target *target)
+{
+    bool progressed = false;
+
+    while (target->unanswered < MOST_UNANSWERED) {
+        struct access *access = OWNER_OF(target->queue.next, struct access, node);
+
+        if (!try_send_piece(access))
+            break;
+        progressed = true;
+        if (access->sent < access->plan.remote.size)
+            continue;
+        list_remove(&access->node);
+        completion_release(&access->completion);
+        if (list_is_empty(&target->queue)) {
+            list_remove(&target->busy_node);
+            break;
+        }
+    }
+    return progressed;
+}
+
+static void enqueue(struct access *access)
+{
+    struct target *target = access->target;
+
+    if (list_is_empty(&target->queue))
+        list_append(&target->window->rank->busy_targets, &target->busy_node);
+    list_append(&target->queue, &access->node);
+    advance(target);
+}
+
+void access_start(struct target *target, const struct access_plan *plan, struct request *request)
+{
+    if (plan->remote.size == 0 || (!plan->is_atomic && try_copy(target, plan))) {
+        if (request)
+            request_end_protocol(request);
+        return;
+    }
+    while (target->under_way >= MOST_UNDER_WAY)
+        progress_wait(target->window->rank, WAIT_FOR_LINKS);
+
+    struct access *access = create(target, plan, request);
+    if (!plan->is_atomic && try_transfer(access))
+        completion_release(&access->completion);
+    else
+        enqueue(access);
+}
+
+void access_signal(struct target *target, enum access_kind kind)
+{
+    enqueue(create(target, &(struct access_plan){.kind = kind}, NULL));
+}
+
+bool access_advance_all(struct rank *rank)
+{
+    bool progressed = false;
+
+    for (struct list *node = rank->busy_targets.next, *next; node != &rank->busy_targets;
+         node = next) {
+        next = node->next;
+        progressed |= advance(OWNER_OF(node, struct target, busy_node));
+    }
+    return progressed;
+}
+
+bool access_take_answer(struct peer *peer, const char *bytes, size_t length)
+{
+    struct answer_packet answer;
+
+    if (length < sizeof answer)
+        return false;
+    memcpy(&answer, bytes, sizeof answer);
+    length -= sizeof answer;
+
+    struct access *access = table_get(&peer->rank->accesses, answer.access);
+    if (!access || access->target->peer != peer || access->unanswered == 0 ||
+        (length > 0 &&
+         (length > access->plan.result.size || answer.offset > access->plan.result.size - length)))
+        return false;
+    if (length > 0)
+        data_write(&access->plan.result, answer.offset, length, bytes + sizeof answer);
+    access->target->window->was_refused |= answer.is_refused != 0;
+    access->target->unanswered--;
+    access->unanswered--;
+    completion_release(&access->completion);
+    return true;
+}

@@ -1,0 +1,31 @@
+/* One-sided operations, at their origin. A put or a get goes the first of these ways that is open:
+ * a copy, where the target's memory is mapped here; the link's put or get, where the data is
+ * contiguous at both ends; or packets. All else goes as packets, which the target serves whenever
+ * it is in the library. An access is complete when it is so at both ends. */
+#ifndef COMM_RMA_ACCESS_H
+#define COMM_RMA_ACCESS_H
+
+#include "comm/coll/kernels.h"
+#include "comm/rma/packets.h"
+#include "comm/rma/window.h"
+
+struct access_plan {
+    enum access_kind kind;
+    enum operation_kind operation;
+    bool is_atomic;
+    struct data origin;  /* empty where nothing is sent */
+    struct data result;  /* empty where nothing is fetched */
+    struct data remote;  /* with its offset from the target's base for a buffer */
+    struct data compare; /* of a swap */
+};
+
+/* The request may be NULL. Its protocol ends with the access. */
+void access_start(struct target *target, const struct access_plan *plan, struct request *request);
+
+/* Starts one of the kinds that have no data. */
+void access_signal(struct target *target, enum access_kind kind);
+
+/* True if anything was sent. */
+bool access_advance_all(struct rank *rank);
+
+#endif

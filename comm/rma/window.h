@@ -1,0 +1,124 @@
+/* A window: memory that the members of a communicator open to each other's one-sided operations.
+ * access.h has the operations, epoch.h their synchronisation, and serve.c the target's side. */
+#ifndef COMM_RMA_WINDOW_H
+#define COMM_RMA_WINDOW_H
+
+#include "comm/core/request.h"
+
+/* With MPI's values. */
+enum window_flavour {
+    WINDOW_CREATED = 1,
+    WINDOW_ALLOCATED,
+    WINDOW_DYNAMIC,
+    WINDOW_SHARED,
+};
+
+enum lock {
+    LOCK_NONE,
+    LOCK_SHARED,
+    LOCK_EXCLUSIVE,
+};
+
+/* What each member tells the others. */
+struct window_card {
+    uint64_t base; /* in a shared window, from the start of the mapping */
+    uint64_t size;
+    uint32_t unit;
+    uint32_t index;
+    uint64_t key_length;
+    char key[];
+};
+
+/* A member as we deal with it, from the first time that we do. */
+struct target {
+    struct window *window;
+    int member;
+    struct peer *peer;
+    struct list node;
+
+    struct list queue;     /* accesses that are not wholly sent */
+    struct list busy_node; /* while there are any */
+    size_t under_way;      /* accesses */
+    unsigned unanswered;   /* packets */
+
+    enum lock lock;   /* that the program has on it */
+    bool must_unlock; /* we did ask for one */
+    bool is_started;  /* it is in the group of MPI_Win_start */
+    bool needs_post;
+    unsigned posts; /* that it has sent, and that we have not used */
+};
+
+struct window {
+    struct rank *rank;
+    struct communicator *communicator; /* its own */
+    uint32_t index;
+    int flavour;
+    void *base;
+    ptrdiff_t size;
+    int unit;
+    int model;
+    struct info *info; /* the entry points keep these two */
+
+    struct lease lease;
+    char *cards;
+    size_t card_size;
+    char *mapping; /* of a shared window */
+    size_t mapping_size;
+    struct list attachments; /* of a dynamic one */
+
+    /* As an origin. */
+    struct target **targets; /* by member; NULL until used */
+    struct list known_targets;
+    size_t under_way;
+    bool was_refused; /* an access lay outside its target's memory */
+    bool is_fenced;
+    bool locks_all;
+    bool locks_all_unchecked;
+    int lock_count;
+    struct group *started;
+
+    /* As a target. */
+    bool is_posted;
+    int completions_due;
+    enum lock lock;
+    int lock_holders;
+    struct list lock_waiters;
+};
+
+struct window_plan {
+    enum window_flavour flavour;
+    void *base; /* of a created one */
+    size_t size;
+    int unit;
+};
+
+/* A collective. The window takes over the reference to the communicator. It is NULL for all if any
+ * member gets no memory, or cannot share it. */
+struct window *window_create(struct rank *rank, struct communicator *communicator,
+                             const struct window_plan *plan);
+
+/* Needs no messages; all accesses to and from it must be over. */
+void window_destroy(struct window *window);
+
+static inline struct window_card *window_card(const struct window *window, int member)
+{
+    return (struct window_card *)(void *)(window->cards + (size_t)member * window->card_size);
+}
+
+struct target *window_target(struct window *window, int member);
+
+/* Whether a member's memory is in our address space, and where it starts. */
+bool window_find_mapped(const struct window *window, int member, char **base);
+
+/* For a dynamic window. False if the memory overlaps some that is attached; or is not attached. */
+bool window_attach(struct window *window, void *base, size_t size);
+bool window_detach(struct window *window, const void *base);
+
+/* Whether our own part has so many bytes at that offset from its base. */
+bool window_holds(const struct window *window, struct run run);
+
+/* A collective that maps `mapping_size` shared bytes, and sets the base. False if this member could
+ * not. */
+bool window_map_shared(struct window *window);
+
+#endif
