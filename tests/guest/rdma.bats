@@ -4,7 +4,7 @@ load ../mpi/mpi
 setup_file() {
     need qemu-system-x86_64 cpio depmod
     export RESULTS=$BATS_FILE_TMPDIR
-    build_programs "$RESULTS" loads
+    build_programs "$RESULTS" loads windows
     "$BATS_TEST_DIRNAME/boot" v2 "$RESULTS" "$(printf '%q ' "$BATS_TEST_DIRNAME/rdma" "$BUILD")" 3>&- ||
         fail "$(tail -n 40 "$RESULTS/console")"
 }
@@ -51,4 +51,10 @@ moved() {
 
 @test "a read-only buffer arrives right" {
     moved read_only
+}
+
+@test "one-sided puts and gets are RDMA writes and reads" {
+    moved window
+    # Both ranks put 320,000 bytes into each of two windows, and get from each.
+    ((reads >= 4 && writes >= 4 * 312))
 }

@@ -66,7 +66,7 @@ start_endless() {
 }
 
 @test "a packet that breaks the protocol is refused" {
-    for forgery in 0 1 2 3 4 5; do
+    for forgery in {0..7}; do
         ends_with 'rank 1: a packet that claims to be from rank 0 breaks the protocol' \
             -N1 -n2 env FORGERY=$forgery faults forged
     done
@@ -79,7 +79,7 @@ start_endless() {
 
 @test "a wrong setting is named" {
     ends_with 'LAMA_MPI_LINK=tcp: write one of: auto ucx' LINK=tcp -n2 loads small
-    ends_with 'LAMA_MPI_EAGER_LIMIT=1M: write a number from 0 to 32768' EAGER_LIMIT=1M -n1 loads small
+    ends_with 'LAMA_MPI_EAGER_LIMIT=1M: write a number from 0 to 65536' EAGER_LIMIT=1M -n1 loads small
     ends_with 'LAMA_MPI_REGISTRATION_CACHE=lots' REGISTRATION_CACHE=lots -n1 loads small
     ends_with 'LAMA_MPI_EAGER=1: there is no such setting' EAGER=1 -n1 loads small
 }

@@ -1,6 +1,9 @@
 # The header, the exported names, and the ways to build a program.
 load ../common
 
+OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
+    MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77)
+
 setup_file() {
     export PREFIX=$BATS_FILE_TMPDIR/prefix
     make --silent -C "$BUILD" install DESTDIR="$PREFIX" >/dev/null 2>&1
@@ -15,7 +18,7 @@ setup() {
 }
 
 declared() {
-    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPI_\w+' "$ROOT/comm/mpi/mpi.h" | tr '\0' '\n' | sort
+    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPI_\w+' -h "$ROOT"/comm/include/*.h | tr '\0' '\n' | sort
 }
 
 @test "every constant, type and struct is as in Debian's MPICH" {
@@ -23,14 +26,14 @@ declared() {
     {
         printf '#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {\n'
         {
-            grep -oP '^#define \KMPI_(?!INCLUDED|VERSION|SUBVERSION)\w+' "$ROOT/comm/mpi/mpi.h" | sed 'p; s/.*/sizeof(&)/'
-            grep -oP '^typedef \w+ \KMPI_\w+(?=;)' "$ROOT/comm/mpi/mpi.h" | sed 's/.*/sizeof(&)/'
+            grep -oP '^#define \KMPI_\w+' "$ROOT/comm/include/mpi_constants.h" | sed 'p; s/.*/sizeof(&)/'
+            grep -oP '^typedef \w+ \KMPI_\w+(?=;)' "$ROOT/comm/include/mpi.h" | sed 's/.*/sizeof(&)/'
             printf 'offsetof(MPI_Status, %s)\n' count_lo count_hi_and_cancelled MPI_{SOURCE,TAG,ERROR}
             echo 'sizeof(MPI_Status)'
         } | sed 's/.*/printf("& %ld\\n", (long)(&));/'
         echo '}'
     } >values.c
-    cc -I"$ROOT/comm/mpi" values.c -o ours
+    cc -I"$ROOT/comm/include" values.c -o ours
     # shellcheck disable=SC2046 # several flags
     cc $(pkg-config --cflags mpich) values.c -o theirs
     diff <(./ours) <(./theirs)
@@ -40,22 +43,22 @@ declared() {
 @test "every prototype agrees with MPICH's" {
     {
         echo '#include <mpi.h>'
-        cc -E -P "$ROOT/comm/mpi/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPI_\w+ *\(' | sed 's/$/;/'
+        cc -E -P "$ROOT/comm/include/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPI_\w+ *\(' | sed 's/$/;/'
     } >both.c
-    (($(wc -l <both.c) > 150))
+    (($(wc -l <both.c) > 550))
     # shellcheck disable=SC2046 # several flags
     cc -fsyntax-only -w $(pkg-config --cflags mpich) both.c
 }
 
-@test "the library exports what the header declares, under both names, and nothing else" {
+@test "the library exports what the header declares, under both names, and what Fortran needs" {
     equal "$(nm --dynamic --defined-only --format=just-symbols "$PREFIX/lib/lama/libmpich.so.12" | sort)" \
-        "$(declared | sed 'p; s/^/P/' | sort)"
+        "$({ declared | sed 'p; s/^/P/' && printf '%s\n' "${OTHER_EXPORTS[@]}"; } | sort)"
     contains "$(readelf --dynamic "$PREFIX/lib/lama/libmpi.so.12")" 'soname: [libmpi.so.12]'
 }
 
-@test "the process is the library's only writable global" {
-    equal "$(objdump --syms "$BUILD"/comm/*/.libs/*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }')" \
-        this_process
+@test "the process is the library's only writable global, but for two that libmpichfort sets" {
+    equal "$(objdump --syms "$BUILD"/comm/*/.libs/*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }' | sort)" \
+        "$(printf '%s\n' MPI_F_STATUS{,ES}_IGNORE this_process | sort)"
 }
 
 @test "a tool can replace a function, and reach ours by its P name" {
@@ -66,7 +69,8 @@ int MPI_Barrier(MPI_Comm comm) { puts("barrier"); return PMPI_Barrier(comm); }
 EOF
     "$PREFIX/bin/lama-mpicc" -c tool.c
     "$PREFIX/bin/lama-mpicc" "${SOURCES[@]}" tool.o -o program
-    equal "$(./program | grep -c '^barrier')" 3
+    # The harness ends each case with one.
+    equal "$(./program | grep -c '^barrier')" "$(grep -c 'CASE(' "${SOURCES[0]}")"
 }
 
 @test "pkg-config gives the flags" {

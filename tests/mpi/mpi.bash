@@ -8,7 +8,7 @@ build_programs() {
     cp -P "$BUILD"/.libs/libmpi*.so* "$1"
     for name in "${@:2}"; do
         # shellcheck disable=SC2016 # for the dynamic linker
-        cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/mpi" -I"$ROOT" "$ROOT"/tests/mpi/programs/{"$name",harness}.c \
+        cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/include" -I"$ROOT" "$ROOT"/tests/mpi/programs/{"$name",harness}.c \
             -L"$1" -lmpi -Wl,-rpath,'$ORIGIN' -o "$1/$name" &
     done
     for name in "${@:2}"; do wait -n; done
@@ -25,7 +25,7 @@ mpi() {
 passes() {
     local printed
     printed=$(mpi "${@:2}" "$1" 2>&1) || fail "$* failed:" "$printed" || return
-    equal "$(grep -v '^type:' <<<"$printed" | sed 's/^passed //')" \
+    equal "$(grep -Ev '^(type|digest):' <<<"$printed" | sed 's/^passed //')" \
         "$(grep -oP '(?<!define )CASE\(\K\w+' "$ROOT/tests/mpi/programs/$1.c")"
 }
 

@@ -22,16 +22,20 @@ FAR=(-N2 -n2 loads)
 }
 
 @test "between nodes, a long message is one get, one put, or fragments; and UCX uses TCP" {
-    carried 'ucx get 5 5242880' "${FAR[@]}" large
+    carried 'ucx get 5 5242880' RENDEZVOUS=get "${FAR[@]}" large
     contains "$output" 'rank=0 endpoints=1' 'transports=tcp/eth0'
     equal "$(grep -o 'transports=.*' <<<"$output" | sort -u)" transports=tcp/eth0
     carried 'ucx put 5 5242880' RENDEZVOUS=put "${FAR[@]}" large
     carried 'ucx fragments 1 1048576' "${FAR[@]}" scattered
 }
 
+@test "over TCP, which has no RDMA, it is fragments unless told otherwise" {
+    carried 'ucx fragments 5 5242880' "${FAR[@]}" large
+}
+
 @test "with the registration cache off, it is a pipeline, but for memory from MPI_Alloc_mem" {
-    carried 'ucx rdma-fragments 20 5242880' REGISTRATION_CACHE=off RDMA_FRAGMENT=256k "${FAR[@]}" large
-    carried 'ucx get 5 5242880' REGISTRATION_CACHE=off RDMA_FRAGMENT=256k "${FAR[@]}" allocated
+    carried 'ucx rdma-fragments 20 5242880' RENDEZVOUS=get REGISTRATION_CACHE=off RDMA_FRAGMENT=256k "${FAR[@]}" large
+    carried 'ucx get 5 5242880' RENDEZVOUS=get REGISTRATION_CACHE=off RDMA_FRAGMENT=256k "${FAR[@]}" allocated
 }
 
 @test "within a node, each side copies half, and UCX is not opened" {
@@ -48,9 +52,18 @@ FAR=(-N2 -n2 loads)
     contains "$(received "$output")" 'shm fragments 10 5242880'
 }
 
+@test "memory from MPI_Alloc_mem is copied without the kernel, is reused, and does without its arena" {
+    need strace
+    run -0 mpi "${NEAR[@]::2}" strace -qq -f -e trace=process_vm_readv,process_vm_writev -e signal=none loads allocated
+    # Each rank reads the other's cookie.
+    equal "$(count_lines "$output" process_vm_)" 2
+    mpi "${NEAR[@]}" allocated_again
+    mpi "${NEAR[@]::2}" prlimit --fsize=1000000 loads allocated
+}
+
 @test "remapped and read-only buffers arrive right" {
     for nodes in 1 2; do
-        run -0 mpi -N$nodes -n2 loads remapped read_only
+        run -0 mpi RENDEZVOUS=get -N$nodes -n2 loads remapped read_only
         equal "${lines[*]}" 'passed remapped passed read_only'
     done
 }
@@ -77,6 +90,20 @@ FAR=(-N2 -n2 loads)
     as_user loads flood
 }
 
+@test "a rank in MPI_Finalize still serves the others, under either launcher" {
+    for launcher in pmi2 pmix; do
+        for nodes in 1 2; do
+            for name in late_cancel late_receive; do PATIENCE=20 mpi --mpi=$launcher -N$nodes -n2 loads $name; done
+        done
+    done
+}
+
+@test "under a limit on the size of files, shared memory is refused and kills nobody" {
+    mpi "${NEAR[@]::2}" prlimit --fsize=1000000 loads shared_window_too_large
+    run ! mpi "${NEAR[@]::2}" prlimit --fsize=1000 loads small
+    contains "$output" 'cannot make shared memory: File too large'
+}
+
 @test "endpoints open on first use" {
     run -0 mpi COUNTERS=yes -N1 -n16 --overcommit loads none
     equal "$(grep -c ' endpoints=[01] ' <<<"$output")" 16
@@ -92,9 +119,8 @@ FAR=(-N2 -n2 loads)
 
 # bats test_tags=slow
 @test "a message of over 2 GiB arrives between nodes, by each protocol" {
-    for setting in RENDEZVOUS={get,put,fragments} REGISTRATION_CACHE=off; do
-        PATIENCE=200 mpi "$setting" "${FAR[@]}" huge
-    done
+    for way in get put fragments; do PATIENCE=200 mpi RENDEZVOUS=$way "${FAR[@]}" huge; done
+    PATIENCE=200 mpi RENDEZVOUS=put REGISTRATION_CACHE=off "${FAR[@]}" huge
 }
 
 @test "Debian's NetPIPE runs unmodified under a map, on one node and across two" {
@@ -103,7 +129,7 @@ FAR=(-N2 -n2 loads)
         for mode in '' -i -a -S; do
             run -0 as_user LD_LIBRARY_PATH=/run/sandbox/bin LAMA_MPI_COUNTERS=yes srun --mpi=pmi2 -N$nodes -n2 \
                 --lama-map=node NPmpich2 $mode -n 5 -p 0 -u 2000000 -o /dev/null
-            contains "$(received "$output")" "$( ((nodes == 1)) && echo shm || echo ucx) get"
+            contains "$(received "$output")" "$( ((nodes == 1)) && echo shm get || echo ucx fragments)"
             [[ $mode == -i ]] || contains "$output" '1572864 bytes'
             [[ $mode != -i ]] || (($(count_lines "$output" 'Integrity check passed') > 30))
             lacks "$output" failed

@@ -42,10 +42,10 @@ all_pass() {
 }
 
 @test "with each kind of rendezvous" {
-    for setting in RENDEZVOUS={get,put,fragments} 'REGISTRATION_CACHE=off RDMA_FRAGMENT=16k'; do
+    for setting in RENDEZVOUS={get,put,fragments} 'RENDEZVOUS=put REGISTRATION_CACHE=off RDMA_FRAGMENT=16k'; do
         for nodes in 1 2; do
-            # shellcheck disable=SC2086 # there may be two settings
-            for program in messages model; do passes $program $setting -N$nodes -n2; done
+            # shellcheck disable=SC2086 # there may be several settings
+            for program in messages model; do passes $program EAGER_LIMIT=8k $setting -N$nodes -n2; done
         done
     done
 }
@@ -57,7 +57,7 @@ all_pass() {
 }
 
 @test "with ranks that sleep at once" {
-    passes model SPINS=0 YIELD_MICROSECONDS=0 -N2 -n4
+    passes model SPIN_MICROSECONDS=0 AWAKE_MICROSECONDS=0 -N2 -n4
 }
 
 @test "sixteen ranks share two cores" {
@@ -80,13 +80,14 @@ rank 1 has 0, at level 2 and 2, finalized 1'
 }
 
 @test "the suite is clean under AddressSanitizer and UBSan" {
+    local programs=(messages types model errors collectives reductions communicators windows)
     "$ROOT/contrib/build" "$BUILD/sanitized" --enable-werror --with-slurm --with-ucx --with-pmi2 \
         ${LAMA_SLURM:+"--with-slurm=$LAMA_SLURM"} 'CFLAGS=-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
     mkdir "$FILES/sanitized"
-    BUILD=$BUILD/sanitized build_programs "$FILES/sanitized" messages types model errors
-    for program in messages types model errors; do
-        as_user srun --mpi=pmi2 -N2 -n3 env ASAN_OPTIONS=detect_leaks=0,allocator_may_return_null=1 UCX_MEM_EVENTS=n \
-            LD_PRELOAD="$(cc -print-file-name=libasan.so)" /run/sandbox/sanitized/$program >/dev/null
+    BUILD=$BUILD/sanitized build_programs "$FILES/sanitized" "${programs[@]}"
+    for program in "${programs[@]}"; do
+        as_user srun --mpi=pmi2 -N2 -n5 env ASAN_OPTIONS=detect_leaks=0,allocator_may_return_null=1 UCX_MEM_EVENTS=n \
+            LD_PRELOAD="$(cc -print-file-name=libasan.so)" "/run/sandbox/sanitized/$program" >/dev/null
     done
 }
 

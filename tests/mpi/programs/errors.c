@@ -98,12 +98,45 @@ static void a_programs_handler_and_codes_are_used(void)
           strcmp(text, "out of cheese") == 0);
 }
 
+static void so_do_those_of_collectives_and_communicators(void)
+{
+    MPI_Group world, group;
+    MPI_Comm comm = WORLD;
+    double value = 0;
+    int number = MPI_TAG_UB;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_group(WORLD, &world);
+    REFUSED(MPI_Bcast(&value, 1, MPI_DOUBLE, size, WORLD), MPI_ERR_ROOT);
+    REFUSED(MPI_Bcast(MPI_IN_PLACE, 1, MPI_DOUBLE, 0, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_BAND, WORLD), MPI_ERR_OP);
+    REFUSED(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_REPLACE, WORLD), MPI_ERR_OP);
+    REFUSED(MPI_Allgatherv(&value, 1, MPI_DOUBLE, &value, NULL, NULL, MPI_DOUBLE, WORLD),
+            MPI_ERR_ARG);
+    REFUSED(MPI_Reduce_scatter(&value, &value, NULL, MPI_DOUBLE, MPI_SUM, WORLD), MPI_ERR_COUNT);
+    REFUSED(MPI_Neighbor_allgather(&value, 1, MPI_DOUBLE, &value, 1, MPI_DOUBLE, WORLD),
+            MPI_ERR_TOPOLOGY);
+    REFUSED(MPI_Comm_free(&comm), MPI_ERR_COMM);
+    REFUSED(MPI_Comm_remote_size(WORLD, &number), MPI_ERR_COMM);
+    REFUSED(MPI_Comm_create(WORLD, MPI_GROUP_NULL, &comm), MPI_ERR_GROUP);
+    REFUSED(MPI_Group_incl(world, 2, (int[]){0, 0}, &group), MPI_ERR_RANK);
+    REFUSED(MPI_Group_range_incl(world, 1, (int[][3]){{0, 0, 0}}, &group), MPI_ERR_ARG);
+    REFUSED(MPI_Cart_create(WORLD, 1, (int[]){size + 1}, (int[]){0}, 0, &comm), MPI_ERR_ARG);
+    REFUSED(MPI_Dims_create(7, 2, (int[]){2, 0}), MPI_ERR_DIMS);
+    REFUSED(MPI_Comm_set_attr(WORLD, MPI_TAG_UB, NULL), MPI_ERR_KEYVAL);
+    REFUSED(MPI_Info_set(MPI_INFO_NULL, "key", "value"), MPI_ERR_INFO);
+    REFUSED(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN);
+    REFUSED(MPI_Win_allocate(1L << 62, 1, MPI_INFO_NULL, WORLD, &value, &number), MPI_ERR_NO_MEM);
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(invalid_arguments_give_their_error_class),
         CASE(one_failed_request_of_several_shows_in_its_status),
         CASE(a_programs_handler_and_codes_are_used),
+        CASE(so_do_those_of_collectives_and_communicators),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -167,6 +167,77 @@ static void idle(void)
     CHECK(clock() - before < CLOCKS_PER_SEC / 2);
 }
 
+/* Blocks of several sizes come and go, while one stays. */
+static void allocated_again(void)
+{
+    unsigned char *blocks[3] = {NULL};
+    int lengths[3] = {0};
+
+    for (unsigned round = 0; round < 30; round++) {
+        unsigned which = round < 3 ? round : round % 2 * 2;
+
+        MPI_Free_mem(blocks[which]);
+        lengths[which] = 20000 + (int)(round * 77777 % 300000);
+        MPI_Alloc_mem(lengths[which], MPI_INFO_NULL, &blocks[which]);
+        if (rank == 0)
+            fill(blocks[which], lengths[which], which);
+        MPI_Bcast(blocks[which], lengths[which], MPI_BYTE, 0, WORLD);
+        for (unsigned i = 0; i < 3; i++)
+            CHECK(holds(blocks[i], lengths[i], i));
+    }
+}
+
+/* Rank 0 is in MPI_Finalize long before rank 1 needs it, and has never sent to it. */
+static void needed_in_finalize(bool cancels)
+{
+    enum {
+        LENGTH = 1 << 20
+    };
+    unsigned char *bytes = allocate(LENGTH);
+    MPI_Request request;
+    MPI_Status status;
+    int is_right;
+
+    fill(bytes, LENGTH, rank);
+    if (rank == 0 && !cancels) {
+        MPI_Buffer_attach(allocate(2 * LENGTH), 2 * LENGTH);
+        MPI_Bsend(bytes, LENGTH, MPI_BYTE, 1, 0, WORLD);
+    } else if (rank == 1) {
+        usleep(300000);
+        if (cancels) {
+            MPI_Issend(bytes, 1, MPI_BYTE, 0, 0, WORLD, &request);
+            MPI_Cancel(&request);
+        } else {
+            MPI_Irecv(bytes, LENGTH, MPI_BYTE, 0, 0, WORLD, &request);
+        }
+        MPI_Wait(&request, &status);
+        MPI_Test_cancelled(&status, &is_right);
+        CHECK(cancels ? is_right : holds(bytes, LENGTH, 0));
+    }
+    free(bytes);
+    exit(MPI_Finalize());
+}
+
+static void late_cancel(void)
+{
+    needed_in_finalize(true);
+}
+
+static void late_receive(void)
+{
+    needed_in_finalize(false);
+}
+
+static void shared_window_too_large(void)
+{
+    MPI_Win window;
+    void *base;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    CHECK(MPI_Win_allocate_shared(1 << 20, 1, MPI_INFO_NULL, WORLD, &base, &window) ==
+          MPI_ERR_NO_MEM);
+}
+
 static void huge(void)
 {
     const int count = (1 << 29) + 1000; /* of four bytes */
@@ -188,9 +259,21 @@ static void huge(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(deny),      CASE(small),    CASE(large),     CASE(allocated),
-        CASE(scattered), CASE(remapped), CASE(read_only), CASE(denied_later),
-        CASE(flood),     CASE(idle),     CASE(huge),
+        CASE(deny),
+        CASE(small),
+        CASE(large),
+        CASE(allocated),
+        CASE(scattered),
+        CASE(remapped),
+        CASE(read_only),
+        CASE(denied_later),
+        CASE(flood),
+        CASE(idle),
+        CASE(huge),
+        CASE(late_cancel),
+        CASE(late_receive),
+        CASE(shared_window_too_large),
+        CASE(allocated_again),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -117,7 +117,7 @@ static void a_synchronous_send_waits_for_its_receive(void)
 static void buffered_sends_need_no_receiver_and_reuse_their_buffer(void)
 {
     enum {
-        LENGTH = 50001
+        LENGTH = 200001, /* too long to leave before its receive, over any link */
     };
     unsigned char *bytes = allocate(LENGTH);
 
@@ -235,7 +235,7 @@ static bool cancel(MPI_Request *request)
 
 static void what_is_not_matched_can_be_cancelled(void)
 {
-    unsigned char *bytes = allocate(100000);
+    unsigned char *bytes = allocate(200000);
     MPI_Request request;
     int found;
 
@@ -243,7 +243,7 @@ static void what_is_not_matched_can_be_cancelled(void)
     CHECK(cancel(&request));
     MPI_Issend(bytes, 1, MPI_BYTE, next, 2, WORLD, &request);
     CHECK(cancel(&request));
-    MPI_Isend(bytes, 100000, MPI_BYTE, next, 2, WORLD, &request);
+    MPI_Isend(bytes, 200000, MPI_BYTE, next, 2, WORLD, &request);
     CHECK(cancel(&request));
     MPI_Barrier(WORLD);
     MPI_Iprobe(MPI_ANY_SOURCE, 2, WORLD, &found, MPI_STATUS_IGNORE);
@@ -349,6 +349,33 @@ static void nobody_leaves_a_barrier_before_all_have_come(void)
     }
 }
 
+static int report_three_ints(void *state, MPI_Status *status)
+{
+    (void)state;
+    return MPI_Status_set_elements(status, MPI_INT, 3);
+}
+
+static int count_freeing(void *state)
+{
+    ++*(int *)state;
+    return MPI_SUCCESS;
+}
+
+static void a_generalized_request_completes_when_the_program_says(void)
+{
+    int freed = 0;
+    int is_done;
+    MPI_Request request;
+    MPI_Status status;
+
+    MPI_Grequest_start(report_three_ints, count_freeing, NULL, &freed, &request);
+    MPI_Test(&request, &is_done, &status);
+    CHECK(!is_done);
+    MPI_Grequest_complete(request);
+    MPI_Wait(&request, &status);
+    CHECK(freed == 1 && count_of(&status, MPI_INT) == 3);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -364,6 +391,7 @@ int main(int argc, char **argv)
         CASE(every_wait_and_test_completes_persistent_requests),
         CASE(a_freed_send_still_arrives),
         CASE(nobody_leaves_a_barrier_before_all_have_come),
+        CASE(a_generalized_request_completes_when_the_program_says),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -212,12 +212,38 @@ static void a_type_outlives_its_handle_and_tells_its_recipe(void)
     MPI_Type_free(&types[1]);
 }
 
+static void external32_is_big_endian_with_its_own_sizes(void)
+{
+    static const unsigned char expected[24] = {0xff, 0xff, 0xff, 0xfe, 0x3f, 0xc0,
+                                               0,    0,    0xc0, 0,    0x40};
+    struct mixture {
+        long integer;
+        float single;
+        long double extended;
+    } sent = {-2, 1.5F, -2.5L}, back = {0};
+    MPI_Aint places[] = {offsetof(struct mixture, integer), offsetof(struct mixture, single),
+                         offsetof(struct mixture, extended)};
+    unsigned char packed[sizeof expected];
+    MPI_Aint position = 0;
+    MPI_Datatype type;
+
+    MPI_Type_create_struct(3, (int[]){1, 1, 1}, places,
+                           (MPI_Datatype[]){MPI_LONG, MPI_FLOAT, MPI_LONG_DOUBLE}, &type);
+    MPI_Type_commit(&type);
+    MPI_Pack_external("external32", &sent, 1, type, packed, sizeof packed, &position);
+    CHECK(position == sizeof expected && memcmp(packed, expected, sizeof expected) == 0);
+    MPI_Unpack_external("external32", packed, sizeof packed, &(MPI_Aint){0}, &back, 1, type);
+    CHECK(back.integer == -2 && back.single == 1.5F && back.extended == -2.5L);
+    MPI_Type_free(&type);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(random_types_pack_and_travel_alike),
         CASE(a_scattered_receive_touches_only_its_elements),
         CASE(a_type_outlives_its_handle_and_tells_its_recipe),
+        CASE(external32_is_big_endian_with_its_own_sizes),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -1,0 +1,79 @@
+# Communicators, collectives and windows: that they are right, and what they cost.
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:80 pu:1' --nodes 3
+    build_programs "$FILES/bin" collectives reductions communicators windows costs
+}
+
+all_pass() {
+    for program in collectives reductions communicators windows; do passes $program "$@"; done
+}
+
+@test "on one node, for each number of ranks up to nine" {
+    for ranks in {1..9}; do all_pass -N1 "-n$ranks"; done
+}
+
+@test "on several nodes, with the ranks in blocks or in turns" {
+    all_pass RENDEZVOUS=get -N2 -n2 # with the link's puts and gets
+    all_pass -N3 -n7 --distribution=block
+    all_pass -N2 -n5 --distribution=cyclic --mpi=pmix
+}
+
+@test "over ucx within a node, and without cross-memory access" {
+    all_pass LINK=ucx -N1 -n4
+    all_pass CROSS_MEMORY=no -N1 -n4
+}
+
+# bats test_tags=slow
+@test "for more ranks" {
+    for ranks in 13 16 35; do PATIENCE=300 all_pass -N3 "-n$ranks"; done
+}
+
+@test "a sum has the same bits in every run" {
+    for _ in 1 2 3; do mpi -N2 -n7 reductions rounding_is_the_same_everywhere; done >"$BATS_TEST_TMPDIR/runs"
+    equal "$(grep digest "$BATS_TEST_TMPDIR/runs" | uniq -c | awk '{ print $1 }')" 3
+}
+
+# most FIELD LINK SRUN-ARGUMENT...: the largest sum of pieces or bytes that any rank received.
+most() {
+    mpi COUNTERS=yes "${@:3}" 2>&1 | awk -F '[ =]' -v field="$1" -v link="$2" '
+        $5 == link { sum[$3] += field == "pieces" ? $9 : $11 }
+        END { for (rank in sum) if (sum[rank] > most) most = sum[rank]; print most + 0 }'
+}
+
+@test "of 50 ranks, none gets more messages than six rounds bring" {
+    for name in barrier bcast reduce allreduce scan gather scatter alltoall; do
+        pieces=$(most pieces shm -N1 -n50 costs $name)
+        ((pieces >= 1 && pieces <= 6)) || fail "$name: $pieces"
+    done
+    # A round's arc is two messages where it passes the last rank.
+    for name in allgather reduce_scatter; do
+        pieces=$(most pieces shm -N1 -n50 costs $name)
+        ((pieces >= 6 && pieces <= 12)) || fail "$name: $pieces"
+    done
+}
+
+@test "nobody gets more than twice the bytes of a long reduction" {
+    for name in reduce allreduce; do
+        bytes=$(most bytes shm -N1 -n16 costs $name 1048576)
+        ((bytes > 1048576 && bytes < 2 * 1048576)) || fail "$name: $bytes"
+    done
+}
+
+@test "between two nodes, one message goes each way at most" {
+    for name in barrier bcast reduce allreduce; do
+        run -0 mpi COUNTERS=yes -N2 -n8 --distribution=cyclic costs $name
+        equal "$(grep -oP 'link=ucx .*pieces=\K\d+' <<<"$output" | paste -sd ' ')" \
+            "$([[ $name == bcast || $name == reduce ]] && echo 1 || echo 1 1)"
+    done
+}
+
+@test "a rank's memory grows with its peers, and hardly with the job" {
+    local small large
+    read -ra small < <(mpi -N1 -n16 costs ring | sort -n | tail -n 1)
+    read -ra large < <(PATIENCE=200 mpi -N1 -n160 --overcommit costs ring | sort -n | tail -n 1)
+    echo "# heap and inboxes: ${small[*]} at 16 ranks, ${large[*]} at 160" >&3
+    equal "${small[1]} ${large[1]}" '3 3'
+    ((large[0] - small[0] <= 32 * (160 - 16)))
+}
