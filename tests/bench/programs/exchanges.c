@@ -4,6 +4,7 @@
  *   sizes    one message there and back, at each size
  *   halo     a ring of any number of ranks, each of which computes and trades with both neighbours
  *   start    MPI_Init and MPI_Finalize
+ *   counted  1,000 short messages, each sent or received in counted(), for callgrind
  *   leave    end without MPI_Finalize, in which MPICH 4.0 hangs after a job on two nodes */
 #include "timer.h"
 
@@ -124,6 +125,19 @@ static void barrier(long repetitions)
         MPI_Barrier(WORLD);
 }
 
+/* The root changes, so that no library gains by letting one rank run ahead. */
+static void broadcast(long repetitions)
+{
+    for (int root = 0; root < 2 * repetitions; root++)
+        MPI_Bcast(rank == root % 2 ? outgoing : incoming, count, type, root % 2, WORLD);
+}
+
+static void allreduce(long repetitions)
+{
+    while (repetitions-- > 0)
+        MPI_Allreduce(outgoing, incoming, count / (int)sizeof(double), MPI_DOUBLE, MPI_SUM, WORLD);
+}
+
 static void report(const char *test, void (*run)(long), int bytes, double units)
 {
     count = bytes;
@@ -173,6 +187,11 @@ static void run_pair(void)
     source = MPI_ANY_SOURCE;
     report("match-any-source", match_in_reverse, 8, MATCHES);
     report("barrier", barrier, 0, 1);
+    report("bcast-8", broadcast, 8, 2);
+    report("bcast-1M", broadcast, MEBIBYTE, 2);
+    memset(outgoing, 0, MEBIBYTE);
+    report("allreduce-8", allreduce, 8, 1);
+    report("allreduce-1M", allreduce, MEBIBYTE, 1);
 }
 
 static void run_sizes(void)
@@ -214,6 +233,32 @@ static void run_halo(void)
         printf("halo %.1f any\n", (timer_now() - start) / STEPS);
 }
 
+__attribute__((noinline)) static void counted(int round)
+{
+    if (rank == 0)
+        MPI_Send(outgoing, 8, MPI_BYTE, other, 0, WORLD);
+    else
+        MPI_Recv(incoming, 8, MPI_BYTE, other, 0, WORLD, MPI_STATUS_IGNORE);
+    checksum = round;
+}
+
+/* Each message has been sent before its receive starts, so that no poll is in vain. */
+static void run_counted(void)
+{
+    type = MPI_BYTE;
+    count = 8;
+    there_and_back(100);
+    for (int i = 0; i < 1000; i++) {
+        if (rank == 0)
+            counted(i);
+        timer_meet();
+        timer_meet();
+        if (rank == 1)
+            counted(i);
+        timer_meet();
+    }
+}
+
 static void leave(void)
 {
     fflush(stdout);
@@ -244,6 +289,8 @@ int main(int argc, char **argv)
             run_sizes();
         else if (strcmp(argv[i], "halo") == 0)
             run_halo();
+        else if (strcmp(argv[i], "counted") == 0)
+            run_counted();
         else if (strcmp(argv[i], "leave") == 0)
             leave();
     }

@@ -1,6 +1,7 @@
 #include "timer.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -52,6 +53,11 @@ static long pass(long value)
     return value;
 }
 
+void timer_meet(void)
+{
+    pass(0);
+}
+
 static bool is_far(void)
 {
     double least = 1e9;
@@ -84,9 +90,12 @@ static int compare(const void *left, const void *right)
 
 void timer_report(const char *test, void (*run)(long repetitions), double units)
 {
+    const char *chosen = getenv("BENCH_TESTS");
     double times[BATCHES];
     long repetitions = 1;
 
+    if (fnmatch(chosen ? chosen : "*", test, FNM_EXTMATCH) != 0)
+        return;
     run(2);
     while (pass(time_batch(run, repetitions) < BATCH_NANOSECONDS / 2.0))
         repetitions *= 2;

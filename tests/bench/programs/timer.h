@@ -10,8 +10,12 @@
  * 4,096 zeros. */
 void timer_open(const char *path, int side);
 
-/* `run` does so many repetitions, each of `units` of whatever is timed. */
+/* `run` does so many repetitions, each of `units` of whatever is timed. BENCH_TESTS may hold a
+ * pattern for the tests to run. */
 void timer_report(const char *test, void (*run)(long repetitions), double units);
+
+/* Returns when both sides have come, without any library. */
+void timer_meet(void);
 
 double timer_now(void);
 
