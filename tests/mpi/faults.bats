@@ -68,7 +68,7 @@ start_endless() {
 @test "a packet that breaks the protocol is refused" {
     for forgery in {0..7}; do
         ends_with 'rank 1: a packet that claims to be from rank 0 breaks the protocol' \
-            -N1 -n2 env FORGERY=$forgery faults forged
+            -N1 -n2 env FORGERY="$forgery" faults forged
     done
 }
 
