@@ -23,21 +23,21 @@ libmpi_la_SOURCES = \
 	comm/coll/operation.c comm/coll/operation.h comm/coll/patterns.c comm/coll/patterns.h \
 	comm/coll/reduce.c comm/coll/schedule.c comm/coll/schedule.h comm/core/buffered.c \
 	comm/core/communicator.c comm/core/communicator.h comm/core/data.c comm/core/data.h \
-	comm/core/eager.h comm/core/group.c comm/core/group.h comm/core/matcher.c \
-	comm/core/matcher.h comm/core/memory.c comm/core/memory.h comm/core/outbox.c \
-	comm/core/outbox.h comm/core/process.c comm/core/process.h comm/core/program.c \
-	comm/core/program.h comm/core/progress.c comm/core/progress.h comm/core/protocol.h \
-	comm/core/rank.c comm/core/rank.h comm/core/receive.c comm/core/request.c \
-	comm/core/request.h comm/core/send.c comm/core/settings.c comm/core/settings.h \
-	comm/core/slice.c comm/core/table.c comm/core/table.h comm/core/wire.c comm/core/wire.h \
-	comm/datatype/datatype.c comm/datatype/datatype.h comm/datatype/external.c \
-	comm/datatype/external.h comm/datatype/number.h comm/datatype/pack.c comm/link/arena.c \
-	comm/link/arena.h comm/link/inbox.h comm/link/link.h comm/link/memory_file.c \
-	comm/link/memory_file.h comm/link/self.c comm/link/shm.c comm/link/shm.h \
-	comm/link/shm_memory.c comm/link/ucx.c comm/link/ucx.h comm/link/ucx_memory.c \
-	comm/link/ucx_packets.c comm/mpi/attribute_calls.c comm/mpi/attributes.c \
-	comm/mpi/attributes.h comm/mpi/blocks.c comm/mpi/blocks.h comm/mpi/collective_all.c \
-	comm/mpi/collective_neighbours.c comm/mpi/collective_reduce.c \
+	comm/core/eager.h comm/core/farewell.c comm/core/group.c comm/core/group.h \
+	comm/core/matcher.c comm/core/matcher.h comm/core/memory.c comm/core/memory.h \
+	comm/core/outbox.c comm/core/outbox.h comm/core/process.c comm/core/process.h \
+	comm/core/program.c comm/core/program.h comm/core/progress.c comm/core/progress.h \
+	comm/core/protocol.h comm/core/rank.c comm/core/rank.h comm/core/receive.c \
+	comm/core/request.c comm/core/request.h comm/core/send.c comm/core/settings.c \
+	comm/core/settings.h comm/core/slice.c comm/core/table.c comm/core/table.h \
+	comm/core/wire.c comm/core/wire.h comm/datatype/datatype.c comm/datatype/datatype.h \
+	comm/datatype/external.c comm/datatype/external.h comm/datatype/number.h \
+	comm/datatype/pack.c comm/link/arena.c comm/link/arena.h comm/link/inbox.h \
+	comm/link/link.h comm/link/memory_file.c comm/link/memory_file.h comm/link/self.c \
+	comm/link/shm.c comm/link/shm.h comm/link/shm_memory.c comm/link/ucx.c comm/link/ucx.h \
+	comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/attribute_calls.c \
+	comm/mpi/attributes.c comm/mpi/attributes.h comm/mpi/blocks.c comm/mpi/blocks.h \
+	comm/mpi/collective_all.c comm/mpi/collective_neighbours.c comm/mpi/collective_reduce.c \
 	comm/mpi/collective_rooted.c comm/mpi/communicator.c comm/mpi/communicator_create.c \
 	comm/mpi/completion.c comm/mpi/deprecated.c comm/mpi/entry.h comm/mpi/environment.c \
 	comm/mpi/error_handlers.c comm/mpi/errors.c comm/mpi/fortran.c comm/mpi/fortran.h \

@@ -1,18 +1,11 @@
 #include "comm/core/process.h"
 
-#include "comm/coll/collectives.h"
-#include "comm/core/memory.h"
-#include "comm/core/progress.h"
 #include "comm/core/wire.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
-
-/* How long the launcher may take to tell us that all are leaving, once one has left. */
-#define LEAVING_GRACE_NANOSECONDS 10000000000LL
 
 /* srun drops output that is still on its way when a step is killed. */
 #define MESSAGE_MICROSECONDS 200000
@@ -197,75 +190,4 @@ void process_start(struct process *process)
         process_abort(process, 1, "%s", error.text);
     process->main_thread = pthread_self();
     process->stage = PROCESS_RUNNING;
-}
-
-struct farewell {
-    struct boot *boot;
-    bool succeeded;
-    atomic_bool is_over;
-};
-
-static void *wait_for_all(void *argument)
-{
-    struct farewell *farewell = argument;
-
-    farewell->succeeded = farewell->boot->fence(farewell->boot);
-    atomic_store(&farewell->is_over, true);
-    return NULL;
-}
-
-static void serve_while_leaving(struct process *process, enum patience patience)
-{
-    progress_wait(process->current_rank, patience);
-    if (process->loss_time && process_now() - process->loss_time > LEAVING_GRACE_NANOSECONDS)
-        process_abort(process, 1, "rank %u is lost before MPI_Finalize", process->lost_process);
-}
-
-/* A barrier over UCX could not tell us when the links may close: its last messages would still be
- * on them. The launcher's can. It blocks, so it gets a thread, while this one helps those messages
- * along. */
-static void leave_through_launcher(struct process *process)
-{
-    struct farewell farewell = {.boot = process->boot};
-    pthread_t thread;
-
-    process->stage = PROCESS_CLOSING;
-    if (pthread_create(&thread, NULL, wait_for_all, &farewell) != 0)
-        process_abort(process, 1, "cannot start a thread in MPI_Finalize");
-    while (!atomic_load(&farewell.is_over))
-        serve_while_leaving(process, WAIT_BRIEFLY);
-    pthread_join(thread, NULL);
-    if (!farewell.succeeded)
-        process_abort(process, 1, "%s fails in MPI_Finalize", process->boot->name);
-}
-
-/* Until all have come, some may still need us, as for a buffered send. On one node that is all:
- * what is in an inbox outlasts its sender. */
-static void leave_through_barrier(struct process *process)
-{
-    struct rank *rank = process->current_rank;
-    struct schedule *schedule = schedule_create(rank, rank->world);
-
-    barrier_among(schedule, rank->world->group);
-
-    const struct request *barrier = schedule_close(schedule);
-    while (barrier->stage != STAGE_COMPLETE)
-        serve_while_leaving(process, WAIT_FOR_LINKS);
-}
-
-void process_finish(struct process *process)
-{
-    process->stage = PROCESS_LEAVING;
-    leave_through_barrier(process);
-    if (process->links[LINK_UCX] && process->host.process_count > 1)
-        leave_through_launcher(process);
-    process->stage = PROCESS_FINISHED;
-    memory_release_all(process);
-    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
-        if (process->links[kind])
-            process->links[kind]->close(process->links[kind]);
-    free(process->endpoints);
-    free(process->nodes);
-    boot_close(process->boot);
-    process->boot = NULL;
 }
