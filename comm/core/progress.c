@@ -49,9 +49,9 @@ static void watch_peers(struct process *process, long long now)
         return;
 
     unsigned next = (process->host.process + 1) % process->host.process_count;
-    struct endpoint *endpoint = process->stage == PROCESS_RUNNING ? process_endpoint(process, next)
-                                                                  : process->endpoints[next];
-    if (endpoint && endpoint->link->watch && process->stage == PROCESS_RUNNING)
+    struct endpoint *endpoint =
+        process->stage == PROCESS_RUNNING ? process_endpoint(process, next) : NULL;
+    if (endpoint && endpoint->link->watch)
         endpoint->link->watch(endpoint);
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
         if (process->links[kind] && process->links[kind]->check_peers)

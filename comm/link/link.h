@@ -69,6 +69,19 @@ struct endpoint {
     size_t most_to_copy; /* into a packet, rather than use commit_with(); 0 for no limit */
 };
 
+/* What a link starts from, and changes where it knows better. */
+static inline struct endpoint endpoint_usual(struct link *link, unsigned process)
+{
+    return (struct endpoint){
+        .link = link,
+        .process = process,
+        .can_transfer = true,
+        .eager_limit = 8192,
+        .crowded_eager_limit = 32768,
+        .fragment = 32768,
+    };
+}
+
 /* Local memory that is ready for transfers. A peer needs the key to reach it. */
 struct region {
     void *registration; /* the link's own; NULL if it has nothing to undo */

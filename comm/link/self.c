@@ -113,13 +113,8 @@ struct link *self_link_open(struct link_host *host, struct error *error)
         .poll = self_poll,
         .close = self_close,
     };
-    self->endpoint = (struct endpoint){.link = &self->link,
-                                       .process = host->process,
-                                       .can_transfer = true,
-                                       .commits_at_once = true,
-                                       .eager_limit = 8192,
-                                       .crowded_eager_limit = 32768,
-                                       .fragment = 32768};
+    self->endpoint = endpoint_usual(&self->link, host->process);
+    self->endpoint.commits_at_once = true;
     list_init(&self->packets);
     return &self->link;
 }

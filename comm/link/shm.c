@@ -134,14 +134,9 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
         free(peer);
         return NULL;
     }
-    peer->endpoint =
-        (struct endpoint){.link = link,
-                          .process = process,
-                          .can_transfer = shm->cross_memory && shm_can_reach_memory(&card),
-                          .commits_at_once = true,
-                          .eager_limit = 8192,
-                          .crowded_eager_limit = 32768,
-                          .fragment = 32768};
+    peer->endpoint = endpoint_usual(link, process);
+    peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&card);
+    peer->endpoint.commits_at_once = true;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->pid = card.pid;
     list_append(&shm->endpoints, &peer->node);

@@ -14,12 +14,7 @@ struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
     struct ucx_peer *peer = ucx->peers[process];
 
     if (!peer && (peer = calloc(1, sizeof *peer))) {
-        peer->endpoint = (struct endpoint){.link = &ucx->link,
-                                           .process = process,
-                                           .can_transfer = true,
-                                           .eager_limit = 8192,
-                                           .crowded_eager_limit = 32768,
-                                           .fragment = 32768};
+        peer->endpoint = endpoint_usual(&ucx->link, process);
         list_init(&peer->early);
         list_append(&ucx->known_peers, &peer->node);
         ucx->peers[process] = peer;

@@ -33,6 +33,9 @@ static inline struct call call_begin(const char *function)
 /* Calls the error handler, which may end the job, and returns the code. */
 int call_raise(struct call call, int code, const char *cause) __attribute__((cold));
 
+/* The same with MPI_ERR_ARG, for the functions that work outside MPI_Init and MPI_Finalize too. */
+int call_refuse_argument(const char *function, const char *cause);
+
 static inline bool call_check(struct call *call, bool condition, int code, const char *cause)
 {
     if (!condition)

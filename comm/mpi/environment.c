@@ -11,14 +11,6 @@ void call_refuse_stage(const char *function)
                   this_process.stage == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
 }
 
-/* For the functions that may be called at any time. */
-static int refuse_null(const char *function)
-{
-    return this_process.current_rank
-               ? call_raise(call_begin(function), MPI_ERR_ARG, "a pointer is null")
-               : MPI_ERR_ARG;
-}
-
 int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     struct process *process = &this_process;
@@ -86,7 +78,7 @@ PUBLIC_NAME(MPI_Finalize);
 int PMPI_Initialized(int *flag)
 {
     if (!flag)
-        return refuse_null(__func__);
+        return call_refuse_argument(__func__, "a pointer is null");
     *flag = this_process.stage != PROCESS_NEW;
     return MPI_SUCCESS;
 }
@@ -95,7 +87,7 @@ PUBLIC_NAME(MPI_Initialized);
 int PMPI_Finalized(int *flag)
 {
     if (!flag)
-        return refuse_null(__func__);
+        return call_refuse_argument(__func__, "a pointer is null");
     *flag = this_process.stage == PROCESS_FINISHED;
     return MPI_SUCCESS;
 }
@@ -131,7 +123,7 @@ PUBLIC_NAME(MPI_Is_thread_main);
 int PMPI_Get_version(int *version, int *subversion)
 {
     if (!version || !subversion)
-        return refuse_null(__func__);
+        return call_refuse_argument(__func__, "a pointer is null");
     *version = MPI_VERSION;
     *subversion = MPI_SUBVERSION;
     return MPI_SUCCESS;
@@ -141,7 +133,7 @@ PUBLIC_NAME(MPI_Get_version);
 int PMPI_Get_library_version(char *version, int *resultlen)
 {
     if (!version || !resultlen)
-        return refuse_null(__func__);
+        return call_refuse_argument(__func__, "a pointer is null");
     *resultlen = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "LAMA MPI " PACKAGE_VERSION);
     return MPI_SUCCESS;
 }
@@ -150,7 +142,7 @@ PUBLIC_NAME(MPI_Get_library_version);
 int PMPI_Get_processor_name(char *name, int *resultlen)
 {
     if (!name || !resultlen)
-        return refuse_null(__func__);
+        return call_refuse_argument(__func__, "a pointer is null");
     if (gethostname(name, MPI_MAX_PROCESSOR_NAME) != 0)
         name[0] = '\0';
     *resultlen = (int)strlen(name);

@@ -108,11 +108,9 @@ int call_raise(struct call call, int code, const char *cause)
     return code;
 }
 
-/* These two work outside MPI_Init and MPI_Finalize too. */
-static int refuse_code(const char *function)
+int call_refuse_argument(const char *function, const char *cause)
 {
-    return this_process.current_rank ? call_raise(call_begin(function), MPI_ERR_ARG,
-                                                  "the code is none, or a pointer is null")
+    return this_process.current_rank ? call_raise(call_begin(function), MPI_ERR_ARG, cause)
                                      : MPI_ERR_ARG;
 }
 
@@ -122,7 +120,7 @@ int PMPI_Error_class(int errorcode, int *errorclass)
     const struct added_code *added = find_added(rank, errorcode);
 
     if (!errorclass || !find_text(rank, errorcode))
-        return refuse_code(__func__);
+        return call_refuse_argument(__func__, "the code is none, or a pointer is null");
     *errorclass = added ? added->error_class : errorcode;
     return MPI_SUCCESS;
 }
@@ -133,7 +131,7 @@ int PMPI_Error_string(int errorcode, char *string, int *resultlen)
     const char *text = find_text(this_process.current_rank, errorcode);
 
     if (!text || !string || !resultlen)
-        return refuse_code(__func__);
+        return call_refuse_argument(__func__, "the code is none, or a pointer is null");
     *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "%s", text);
     return MPI_SUCCESS;
 }
