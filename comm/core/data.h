@@ -39,10 +39,23 @@ static inline struct data data_bytes(const void *bytes, size_t size)
 /* `size` packed bytes from `offset`. Where the data has a type, both are whole elements. */
 struct data data_part(const struct data *data, size_t offset, size_t size);
 
+/* A number or two, the commonest message, is not worth a call. */
+static inline void data_copy_bytes(char *to, const char *from, size_t length)
+{
+    if (length >= sizeof(uint64_t) && length <= 2 * sizeof(uint64_t)) {
+        size_t last = length - sizeof(uint64_t);
+
+        memcpy(to, from, sizeof(uint64_t));
+        memcpy(to + last, from + last, sizeof(uint64_t));
+    } else {
+        memcpy(to, from, length);
+    }
+}
+
 static inline void data_read(const struct data *data, size_t offset, size_t length, void *packed)
 {
     if (data->contiguous)
-        memcpy(packed, data->contiguous + offset, length);
+        data_copy_bytes(packed, data->contiguous + offset, length);
     else
         datatype_pack(data->type, data->buffer, offset, length, packed);
 }
@@ -51,7 +64,7 @@ static inline void data_write(const struct data *data, size_t offset, size_t len
                               const void *packed)
 {
     if (data->contiguous)
-        memcpy(data->contiguous + offset, packed, length);
+        data_copy_bytes(data->contiguous + offset, packed, length);
     else
         datatype_unpack(data->type, data->buffer, offset, length, packed);
 }

@@ -105,17 +105,20 @@ void matcher_clear(struct matcher *matcher)
         free(matcher->messages[pattern].buckets);
 }
 
-static void index_receives(struct matcher *matcher)
+__attribute__((noinline)) static void index_receives(struct matcher *matcher)
 {
-    while (!list_is_empty(&matcher->queued_receives)) {
-        struct posted *posted =
-            OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node);
+    struct list *queue = &matcher->queued_receives;
 
+    for (struct list *node = queue->next, *next; node != queue; node = next) {
+        struct posted *posted = OWNER_OF(node, struct posted, entry.node);
+
+        next = node->next;
         posted->is_indexed = true;
         posted->number = matcher->next_number++;
         matcher->receive_counts[pattern_of(&posted->entry.key)]++;
         index_add(&matcher->receives, &posted->entry);
     }
+    list_init(queue);
 }
 
 void matcher_unpost(struct matcher *matcher, struct posted *posted)
@@ -130,7 +133,8 @@ void matcher_unpost(struct matcher *matcher, struct posted *posted)
 
 struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key)
 {
-    index_receives(matcher);
+    if (!list_is_empty(&matcher->queued_receives))
+        index_receives(matcher);
 
     struct match_entry *exact = index_find(&matcher->receives, key);
     struct posted *earliest = exact ? OWNER_OF(exact, struct posted, entry) : NULL;

@@ -36,9 +36,21 @@ bool send_take_grant(struct peer *peer, const struct range_packet *range, const 
 bool send_take_credit(struct peer *peer, const struct range_packet *range);
 bool send_take_withdrawn(struct peer *peer, const struct range_packet *range);
 
-/* Starts a receive whose key is set; or one for a message that a probe has taken, which it frees.
- */
-void receive_start(struct request *request);
+/* For the next. False if the receive has to wait for its message. */
+bool receive_start_at_once(struct request *request);
+
+/* Starts a receive whose key is set. */
+HOT void receive_start(struct request *request)
+{
+    struct matcher *matcher = &request->rank->matcher;
+
+    if ((request->has_no_peer || matcher_has_messages(matcher)) && receive_start_at_once(request))
+        return;
+    request_begin(request);
+    matcher_post(matcher, &request->receive.posted, &request->key);
+}
+
+/* Starts one for a message that a probe has taken, and frees the message. */
 void receive_start_with(struct request *request, struct message *message);
 void receive_cancel(struct request *request);
 

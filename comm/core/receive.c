@@ -126,21 +126,18 @@ void receive_start_with(struct request *request, struct message *message)
     free_message(message);
 }
 
-void receive_start(struct request *request)
+bool receive_start_at_once(struct request *request)
 {
-    struct message *message =
-        request->has_no_peer ? NULL : receive_probe(request->rank, &request->key, true);
-
-    if (message) {
-        receive_start_with(request, message);
-        return;
-    }
-    request_begin(request);
     if (request->has_no_peer) {
+        request_begin(request);
         request_end_protocol(request);
-    } else {
-        matcher_post(&request->rank->matcher, &request->receive.posted, &request->key);
+        return true;
     }
+
+    struct message *message = receive_probe(request->rank, &request->key, true);
+    if (message)
+        receive_start_with(request, message);
+    return message != NULL;
 }
 
 void receive_cancel(struct request *request)

@@ -13,8 +13,7 @@
 
 enum {
     MOST_PACKETS_A_POLL = 64,
-    CELLS_WRITTEN_AHEAD = 16,
-    CELLS_READ_AHEAD = 2
+    CELLS_WRITTEN_AHEAD = 16
 };
 
 static void *shm_reserve(struct endpoint *endpoint, size_t length)
@@ -88,10 +87,6 @@ static bool shm_poll(struct link *link)
         /* The handler refuses an empty packet, and so this one too. */
         uint32_t length = cell->length <= LINK_MOST_PACKET ? (uint32_t)cell->length : 0;
 
-        /* In a run of packets, more are likely to follow. */
-        if (count > 0)
-            __builtin_prefetch(
-                &shm->inbox->cells[(shm->next.cell + CELLS_READ_AHEAD) % INBOX_CELLS]);
         link->host->deliver(link->host, link, cell->source,
                             inbox_advance(shm->inbox, &shm->next, length), length);
         atomic_store_explicit(&shm->inbox->consumed, inbox_pack(shm->next), memory_order_release);

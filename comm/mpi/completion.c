@@ -34,12 +34,6 @@ int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *ha
     return call->result;
 }
 
-HOT int read_status(const struct request *request, MPI_Status *status)
-{
-    return request->kind == REQUEST_GENERALIZED ? generalized_query(request, status)
-                                                : status_from_request(status, request);
-}
-
 /* The first request that fails chooses the handler. The program may have freed its communicator. */
 static void blame(struct call *call, const struct request *request)
 {
@@ -61,10 +55,12 @@ static void empty_status(MPI_Status *status)
         status->MPI_ERROR = MPI_SUCCESS;
 }
 
-/* NULL for MPI_REQUEST_NULL, and for a persistent request that is not started. */
+/* For a handle that has been checked. NULL for MPI_REQUEST_NULL, and for a persistent request that
+ * is not started. */
 HOT struct request *find_active(const struct call *call, MPI_Request handle)
 {
-    struct request *request = handle_request(call->rank, handle);
+    struct request *request =
+        table_get(&call->rank->requests, handle_index(HANDLE_REQUEST, handle));
 
     return request && request->stage != STAGE_INACTIVE ? request : NULL;
 }
@@ -81,16 +77,20 @@ HOT bool check_handles(struct call *call, int count, const MPI_Request *handles)
     return true;
 }
 
+static int end_generalized(const struct request *request, MPI_Status *status)
+{
+    int error = generalized_query(request, status);
+    int freeing = generalized_free(request);
+
+    return error ? error : freeing;
+}
+
 /* Hands a complete request over to the program, and returns its error without raising it. */
 HOT int retire(struct call *call, struct request *request, MPI_Request *handle, MPI_Status *status)
 {
-    int error = read_status(request, status);
+    int error = request->kind == REQUEST_GENERALIZED ? end_generalized(request, status)
+                                                     : status_from_request(status, request);
 
-    if (request->kind == REQUEST_GENERALIZED) {
-        int freeing = generalized_free(request);
-
-        error = error ? error : freeing;
-    }
     if (error)
         blame(call, request);
     if (request->is_persistent) {
@@ -275,7 +275,8 @@ int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
         return MPI_SUCCESS;
 
     const struct request *complete = find_active(&call, request);
-    int error = read_status(complete, status);
+    int error = complete->kind == REQUEST_GENERALIZED ? generalized_query(complete, status)
+                                                      : status_from_request(status, complete);
     if (error)
         blame(&call, complete);
     return error ? raise_blamed(call, error) : MPI_SUCCESS;
