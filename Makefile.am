@@ -5,38 +5,50 @@ AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 noinst_LTLIBRARIES = libcommon.la libaffinity.la
 
 libcommon_la_SOURCES = \
-	common/error.c common/error.h common/file.c common/file.h common/list.h common/text.c \
-	common/text.h common/words.c common/words.h
+	common/error.c common/error.h common/file.c common/file.h common/list.h common/markup.c \
+	common/markup.h common/text.c common/text.h common/words.c common/words.h
 
 libaffinity_la_SOURCES = \
-	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/process.c \
-	affinity/bind/process.h affinity/bounds.h affinity/layout/cohort.c \
-	affinity/layout/cohort.h affinity/layout/groups.c affinity/layout/groups.h \
-	affinity/layout/layout.c affinity/layout/layout.h affinity/layout/ledger.c \
-	affinity/layout/ledger.h affinity/layout/order.c affinity/layout/order.h \
-	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/selection.c \
-	affinity/layout/selection.h affinity/layout/sweep.c affinity/layout/sweep.h \
+	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \
+	affinity/bind/environment.h affinity/bind/openmp.c affinity/bind/openmp.h \
+	affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
+	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/census.c \
+	affinity/layout/census.h affinity/layout/cohort.c affinity/layout/cohort.h \
+	affinity/layout/equipment.c affinity/layout/equipment.h affinity/layout/gpu_cores.c \
+	affinity/layout/gpu_cores.h affinity/layout/gpu_map.c affinity/layout/gpu_map.h \
+	affinity/layout/groups.c affinity/layout/groups.h affinity/layout/layout.c \
+	affinity/layout/layout.h affinity/layout/ledger.c affinity/layout/ledger.h \
+	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/order.c \
+	affinity/layout/order.h affinity/layout/refusal.c affinity/layout/refusal.h \
+	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/sweep.c \
+	affinity/layout/sweep.h affinity/machine/device.c affinity/machine/device.h \
 	affinity/machine/discovery.c affinity/machine/discovery.h affinity/machine/encoding.c \
-	affinity/machine/encoding.h affinity/machine/isolation.c affinity/machine/memory.c \
-	affinity/machine/memory.h affinity/machine/topology.c affinity/machine/topology.h \
-	affinity/report/json.c affinity/report/report.c affinity/report/report.h \
+	affinity/machine/encoding.h affinity/machine/isolation.c affinity/machine/machine.c \
+	affinity/machine/machine.h affinity/machine/memory.c affinity/machine/memory.h \
+	affinity/machine/topology.c affinity/machine/topology.h affinity/report/csv.c \
+	affinity/report/drawing.c affinity/report/explanation.c affinity/report/json.c \
+	affinity/report/open_mpi.c affinity/report/panel.c affinity/report/panel.h \
+	affinity/report/report.c affinity/report/report.h affinity/report/scene.c \
+	affinity/report/scene.h affinity/report/slurm.c affinity/report/svg.c \
 	affinity/report/text.c affinity/request/cpulist.c affinity/request/cpulist.h \
 	affinity/request/grammar.c affinity/request/grammar.h affinity/request/level.c \
 	affinity/request/level.h affinity/request/options.c affinity/request/options.h \
-	affinity/request/request.c affinity/request/request.h affinity/request/site.c \
-	affinity/request/site.h
+	affinity/request/rankfile.c affinity/request/rankfile.h affinity/request/request.c \
+	affinity/request/request.h affinity/request/site.c affinity/request/site.h \
+	affinity/request/slots.c affinity/request/slots.h
 libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 
 bin_PROGRAMS = lama
 lama_SOURCES = \
-	affinity/cli/check.c affinity/cli/command.h affinity/cli/installation.c \
-	affinity/cli/installation.h affinity/cli/main.c affinity/cli/nodes.c \
-	affinity/cli/nodes.h affinity/cli/plan.c
+	affinity/cli/arguments.c affinity/cli/arguments.h affinity/cli/check.c \
+	affinity/cli/command.h affinity/cli/exec.c affinity/cli/installation.c \
+	affinity/cli/installation.h affinity/cli/launcher.c affinity/cli/launcher.h \
+	affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h affinity/cli/plan.c
 lama_LDADD = libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
-	docs/internals.md docs/mpi.md docs/performance.md docs/placement.md
+	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/hybrid.sbatch \
@@ -59,11 +71,11 @@ if HAVE_SLURM
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la
 libadapter_la_SOURCES = \
-	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/srun/command_line.c \
-	spank/srun/command_line.h spank/srun/distribution.c spank/srun/distribution.h \
-	spank/srun/relaunch.c spank/srun/relaunch.h spank/srun/sizing.c spank/srun/sizing.h \
-	spank/srun/wishes.c spank/srun/wishes.h spank/survey.c spank/survey.h spank/ticket.c \
-	spank/ticket.h
+	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/gres.c spank/gres.h \
+	spank/seats.c spank/seats.h spank/srun/command_line.c spank/srun/command_line.h \
+	spank/srun/distribution.c spank/srun/distribution.h spank/srun/relaunch.c \
+	spank/srun/relaunch.h spank/srun/sizing.c spank/srun/sizing.h spank/srun/wishes.c \
+	spank/srun/wishes.h spank/survey.c spank/survey.h spank/ticket.c spank/ticket.h
 
 slurmdir = $(libdir)/slurm
 slurm_LTLIBRARIES = spank_lama.la
@@ -71,11 +83,11 @@ spank_lama_la_SOURCES = \
 	spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
 	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
 	spank/srun/child.c spank/srun/child.h spank/srun/extent.c spank/srun/extent.h \
-	spank/srun/job.c spank/srun/job.h spank/srun/memo.c spank/srun/memo.h \
-	spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c spank/srun/probe.h \
-	spank/srun/srun.c spank/srun/stand_alone.c spank/srun/stand_alone.h \
-	spank/srun/step_ticket.c spank/srun/step_ticket.h spank/srun/supply.c \
-	spank/srun/supply.h
+	spank/srun/gpus.c spank/srun/gpus.h spank/srun/job.c spank/srun/job.h spank/srun/memo.c \
+	spank/srun/memo.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
+	spank/srun/probe.h spank/srun/rankfile_job.c spank/srun/rankfile_job.h spank/srun/srun.c \
+	spank/srun/stand_alone.c spank/srun/stand_alone.h spank/srun/step_ticket.c \
+	spank/srun/step_ticket.h spank/srun/supply.c spank/srun/supply.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map

@@ -3,12 +3,15 @@
 #define AFFINITY_BOUNDS_H
 
 enum {
-    MOST_VALUE_LENGTH = 4096,    /* characters in one option's value */
-    MOST_RANKS = 16777216,       /* also the most for any count or width in a request */
-    MOST_NODES = 1048576,        /* nodes in a plan */
-    MOST_NODE_THREADS = 16384,   /* hardware threads in one node */
-    MOST_OS_INDEX = 65535,       /* the highest number of a CPU or a NUMA node */
-    MOST_TOPOLOGY_MEBIBYTES = 32 /* an hwloc XML file */
+    MOST_VALUE_LENGTH = 4096,  /* characters in one option's value */
+    MOST_RANKS = 16777216,     /* also the most for any count or width in a request */
+    MOST_NODES = 1048576,      /* nodes in a plan */
+    MOST_NODE_THREADS = 16384, /* hardware threads in one node */
+    MOST_OS_INDEX = 65535,     /* the highest number of a CPU or a NUMA node */
+    MOST_DEVICES = 4096, /* GPUs and names of network devices in one node; more are passed over */
+    MOST_PATTERN_LENGTH = 64,     /* characters in a pattern for those names */
+    MOST_TOPOLOGY_MEBIBYTES = 32, /* an hwloc XML file */
+    MOST_RANKFILE_MEBIBYTES = 256
 };
 
 #endif

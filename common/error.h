@@ -15,6 +15,7 @@ enum error_kind {
 /* One line. The size is enough because foreign text gets in only through text_quote(). */
 struct error {
     enum error_kind kind;
+    bool lacks_room; /* more resources would help, and the caller may know how to ask for them */
     char text[1536];
 };
 
@@ -30,6 +31,13 @@ void error_append(struct error *error, const char *format, ...)
 static inline bool error_failed(const struct error *error)
 {
     (void)error;
+    return false;
+}
+
+/* Marks the error as a lack of room. */
+static inline bool error_for_room(struct error *error)
+{
+    error->lacks_room = true;
     return false;
 }
 

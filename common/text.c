@@ -42,6 +42,19 @@ bool text_scan_number(const char **cursor, unsigned most, unsigned *number)
     return true;
 }
 
+bool text_scan_run(const char **cursor, unsigned most, unsigned *number, unsigned *repeat)
+{
+    if (!text_scan_number(cursor, most, number))
+        return false;
+
+    const char *repeat_text = text_after(*cursor, "(x");
+    if (!repeat_text || !text_scan_number(&repeat_text, most, repeat))
+        *repeat = 1;
+    *cursor = strchrnul(*cursor, ',');
+    *cursor += **cursor == ',';
+    return true;
+}
+
 bool text_to_number(const char *text, unsigned most, unsigned *number)
 {
     unsigned value;
@@ -123,4 +136,28 @@ uint32_t text_digest(uint32_t digest, const char *text)
     for (; *text; text++)
         digest = (digest ^ (unsigned char)*text) * UINT32_C(16777619);
     return digest;
+}
+
+void text_write_escaped(FILE *stream, const char *text, const char *reserved)
+{
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~' || *text == '%' || strchr(reserved, *text))
+            fprintf(stream, "%%%02x", (unsigned char)*text);
+        else
+            fputc(*text, stream);
+}
+
+char *text_unescape(char *text)
+{
+    char *to = text;
+
+    for (const char *from = text; *from; to++) {
+        bool is_escape =
+            from[0] == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2]);
+
+        *to = is_escape ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
+        from += is_escape ? 3 : 1;
+    }
+    *to = '\0';
+    return text;
 }

@@ -21,7 +21,10 @@ struct quoted text_quote(const char *text);
  * there are none or the number exceeds `most`. */
 bool text_scan_number(const char **cursor, unsigned most, unsigned *number);
 
-/* The same for a whole string, with blanks allowed around the number. */
+/* Reads the next run of a list such as "4(x2),3", and moves past its comma. */
+bool text_scan_run(const char **cursor, unsigned most, unsigned *number, unsigned *repeat);
+
+/* Reads a whole string as a number, with blanks allowed around the number. */
 bool text_to_number(const char *text, unsigned most, unsigned *number);
 
 /* The first character that is neither a space nor a tab. */
@@ -41,6 +44,11 @@ const char *text_plural(size_t count);
 
 /* A string that the caller frees, or NULL without memory. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Writes `text` with %XX for each of the `reserved` bytes, for '%', and for all that are not
+ * printable ASCII; and undoes that, in place. */
+void text_write_escaped(FILE *stream, const char *text, const char *reserved);
+char *text_unescape(char *text);
 
 /* Builds a string with stdio: text_begin(), writes to `stream`, then text_end(), which gives a
  * string that the caller frees, or NULL if memory ran out on the way. */

@@ -41,6 +41,8 @@ static unsigned count_cpus_per_rank(const struct request *request, const struct 
 void advice_append(struct error *error, const struct ticket *ticket, const struct request *request,
                    const struct machine *machines, unsigned node_count, unsigned rank_count)
 {
+    if (!error->lacks_room)
+        return;
     append_derived_options(error, ticket, request);
     if (machines[0].most_ranks)
         error_append(error, ". A node takes only as many ranks as its GPUs serve");
@@ -50,9 +52,9 @@ void advice_append(struct error *error, const struct ticket *ticket, const struc
         return;
     }
     error_append(error, ". For more cores, give the job ");
-    if (request->bind_level >= LEVEL_L2 && request->bind_width == 1)
+    if (!request->map.by_gpu && request->bind_level >= LEVEL_L2 && request->bind_width == 1)
         error_append(error, "--ntasks=%u --ntasks-per-core=1, or ", rank_count);
-    else if (request->bind_level >= LEVEL_L2)
+    else if (!request->map.by_gpu && request->bind_level >= LEVEL_L2)
         error_append(error, "--ntasks=%u --cpus-per-task=%u, or ", rank_count,
                      count_cpus_per_rank(request, ticket, machines[0].topology));
     error_append(error, "--exclusive; for more nodes, --nodes");

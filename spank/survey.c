@@ -117,7 +117,7 @@ static bool add_node(struct survey *survey, char *line, const struct topology **
         hwloc_bitmap_free(allowed_cpus);
         return false;
     }
-    machines[survey->count++] = (struct machine){name_copy, *topology, allowed_cpus, 0};
+    machines[survey->count++] = (struct machine){name_copy, *topology, allowed_cpus, NULL, 0};
     return true;
 }
 
@@ -202,5 +202,5 @@ void survey_clear(struct survey *survey)
     }
     free(survey->machines);
     free(survey->shapes);
-    *survey = (struct survey){0};
+    *survey = (struct survey){.has_devices = survey->has_devices};
 }

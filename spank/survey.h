@@ -3,7 +3,7 @@
 #ifndef SPANK_SURVEY_H
 #define SPANK_SURVEY_H
 
-#include "affinity/machine/topology.h"
+#include "affinity/machine/machine.h"
 
 /* A node answers in short lines, "lama-probe NUMBER PIECE", because srun keeps the output of two
  * tasks apart only up to 1 KiB. Its last piece is "." alone. */
@@ -13,6 +13,7 @@ struct surveyed_shape;
 
 /* Starts as {0}. Nodes of one shape share their topology, which the engine relies on for speed. */
 struct survey {
+    bool has_devices;         /* its owner sets this, before it is filled */
     struct machine *machines; /* sorted by name */
     unsigned count;
     struct surveyed_shape *shapes;

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The first field is "1=KIND,CPUS_PER_TASK,TASKS_PER_NODE,THREADS_PER_CORE,WARNING_NODE". Its name
- * is the version: during an upgrade, srun and the nodes may be of different releases. */
+/* The first field is
+ * "1=KIND,CPUS_PER_TASK,TASKS_PER_NODE,THREADS_PER_CORE,WARNING_NODE,BOUND_GPUS". Its name is the
+ * version: during an upgrade, srun and the nodes may be of different releases. */
 #define HEAD "1="
 
 char *ticket_encode(const struct ticket *ticket)
@@ -17,12 +18,15 @@ char *ticket_encode(const struct ticket *ticket)
 
     if (!text_begin(&builder))
         return NULL;
-    fprintf(builder.stream, HEAD "%u,%u,%u,%u,%u", ticket->kind, ticket->cpus_per_task,
-            ticket->tasks_per_node, ticket->threads_per_core, ticket->warning_node);
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (ticket->options.values[id])
-            fprintf(builder.stream, ";%s=%s", option_definitions[id].name,
-                    ticket->options.values[id]);
+    fprintf(builder.stream, HEAD "%u,%u,%u,%u,%u,%u", ticket->kind, ticket->cpus_per_task,
+            ticket->tasks_per_node, ticket->threads_per_core, ticket->warning_node,
+            ticket->bound_gpus);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!ticket->options.values[id])
+            continue;
+        fprintf(builder.stream, ";%s=", option_definitions[id].name);
+        text_write_escaped(builder.stream, ticket->options.values[id], ";");
+    }
     return text_end(&builder);
 }
 
@@ -30,7 +34,8 @@ static bool decode_head(const char *text, struct ticket *ticket)
 {
     unsigned kind;
     unsigned *const numbers[] = {&ticket->cpus_per_task, &ticket->tasks_per_node,
-                                 &ticket->threads_per_core, &ticket->warning_node};
+                                 &ticket->threads_per_core, &ticket->warning_node,
+                                 &ticket->bound_gpus};
 
     text = text_after(text, HEAD);
     if (!text || !text_scan_number(&text, TICKET_KIND_COUNT - 1, &kind))
@@ -48,7 +53,7 @@ static bool decode_option(char *field, struct options *options)
 
     if (!option_find(strsep(&field, "="), &id) || !field)
         return false;
-    options->values[id] = field;
+    options->values[id] = text_unescape(field);
     return true;
 }
 
@@ -70,10 +75,7 @@ bool ticket_make_request(const struct ticket *ticket, struct request *request, s
         return false;
 
     unsigned *node_limit = &request->limits[LEVEL_NODE];
-    if (ticket->cpus_per_task && !ticket->options.values[OPTION_BIND]) {
-        request->bind_level = LEVEL_THREAD;
-        request->bind_width = ticket->cpus_per_task;
-    }
+    request_default_width(request, ticket->cpus_per_task);
     if (ticket->tasks_per_node && (!*node_limit || ticket->tasks_per_node < *node_limit))
         *node_limit = ticket->tasks_per_node;
     if (!request->smt)

@@ -1,5 +1,6 @@
-/* What srun tells the nodes about a step: one variable of NAME=VALUE fields, joined by ';'. Any
- * user can forge it, so the node limits its length and checks it like a command line. */
+/* What srun tells the nodes about a step: one variable of NAME=VALUE fields, joined by ';', which
+ * is escaped in values. Any user can forge it, so the node limits its length and checks it like a
+ * command line. */
 #ifndef SPANK_TICKET_H
 #define SPANK_TICKET_H
 
@@ -41,6 +42,7 @@ struct ticket {
     unsigned tasks_per_node;
     unsigned threads_per_core;
     unsigned warning_node; /* 1 + the only node that warns of a default that cannot be met */
+    unsigned bound_gpus;   /* for each task, where Slurm chooses them */
 };
 
 /* The caller frees the text; NULL without memory. */

@@ -52,3 +52,8 @@ eventually() {
         sleep 0.05
     done
 }
+
+# The cookbook's table, as "SRUN|MPIRUN|LAMA|CPUS".
+translations() {
+    sed -n 's/^| \(`.*| [0-9][-0-9 ]*\) |$/\1/p' "$ROOT/docs/cookbook.md" | sed 's/`//g; s/ | /|/g'
+}

@@ -44,28 +44,20 @@ static hwloc_bitmap_t set_from_mask(const struct mask *mask, struct error *error
     return NULL;
 }
 
-static struct quoted quote_set(hwloc_const_bitmap_t set)
-{
-    char *list = cpulist_format(set);
-    struct quoted quoted = text_quote(list && *list ? list : "none");
-
-    free(list);
-    return quoted;
-}
-
 bool binding_compare(const char *what, hwloc_const_bitmap_t wanted, hwloc_const_bitmap_t found,
                      struct error *error)
 {
     return hwloc_bitmap_isequal(wanted, found) ||
            error_unmet(error, "the kernel was given %s %s, and reads back %s", what,
-                       quote_set(wanted).text, quote_set(found).text);
+                       cpulist_quote(wanted).text, cpulist_quote(found).text);
 }
 
 static bool refuse_binding(const char *what, hwloc_const_bitmap_t wanted, struct error *error)
 {
     const char *cause = strerror(errno);
 
-    return error_unmet(error, "the kernel refuses %s %s: %s", what, quote_set(wanted).text, cause);
+    return error_unmet(error, "the kernel refuses %s %s: %s", what, cpulist_quote(wanted).text,
+                       cause);
 }
 
 hwloc_bitmap_t process_read_cpus(struct error *error)
@@ -93,7 +85,7 @@ static bool bind_cpus(hwloc_const_bitmap_t cpus, struct error *error)
 
 static int mode_for(enum memory_policy policy, hwloc_const_bitmap_t nodes)
 {
-    if (policy == MEMORY_LOCAL)
+    if (policy == MEMORY_LOCAL || policy == MEMORY_HBM)
         return MPOL_BIND;
     if (policy == MEMORY_INTERLEAVE)
         return MPOL_INTERLEAVE;

@@ -124,7 +124,7 @@ static bool check_shape(const char *node_name, struct error *error)
             "note   this machine is no node of Slurm's. Run 'lama check' on each kind of node too");
         return true;
     }
-    if (!discovery_run_isolated(NULL, &discovery, error))
+    if (!discovery_run_isolated(NULL, false, &discovery, error))
         return false;
 
     bool agree = compare_shapes(&shape, discovery.topology, error);

@@ -11,6 +11,7 @@ static const struct {
     bool (*run)(int argc, char **argv, struct error *error);
 } commands[] = {
     {"plan", "show where the ranks of a request would run", command_plan},
+    {"exec", "bind one task from inside, under srun, mpirun or mpiexec", command_exec},
     {"check", "check a site file, or the installation of the plugin", command_check},
 };
 

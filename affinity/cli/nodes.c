@@ -1,45 +1,106 @@
 #include "affinity/cli/nodes.h"
 
+#include "affinity/bounds.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_SIZE sizeof "node4294967295"
+#define HOST_SEPARATORS ", \t\r\n"
+
+enum {
+    NODES_NODE = FIRST_NODE_OPTION,
+    NODES_ALLOWED,
+    NODES_NODES,
+    NODES_HOSTS
+};
+
+const struct option nodes_options[] = {
+    {"node", required_argument, NULL, NODES_NODE},
+    {"allowed", required_argument, NULL, NODES_ALLOWED},
+    {"nodes", required_argument, NULL, NODES_NODES},
+    {"hosts", required_argument, NULL, NODES_HOSTS},
+    {0},
+};
 
 struct described_node {
+    const char *source;   /* NULL for this machine */
+    const char *allowed;  /* or NULL */
     struct discovery own; /* empty if an earlier node has the same source */
     const struct discovery *discovery;
     hwloc_bitmap_t allowed_cpus;
 };
 
-static bool discover(struct nodes *nodes, const struct node_argument *arguments, unsigned index,
+static bool add_node(struct nodes *nodes, const char *source, struct error *error)
+{
+    if (nodes->described_count > 0 && !nodes->described[0].source)
+        return error_malformed(error,
+                               "--allowed applies to the --node before it. Put it after one");
+
+    struct described_node *described =
+        reallocarray(nodes->described, nodes->described_count + 1, sizeof *described);
+    if (!described)
+        return error_no_memory(error);
+    nodes->described = described;
+    described[nodes->described_count++] = (struct described_node){.source = source};
+    return true;
+}
+
+static bool take_allowed(struct nodes *nodes, struct error *error)
+{
+    if (nodes->described_count == 0 && !add_node(nodes, NULL, error))
+        return false;
+
+    struct described_node *node = &nodes->described[nodes->described_count - 1];
+    if (node->allowed)
+        return error_malformed(error, "--allowed is given twice for one node. Join the lists");
+    node->allowed = optarg;
+    return true;
+}
+
+bool nodes_take_option(struct nodes *nodes, int option, struct error *error)
+{
+    switch (option) {
+    case NODES_NODE:
+        return add_node(nodes, optarg, error);
+    case NODES_ALLOWED:
+        return take_allowed(nodes, error);
+    case NODES_NODES:
+        return arguments_take_count("--nodes=", MOST_NODES, &nodes->copies, error);
+    default:
+        nodes->hosts = optarg;
+        return true;
+    }
+}
+
+static bool discover(struct nodes *nodes, struct described_node *node, bool with_devices,
                      struct error *error)
 {
-    struct described_node *node = &nodes->described[index];
-    const char *source = arguments[index].source;
-
-    for (unsigned i = 0; i < index; i++) {
-        if (strcmp(arguments[i].source, source) == 0) {
-            node->discovery = nodes->described[i].discovery;
+    for (const struct described_node *earlier = nodes->described; earlier < node; earlier++) {
+        if (strcmp(earlier->source, node->source) == 0) {
+            node->discovery = earlier->discovery;
             return true;
         }
     }
     node->discovery = &node->own;
-    if (discovery_run_isolated(source, &node->own, error))
+    if (discovery_run_isolated(node->source, with_devices, &node->own, error))
         return true;
-    if (source)
-        error_format(error, error->kind, "--node=%s: %s", text_quote(source).text, error->text);
+    if (node->source)
+        error_format(error, error->kind, "--node=%s: %s", text_quote(node->source).text,
+                     error->text);
     return false;
 }
 
-static bool restrict_cpus(struct described_node *node, const char *allowed, struct error *error)
+static bool restrict_cpus(struct described_node *node, struct error *error)
 {
-    node->allowed_cpus = allowed ? cpulist_parse(allowed, error) : hwloc_bitmap_alloc_full();
-    if (!node->allowed_cpus && allowed) {
-        error_format(error, error->kind, "--allowed=%s: %s", text_quote(allowed).text, error->text);
+    node->allowed_cpus =
+        node->allowed ? cpulist_parse(node->allowed, error) : hwloc_bitmap_alloc_full();
+    if (!node->allowed_cpus && node->allowed) {
+        error_format(error, error->kind, "--allowed=%s: %s", text_quote(node->allowed).text,
+                     error->text);
         return false;
     }
     if (!node->allowed_cpus || hwloc_bitmap_and(node->allowed_cpus, node->allowed_cpus,
@@ -48,34 +109,67 @@ static bool restrict_cpus(struct described_node *node, const char *allowed, stru
     return true;
 }
 
-bool nodes_load(struct nodes *nodes, const struct node_argument *arguments, unsigned argument_count,
-                unsigned copies, struct error *error)
+/* The names go into other launchers' files, which have no way to quote. */
+static bool read_hosts(struct nodes *nodes, struct error *error)
 {
-    *nodes = (struct nodes){.count = copies ? copies : argument_count};
-    if (argument_count > 1 && nodes->count != argument_count)
-        return error_malformed(error,
-                               "--nodes=%u copies a single node, and --node is given %u "
-                               "times. Leave --nodes out",
-                               copies, argument_count);
+    const char *name = nodes->hosts;
 
-    nodes->described = calloc(argument_count, sizeof *nodes->described);
-    nodes->machines = calloc(nodes->count, sizeof *nodes->machines);
-    nodes->names = calloc(nodes->count, NAME_SIZE);
-    if (!nodes->described || !nodes->machines || !nodes->names)
+    while (*(name += strspn(name, HOST_SEPARATORS))) {
+        int length = 0;
+
+        while (isalnum((unsigned char)name[length]) ||
+               (length > 0 && name[length] && strchr("._-", name[length])))
+            length++;
+        if (!strchr(HOST_SEPARATORS, name[length]))
+            return error_malformed(error,
+                                   "--hosts: no host's name starts at '%s'. 'scontrol show "
+                                   "hostnames' spells out a list such as n[1-4]",
+                                   text_quote(name).text);
+        words_add_format(&nodes->names, "%.*s", length, name);
+        name += length;
+    }
+    return nodes->names.count > 0 ||
+           error_malformed(error, "--hosts has no name. Give one for each node");
+}
+
+static bool count_and_name(struct nodes *nodes, struct error *error)
+{
+    if (nodes->hosts && !read_hosts(nodes, error))
+        return false;
+    nodes->count = nodes->copies                                 ? nodes->copies
+                   : nodes->hosts && nodes->described_count == 1 ? (unsigned)nodes->names.count
+                                                                 : nodes->described_count;
+    if (nodes->described_count > 1 && nodes->count != nodes->described_count)
+        return error_malformed(
+            error,
+            "--nodes=%u copies a single node, and --node is given %u times. Leave --nodes out",
+            nodes->copies, nodes->described_count);
+    for (unsigned i = 0; !nodes->hosts && i < nodes->count; i++)
+        words_add_format(&nodes->names, "node%u", i);
+    if (nodes->names.incomplete)
         return error_no_memory(error);
-    nodes->described_count = argument_count;
+    return nodes->names.count == nodes->count ||
+           error_malformed(error, "--hosts has %zu name%s for %u node%s. Give one for each",
+                           nodes->names.count, text_plural(nodes->names.count), nodes->count,
+                           text_plural(nodes->count));
+}
 
-    for (unsigned i = 0; i < argument_count; i++)
-        if (!discover(nodes, arguments, i, error) ||
-            !restrict_cpus(&nodes->described[i], arguments[i].allowed, error))
+bool nodes_load(struct nodes *nodes, bool with_devices, struct error *error)
+{
+    if ((nodes->described_count == 0 && !add_node(nodes, NULL, error)) ||
+        !count_and_name(nodes, error))
+        return false;
+    for (unsigned i = 0; i < nodes->described_count; i++)
+        if (!discover(nodes, &nodes->described[i], with_devices, error) ||
+            !restrict_cpus(&nodes->described[i], error))
             return false;
+    if (!(nodes->machines = calloc(nodes->count, sizeof *nodes->machines)))
+        return error_no_memory(error);
     for (unsigned i = 0; i < nodes->count; i++) {
-        const struct described_node *node = &nodes->described[i < argument_count ? i : 0];
-        char *name = &nodes->names[i * NAME_SIZE];
+        const struct described_node *node = &nodes->described[i < nodes->described_count ? i : 0];
 
-        snprintf(name, NAME_SIZE, "node%u", i);
         nodes->machines[i] = (struct machine){
-            .name = name,
+            .name = nodes->names.items[i],
             .topology = node->discovery->topology,
             .allowed_cpus = node->allowed_cpus,
         };
@@ -91,6 +185,6 @@ void nodes_clear(struct nodes *nodes)
     }
     free(nodes->described);
     free(nodes->machines);
-    free(nodes->names);
+    words_clear(&nodes->names);
     *nodes = (struct nodes){0};
 }

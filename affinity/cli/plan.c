@@ -2,48 +2,52 @@
 #include "affinity/bounds.h"
 #include "affinity/cli/command.h"
 #include "affinity/cli/nodes.h"
+#include "affinity/layout/by_hand.h"
 #include "affinity/report/report.h"
-#include "affinity/request/options.h"
 #include "common/text.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
-/* getopt's values for options without a letter. The request's follow, in their table's order. */
 enum {
-    PLAN_NODE = 256,
-    PLAN_ALLOWED,
-    PLAN_NODES,
-    PLAN_FORMAT,
-    PLAN_FIRST_OPTION
+    PLAN_FORMAT = FIRST_OWN_OPTION,
+    PLAN_EXPLAIN,
+    USUAL_WIDTH = 100
 };
 
-static const struct option own_options[] = {
-    {"help", no_argument, NULL, 'h'},
-    {"node", required_argument, NULL, PLAN_NODE},
-    {"allowed", required_argument, NULL, PLAN_ALLOWED},
-    {"nodes", required_argument, NULL, PLAN_NODES},
-    {"format", required_argument, NULL, PLAN_FORMAT},
-};
+static bool write_text_and_drawing(struct report *report, struct error *error)
+{
+    return report_write_text(report, error) && fputc('\n', report->stream) &&
+           report_write_drawing(report, error);
+}
 
-static const struct format {
+struct format {
     const char *name;
-    bool (*write)(FILE *stream, const struct layout *layout, const struct request *request);
-    bool holds_notes;
-} formats[] = {
-    {"text", report_write_text, false},
-    {"json", report_write_json, true},
+    report_writer *write;
+    bool shows_devices; /* even those that the request does not ask for */
+    bool is_for_people;
 };
 
-struct plan_arguments {
-    bool help;
+static const struct format formats[] = {
+    {"text", report_write_text, false, true},
+    {"drawing", report_write_drawing, true, true},
+    {"svg", report_write_svg, true, false},
+    {"json", report_write_json, false, false},
+    {"csv", report_write_csv, false, false},
+    {"slurm", report_write_slurm, false, false},
+    {"hostfile", report_write_hostfile, false, false},
+    {"rankfile", report_write_rankfile, false, false},
+};
+static const struct format for_a_terminal = {"", write_text_and_drawing, true, true};
+
+struct plan {
     struct options options;
+    struct nodes nodes;
     unsigned rank_count;
-    unsigned copies;
     const struct format *format;
-    struct node_argument *nodes; /* room for one per argument */
-    unsigned node_count;
+    bool explains;
 };
 
 static void print_help(void)
@@ -51,154 +55,120 @@ static void print_help(void)
     puts("Usage: lama plan [OPTION]...\n"
          "Show where the ranks of a request would run, without Slurm.\n\n"
          "The job:\n"
-         "  -n NP              number of ranks (default: one per core, as far as they fit)\n"
-         "  --node=TOPOLOGY    an hwloc synthetic string or XML file (default: this machine);\n"
-         "                     repeat it for unequal nodes\n"
-         "  --allowed=LIST     the CPUs that the job owns on the --node before it\n"
-         "  --nodes=N          N copies of a single node\n"
-         "  --format=FORMAT    text (the default) or json\n\n"
-         "The request, which srun takes as --lama-NAME:");
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        const struct option_definition *option = &option_definitions[id];
-        int width = printf("  --%s%s%s", option->name, option->argument ? "=" : "",
-                           option->argument ? option->argument : "");
-
-        printf("%*s%s\n", 21 - width, "", option->help);
-    }
-    puts("\nTokens: n node, b board, N NUMA domain, s socket, L3 L2 L1 caches, c core, h thread.\n"
-         "Example: lama plan -n 16 --nodes 2 --node 'pack:2 core:8 pu:2' --map nbsch --mppr 1:c");
+         "  -n NP              number of ranks (default: one per core, as far as they "
+         "fit)\n" NODES_HELP "\n\n"
+         "The output, which on a terminal is text and a drawing, and elsewhere text:\n"
+         "  --format=FORMAT    text, drawing, svg, json or csv; slurm or hostfile for srun;\n"
+         "                     rankfile for Open MPI\n"
+         "  --explain          say why the layout is so");
+    arguments_print_request_help();
+    puts("Example: lama plan -n 16 --nodes 2 --node 'pack:2 core:8 pu:2' --map nbsch --mppr 1:c");
 }
 
-static bool take_count(const char *option, unsigned most, unsigned *count, struct error *error)
+static bool take_option(int option, void *context, struct error *error)
 {
-    return (text_to_number(optarg, most, count) && *count > 0) ||
-           error_malformed(error, "%s%s: give a number from 1 to the limit of %u", option,
-                           text_quote(optarg).text, most);
-}
+    struct plan *plan = context;
 
-static bool take_format(struct plan_arguments *arguments, struct error *error)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
-        if (text_is_word(optarg, formats[i].name)) {
-            arguments->format = &formats[i];
-            return true;
-        }
-    }
-    return error_malformed(error, "--format=%s: there is no such format. Write text or json",
-                           text_quote(optarg).text);
-}
-
-static bool take_node(struct plan_arguments *arguments, struct error *error)
-{
-    if (arguments->node_count == 0 && arguments->nodes[0].allowed)
-        return error_malformed(error,
-                               "--allowed applies to the --node before it. Put it after one");
-    arguments->nodes[arguments->node_count++].source = optarg;
-    return true;
-}
-
-static bool take_allowed(struct plan_arguments *arguments, struct error *error)
-{
-    unsigned node = arguments->node_count ? arguments->node_count - 1 : 0;
-
-    if (arguments->nodes[node].allowed)
-        return error_malformed(error, "--allowed is given twice for one node. Join the lists");
-    arguments->nodes[node].allowed = optarg;
-    return true;
-}
-
-static bool take_option(int option, char **argv, struct plan_arguments *arguments,
-                        struct error *error)
-{
     switch (option) {
-    case 'h':
-        arguments->help = true;
-        return true;
     case 'n':
-        return take_count("-n ", MOST_RANKS, &arguments->rank_count, error);
-    case PLAN_NODES:
-        return take_count("--nodes=", MOST_NODES, &arguments->copies, error);
-    case PLAN_NODE:
-        return take_node(arguments, error);
-    case PLAN_ALLOWED:
-        return take_allowed(arguments, error);
+        return arguments_take_count("-n ", MOST_RANKS, &plan->rank_count, error);
     case PLAN_FORMAT:
-        return take_format(arguments, error);
-    case '?':
-    case ':':
-        return command_refuse_option(option, argv, error);
-    default:
-        arguments->options.values[option - PLAN_FIRST_OPTION] = optarg ? optarg : "yes";
+        plan->format =
+            arguments_take_format(formats, ARRAY_LENGTH(formats), sizeof *formats, error);
+        return plan->format != NULL;
+    case PLAN_EXPLAIN:
+        plan->explains = true;
         return true;
+    default:
+        return nodes_take_option(&plan->nodes, option, error);
     }
 }
 
-static bool parse_arguments(int argc, char **argv, struct plan_arguments *arguments,
-                            struct error *error)
+static void suit_terminal(struct report *report)
 {
-    struct option table[ARRAY_LENGTH(own_options) + OPTION_COUNT + 1] = {0};
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    struct winsize window = {0};
 
-    memcpy(table, own_options, sizeof own_options);
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        table[ARRAY_LENGTH(own_options) + id] = (struct option){
-            .name = option_definitions[id].name,
-            .has_arg = option_definitions[id].argument ? required_argument : no_argument,
-            .val = PLAN_FIRST_OPTION + (int)id,
-        };
-    for (int option; (option = getopt_long(argc, argv, ":hn:", table, NULL)) != -1;)
-        if (!take_option(option, argv, arguments, error))
-            return false;
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+    report->width = window.ws_col > 0 ? window.ws_col : USUAL_WIDTH;
+    report->has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+                         !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool print_layout(const struct plan *plan, const struct layout *layout,
+                         const struct request *request, struct error *error)
+{
+    struct report report = {.stream = stdout,
+                            .layout = layout,
+                            .request = request,
+                            .has_host_names = plan->nodes.hosts != NULL};
+
+    suit_terminal(&report);
+    if (!plan->explains || !plan->format->is_for_people)
+        report_add_notes(&report.notes, layout, request);
+
+    bool printed = plan->format->write(&report, error);
+    fflush(stdout);
+    for (size_t i = 0; printed && i < report.notes.count; i++)
+        fprintf(stderr, "lama: note: %s\n", report.notes.items[i]);
+    words_clear(&report.notes);
+    return printed;
+}
+
+/* A request that does not fit is explained too. */
+static bool plan_request(struct plan *plan, const struct request *request, struct error *error)
+{
+    struct nodes *nodes = &plan->nodes;
+
+    if (!nodes_load(nodes, plan->format->shows_devices || request_wants_devices(request), error))
+        return false;
+
+    struct layout *layout =
+        layout_from_request(request, nodes->machines, nodes->count, plan->rank_count, error);
+    bool printed = layout && print_layout(plan, layout, request, error);
+    if (plan->explains && !report_explain(plan->format->is_for_people ? stdout : stderr, request,
+                                          nodes->machines, nodes->count, layout))
+        printed = error_no_memory(error);
+    layout_destroy(layout);
+    return printed;
+}
+
+static bool run(int argc, char **argv, struct plan *plan, struct error *error)
+{
+    static const struct option own_options[] = {
+        {"format", required_argument, NULL, PLAN_FORMAT},
+        {"explain", no_argument, NULL, PLAN_EXPLAIN},
+        {0},
+    };
+    static const struct syntax syntax = {":hn:", own_options, true, take_option};
+    struct request request;
+    bool wants_help = false;
+
+    if (!arguments_parse(argc, argv, &syntax, plan, &plan->options, &wants_help, error))
+        return false;
     if (optind < argc)
         return error_malformed(error,
                                "'%s' is not an option. Put a value with blanks in quotes, "
                                "as in --node 'pack:2 core:8 pu:2'",
                                text_quote(argv[optind]).text);
-    if (arguments->node_count == 0)
-        arguments->node_count = 1;
-    return true;
-}
-
-static bool print_layout(const struct layout *layout, const struct request *request,
-                         const struct format *format, struct error *error)
-{
-    struct note notes[LEVEL_COUNT];
-    unsigned note_count = format->holds_notes ? 0 : report_notes(layout, request, notes);
-
-    for (unsigned i = 0; i < note_count; i++)
-        fprintf(stderr, "lama: note: %s\n", notes[i].text);
-    return format->write(stdout, layout, request) || error_no_memory(error);
-}
-
-static bool plan(const struct plan_arguments *arguments, struct error *error)
-{
-    struct request request;
-    struct nodes nodes;
-    struct layout *layout = NULL;
-
-    if (!options_parse(&arguments->options, "--", &request, error))
+    if (wants_help) {
+        print_help();
+        return true;
+    }
+    if (!options_parse(&plan->options, "--", &request, error))
         return false;
-    if (nodes_load(&nodes, arguments->nodes, arguments->node_count, arguments->copies, error))
-        layout = layout_create(&request, nodes.machines, nodes.count, arguments->rank_count, error);
 
-    bool printed = layout && print_layout(layout, &request, arguments->format, error);
-    layout_destroy(layout);
-    nodes_clear(&nodes);
+    bool planned = plan_request(plan, &request, error);
     request_clear(&request);
-    return printed;
+    return planned;
 }
 
 bool command_plan(int argc, char **argv, struct error *error)
 {
-    struct plan_arguments arguments = {.format = &formats[0]};
+    struct plan plan = {.format = isatty(STDOUT_FILENO) ? &for_a_terminal : &formats[0]};
+    bool succeeded = run(argc, argv, &plan, error);
 
-    if (!(arguments.nodes = calloc((size_t)argc, sizeof *arguments.nodes)))
-        return error_no_memory(error);
-
-    bool succeeded = parse_arguments(argc, argv, &arguments, error);
-    if (succeeded && arguments.help)
-        print_help();
-    else if (succeeded)
-        succeeded = plan(&arguments, error);
-    free(arguments.nodes);
+    nodes_clear(&plan.nodes);
     return succeeded;
 }

@@ -37,13 +37,9 @@ static struct cohort *cohort_create(const struct machine *machine, const struct 
 
 static struct cohort *find_cohort(const struct cohorts *cohorts, const struct machine *machine)
 {
-    for (unsigned i = cohorts->count; i-- > 0;) {
-        const struct machine *known = cohorts->list[i]->machine;
-
-        if (known->topology == machine->topology && known->most_ranks == machine->most_ranks &&
-            hwloc_bitmap_isequal(known->allowed_cpus, machine->allowed_cpus))
+    for (unsigned i = cohorts->count; i-- > 0;)
+        if (machine_is_like(cohorts->list[i]->machine, machine))
             return cohorts->list[i];
-    }
     return NULL;
 }
 

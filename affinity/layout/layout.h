@@ -6,7 +6,7 @@
 #ifndef AFFINITY_LAYOUT_LAYOUT_H
 #define AFFINITY_LAYOUT_LAYOUT_H
 
-#include "affinity/machine/topology.h"
+#include "affinity/machine/machine.h"
 #include "affinity/request/request.h"
 
 /* Shared by all ranks that have the same CPUs on nodes that are alike. */
@@ -15,10 +15,16 @@ struct binding {
     hwloc_bitmap_t memory; /* OS numbers of NUMA nodes; NULL without a memory policy */
 };
 
+enum {
+    NO_DEVICE = -1
+};
+
 struct rank {
     unsigned node;    /* an index into the machines */
     unsigned binding; /* an index into the bindings */
     unsigned anchor;  /* orders the ranks of one node as their hardware is ordered */
+    short gpu;        /* its number on the machine, or NO_DEVICE */
+    short nic;        /* an index into the topology's devices, or NO_DEVICE */
 };
 
 struct layout {
@@ -34,7 +40,8 @@ struct layout {
 };
 
 /* Places `rank_count` ranks on one or more machines, which the layout borrows. With 0 it places a
- * rank per core (per group, for a wide binding), or as many as fit if that is fewer. */
+ * rank per core (per group, for a wide binding; per GPU, for that map), or as many as fit if that
+ * is fewer. */
 struct layout *layout_create(const struct request *request, const struct machine *machines,
                              unsigned node_count, unsigned rank_count, struct error *error);
 
@@ -45,7 +52,53 @@ static inline const struct binding *layout_binding(const struct layout *layout, 
     return &layout->bindings[layout->ranks[rank].binding];
 }
 
+static inline const struct machine *layout_machine(const struct layout *layout, unsigned rank)
+{
+    return &layout->machines[layout->ranks[rank].node];
+}
+
+/* NULL if the rank has none. */
+static inline const struct device *layout_nic(const struct layout *layout, unsigned rank)
+{
+    short nic = layout->ranks[rank].nic;
+
+    return nic == NO_DEVICE ? NULL : &layout_machine(layout, rank)->topology->devices.list[nic];
+}
+
+/* Whether two ranks, of any nodes, have the same CPUs, memory and devices. */
+bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned other);
+
+/* For where the launcher chooses the GPUs itself. */
+void layout_drop_gpus(struct layout *layout);
+
 /* How many ranks each node has. The caller frees the array; NULL without memory. */
 unsigned *layout_count_per_node(const struct layout *layout);
+
+/* Each node's ranks, ascending: those from `ranks[starts[node]]` to before `ranks[starts[node +
+ * 1]]`. */
+struct roster {
+    unsigned *starts;
+    unsigned *ranks;
+};
+
+/* False without memory. Clear the roster either way. */
+bool roster_make(struct roster *roster, const struct layout *layout);
+void roster_clear(struct roster *roster);
+
+static inline unsigned roster_count(const struct roster *roster, unsigned node)
+{
+    return roster->starts[node + 1] - roster->starts[node];
+}
+
+/* For the ways of placing. Making room drops the ranks so far. An added rank has a binding of its
+ * own, whose empty set of CPUs is returned. These three fail only for memory. */
+struct layout *layout_create_empty(const struct machine *machines, unsigned node_count);
+bool layout_make_room(struct layout *layout, unsigned rank_count);
+hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node);
+
+/* Gives the ranks their memory and devices. If that fails, or if they could not be placed, it
+ * destroys the layout and returns NULL. */
+struct layout *layout_finish(struct layout *layout, bool is_placed, const struct request *request,
+                             struct error *error);
 
 #endif

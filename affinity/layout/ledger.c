@@ -123,9 +123,14 @@ static unsigned add_to_all(struct ledger *ledger, unsigned anchor, unsigned amou
     return full_levels;
 }
 
+unsigned ledger_full_levels(struct ledger *ledger, unsigned anchor)
+{
+    return add_to_all(ledger, anchor, 0);
+}
+
 bool ledger_admit(struct ledger *ledger, unsigned anchor)
 {
-    unsigned full_levels = add_to_all(ledger, anchor, 0);
+    unsigned full_levels = ledger_full_levels(ledger, anchor);
 
     if (!full_levels) {
         add_to_all(ledger, anchor, 1);

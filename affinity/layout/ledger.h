@@ -15,6 +15,9 @@ void ledger_destroy(struct ledger *ledger);
 /* Charges a rank at this anchor, unless that would exceed a limit. */
 bool ledger_admit(struct ledger *ledger, unsigned anchor);
 
+/* The levels whose limits a rank at this anchor would exceed, a bit for each. */
+unsigned ledger_full_levels(struct ledger *ledger, unsigned anchor);
+
 /* The levels whose limits have turned a position away, a bit for each. A limit that only ever did
  * so together with another is left out, as raising it alone would not help. */
 unsigned ledger_decisive_levels(const struct ledger *ledger);

@@ -1,4 +1,4 @@
-#include "affinity/layout/layout.h"
+#include "affinity/layout/level_map.h"
 
 #include "affinity/bounds.h"
 #include "affinity/layout/cohort.h"
@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static bool fill_bindings(struct binding *bindings, const struct cohort *cohort, bool with_memory)
+static bool fill_bindings(struct binding *bindings, const struct cohort *cohort)
 {
     const struct selection *selection = &cohort->selection;
 
@@ -21,15 +21,11 @@ static bool fill_bindings(struct binding *bindings, const struct cohort *cohort,
             hwloc_bitmap_set(bindings[group].cpus, selection->threads[i].os_index) != 0)
             return false;
     }
-    for (unsigned i = 0; with_memory && i < cohort->groups.count; i++)
-        if (!(bindings[i].memory = topology_memory_of(selection->topology, bindings[i].cpus)))
-            return false;
     return true;
 }
 
 /* Every group of every cohort becomes a binding. */
-static bool make_bindings(struct layout *layout, const struct cohorts *cohorts,
-                          const struct request *request)
+static bool make_bindings(struct layout *layout, const struct cohorts *cohorts)
 {
     unsigned count = 0;
 
@@ -41,8 +37,7 @@ static bool make_bindings(struct layout *layout, const struct cohorts *cohorts,
         return false;
     layout->binding_count = count;
     for (unsigned i = 0; i < cohorts->count; i++)
-        if (!fill_bindings(&layout->bindings[cohorts->list[i]->first_binding], cohorts->list[i],
-                           request->memory_policy != MEMORY_NONE))
+        if (!fill_bindings(&layout->bindings[cohorts->list[i]->first_binding], cohorts->list[i]))
             return false;
     return true;
 }
@@ -80,7 +75,8 @@ static void place_run(struct layout *layout, const struct cohort *cohort, unsign
         unsigned anchor = cohort->pass[i].anchor;
         unsigned binding = cohort->first_binding + (unsigned)cohort->groups.of_thread[anchor];
 
-        layout->ranks[layout->rank_count++] = (struct rank){node, binding, anchor};
+        layout->ranks[layout->rank_count++] =
+            (struct rank){node, binding, anchor, NO_DEVICE, NO_DEVICE};
     }
 }
 
@@ -104,12 +100,10 @@ static bool place_pass(struct layout *layout, const struct cohorts *cohorts, con
 static void place_within_limits(struct layout *layout, const struct cohorts *cohorts,
                                 const struct request *request, unsigned wanted)
 {
-    bool repeat = request->limits[LEVEL_CORE] || request->limits[LEVEL_THREAD];
-
     do {
         for (unsigned i = 0; i < cohorts->count; i++)
             cohort_apply_limits(cohorts->list[i]);
-    } while (place_pass(layout, cohorts, &request->map, wanted) && repeat);
+    } while (place_pass(layout, cohorts, &request->map, wanted) && request_repeats_sweep(request));
 }
 
 static void place_beyond_limits(struct layout *layout, const struct cohorts *cohorts,
@@ -158,7 +152,7 @@ static bool compute(struct layout *layout, const struct cohorts *cohorts,
 
     if (wanted > MOST_RANKS)
         return error_malformed(error, "a plan is limited to %d ranks", MOST_RANKS);
-    if (!make_bindings(layout, cohorts, request) ||
+    if (!make_bindings(layout, cohorts) ||
         !(layout->ranks = calloc(wanted + 1, sizeof *layout->ranks)))
         return error_no_memory(error);
     if (layout->binding_count == 0)
@@ -171,51 +165,19 @@ static bool compute(struct layout *layout, const struct cohorts *cohorts,
         place_beyond_limits(layout, cohorts, request, wanted);
     }
     for (enum level level = 0; level < LEVEL_COUNT; level++)
-        layout->coincides_with[level] = map_names(&request->map, level)
-                                            ? find_coinciding_level(cohorts, &request->map, level)
-                                            : level;
+        if (map_names(&request->map, level))
+            layout->coincides_with[level] = find_coinciding_level(cohorts, &request->map, level);
     return !request->sequential || order_sequentially(layout) || error_no_memory(error);
 }
 
-struct layout *layout_create(const struct request *request, const struct machine *machines,
-                             unsigned node_count, unsigned rank_count, struct error *error)
+bool level_map_place(struct layout *layout, const struct request *request, unsigned rank_count,
+                     struct error *error)
 {
-    struct layout *layout = calloc(1, sizeof *layout);
-    struct cohorts cohorts = {0};
-    bool computed;
+    struct cohorts cohorts;
+    bool placed = cohorts_make(&cohorts, layout->machines, layout->node_count, request)
+                      ? compute(layout, &cohorts, request, rank_count, error)
+                      : error_no_memory(error);
 
-    if (layout && cohorts_make(&cohorts, machines, node_count, request)) {
-        layout->machines = machines;
-        layout->node_count = node_count;
-        computed = compute(layout, &cohorts, request, rank_count, error);
-    } else {
-        computed = error_no_memory(error);
-    }
     cohorts_clear(&cohorts);
-    if (computed)
-        return layout;
-    layout_destroy(layout);
-    return NULL;
-}
-
-void layout_destroy(struct layout *layout)
-{
-    if (!layout)
-        return;
-    for (unsigned i = 0; i < layout->binding_count; i++) {
-        hwloc_bitmap_free(layout->bindings[i].cpus);
-        hwloc_bitmap_free(layout->bindings[i].memory);
-    }
-    free(layout->bindings);
-    free(layout->ranks);
-    free(layout);
-}
-
-unsigned *layout_count_per_node(const struct layout *layout)
-{
-    unsigned *counts = calloc(layout->node_count, sizeof *counts);
-
-    for (unsigned rank = 0; counts && rank < layout->rank_count; rank++)
-        counts[layout->ranks[rank].node]++;
-    return counts;
+    return placed;
 }

@@ -8,8 +8,8 @@ enum {
     MOST_NODES_NAMED = 4
 };
 
-bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *request,
-                        struct error *error)
+static bool describe_empty_sweep(const struct cohorts *cohorts, const struct request *request,
+                                 struct error *error)
 {
     enum level level = request->bind_level;
     const char *prefix = request->prefix;
@@ -40,6 +40,13 @@ bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *req
                        "Ask for more cores, or bind to fewer",
                        prefix, request->bind_width, level_token(level), request->bind_width,
                        level_noun(level), most_objects);
+}
+
+bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *request,
+                        struct error *error)
+{
+    describe_empty_sweep(cohorts, request, error);
+    return error_for_room(error);
 }
 
 /* " (8 on each of 2 nodes)", or " (8 on n1, 4 on n2)". */
@@ -111,5 +118,5 @@ bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
     error_append(error, ". Ask for more %s, %sor add %soversubscribe",
                  needs_nodes ? "nodes" : "cores", limited ? "raise the limit, " : "",
                  request->prefix);
-    return false;
+    return error_for_room(error);
 }

@@ -2,7 +2,7 @@
 #ifndef AFFINITY_LAYOUT_SELECTION_H
 #define AFFINITY_LAYOUT_SELECTION_H
 
-#include "affinity/machine/topology.h"
+#include "affinity/machine/machine.h"
 #include "affinity/request/request.h"
 
 /* The rows are in logical order, and objects are numbered anew by their first remaining thread.

@@ -112,13 +112,19 @@ static bool load(hwloc_topology_t hwloc, const char *source, struct error *error
     return load_synthetic(hwloc, source, error);
 }
 
-bool discovery_run(const char *source, struct discovery *discovery, struct error *error)
+bool discovery_run(const char *source, bool with_devices, struct discovery *discovery,
+                   struct error *error)
 {
     hwloc_topology_t hwloc;
 
     *discovery = (struct discovery){0};
     if (hwloc_topology_init(&hwloc) != 0)
         return error_no_memory(error);
+    if (with_devices) {
+        hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
+        hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_OS_DEVICE,
+                                       HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    }
     if (load(hwloc, source, error) && (discovery->topology = topology_from_hwloc(hwloc, error))) {
         discovery->is_real = hwloc_topology_is_thissystem(hwloc);
         discovery->allowed_cpus = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(hwloc));

@@ -48,15 +48,24 @@ static void write_column(FILE *stream, const struct topology *topology, int colu
     }
 }
 
-static bool write_set(FILE *stream, hwloc_const_bitmap_t set)
+static bool write_set(FILE *stream, const char *opening, hwloc_const_bitmap_t set)
 {
     char *list = cpulist_format(set);
 
     if (!list)
         return false;
-    fprintf(stream, "/%s", list);
+    fprintf(stream, "%s%s", opening, list);
     free(list);
     return true;
+}
+
+static void write_device(FILE *stream, const struct device *device)
+{
+    fputs("/d", stream);
+    text_write_escaped(stream, device->name, " /,");
+    fprintf(stream, ",%u,%u,%u,%u", device->kind, device->vendor, device->function, device->port);
+    for (unsigned i = 0; i < device->surrounding_count; i++)
+        fprintf(stream, ",%u,%u", device->surroundings[i].first, device->surroundings[i].count);
 }
 
 char *topology_encode(const struct topology *topology)
@@ -68,9 +77,17 @@ char *topology_encode(const struct topology *topology)
     fprintf(builder.stream, "%u", topology->thread_count);
     for (int column = OS_COLUMN; column < LEVEL_COUNT; column++)
         write_column(builder.stream, topology, column);
-    bool complete = write_set(builder.stream, topology->performance_cpus);
+    bool complete = write_set(builder.stream, "/", topology->performance_cpus);
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
-        complete &= write_set(builder.stream, topology->domain_memory[i]);
+        complete &= write_set(builder.stream, "/", topology->domain_memory[i][MEMORY_ORDINARY]);
+    for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++) {
+        if (hwloc_bitmap_iszero(topology->domain_memory[i][MEMORY_FAST]))
+            continue;
+        fprintf(builder.stream, "/f%u", i);
+        complete &= write_set(builder.stream, ",", topology->domain_memory[i][MEMORY_FAST]);
+    }
+    for (unsigned i = 0; i < topology->devices.count; i++)
+        write_device(builder.stream, &topology->devices.list[i]);
 
     char *text = text_end(&builder);
     if (complete)
@@ -139,6 +156,50 @@ static bool is_column_sound(const struct topology *topology, enum level level)
     return level != LEVEL_THREAD || next == (int)topology->thread_count;
 }
 
+static bool read_fast_memory(const char *text, struct topology *topology)
+{
+    unsigned domain;
+
+    return text_scan_number(&text, topology->object_counts[LEVEL_NUMA] - 1, &domain) &&
+           *text == ',' && read_set(text + 1, &topology->domain_memory[domain][MEMORY_FAST]);
+}
+
+/* Reads a number, and the comma behind it unless it is the last. */
+static bool scan_item(const char **cursor, unsigned most, unsigned *number)
+{
+    if (!text_scan_number(cursor, most, number) || (**cursor && **cursor != ','))
+        return false;
+    *cursor += **cursor == ',';
+    return true;
+}
+
+static bool read_device(char *field, struct topology *topology)
+{
+    const char *name = text_unescape(strsep(&field, ","));
+    const char *text = field;
+    struct span span = {0};
+    unsigned kind;
+    unsigned vendor;
+    struct device *device = text && *text && topology->devices.count < MOST_DEVICES
+                                ? devices_add(&topology->devices, name, (unsigned)strlen(text))
+                                : NULL;
+
+    if (!device || !scan_item(&text, DEVICE_KIND_COUNT - 1, &kind) ||
+        !scan_item(&text, VENDOR_COUNT - 1, &vendor) ||
+        !scan_item(&text, MOST_DEVICES, &device->function) ||
+        !scan_item(&text, UINT8_MAX, &device->port))
+        return false;
+    device->kind = (enum device_kind)kind;
+    device->vendor = (enum vendor)vendor;
+    while (*text) {
+        if (!scan_item(&text, topology->thread_count, &span.first) ||
+            !scan_item(&text, topology->thread_count - span.first, &span.count))
+            return false;
+        device->surroundings[device->surrounding_count++] = span;
+    }
+    return span.count == topology->thread_count;
+}
+
 static bool read_fields(char *rest, struct topology *topology)
 {
     for (int column = OS_COLUMN; column < LEVEL_COUNT; column++) {
@@ -151,9 +212,16 @@ static bool read_fields(char *rest, struct topology *topology)
         !read_set(strsep(&rest, "/"), &topology->performance_cpus))
         return false;
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
-        if (!read_set(strsep(&rest, "/"), &topology->domain_memory[i]))
+        if (!read_set(strsep(&rest, "/"), &topology->domain_memory[i][MEMORY_ORDINARY]))
             return false;
-    return rest == NULL;
+    while (rest) {
+        char *field = strsep(&rest, "/");
+
+        if (*field == 'f' ? !read_fast_memory(field + 1, topology)
+                          : *field != 'd' || !read_device(field + 1, topology))
+            return false;
+    }
+    return true;
 }
 
 struct topology *topology_decode(const char *text)

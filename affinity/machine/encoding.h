@@ -4,7 +4,10 @@
  * Fields are separated by '/': the thread count, the OS numbers, a column per level, the
  * performance CPUs, and the memory of each NUMA domain. A column is a comma-separated list of runs:
  * FIRST+COUNT*REPEAT stands for COUNT ascending values, each REPEAT times, and "+1" and "*1" are
- * left out. Objects are written from 1, as 0 stands for none. Sets are lists, or empty. */
+ * left out. Objects are written from 1, as 0 stands for none. Sets are lists, or empty.
+ *
+ * Any number of these fields may follow: "fDOMAIN,LIST" for a domain's fast memory, and
+ * "dNAME,KIND,VENDOR,FUNCTION,PORT,FIRST,COUNT,..." for a device and its surroundings. */
 #ifndef AFFINITY_MACHINE_ENCODING_H
 #define AFFINITY_MACHINE_ENCODING_H
 

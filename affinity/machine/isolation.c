@@ -19,7 +19,7 @@ enum {
 };
 
 /* The answer is "real CPUS TOPOLOGY", "pretend CPUS TOPOLOGY", "unmet TEXT" or "malformed TEXT". */
-static _Noreturn void answer_as_child(const char *source, int descriptor)
+static _Noreturn void answer_as_child(const char *source, bool with_devices, int descriptor)
 {
     struct discovery discovery;
     struct error error;
@@ -31,7 +31,7 @@ static _Noreturn void answer_as_child(const char *source, int descriptor)
     if (!source)
         setenv("HWLOC_PLUGINS_PATH", "/dev/null", 1);
 
-    if (discovery_run(source, &discovery, &error)) {
+    if (discovery_run(source, with_devices, &discovery, &error)) {
         char *cpus = cpulist_format(discovery.allowed_cpus);
         char *topology = topology_encode(discovery.topology);
 
@@ -64,7 +64,8 @@ static bool read_answer(char *answer, struct discovery *discovery, struct error 
     return error_malformed(error, "hwloc cannot make a usable topology of this node");
 }
 
-bool discovery_run_isolated(const char *source, struct discovery *discovery, struct error *error)
+bool discovery_run_isolated(const char *source, bool with_devices, struct discovery *discovery,
+                            struct error *error)
 {
     int ends[2];
 
@@ -74,7 +75,7 @@ bool discovery_run_isolated(const char *source, struct discovery *discovery, str
 
     pid_t child = fork();
     if (child == 0)
-        answer_as_child(source, ends[1]);
+        answer_as_child(source, with_devices, ends[1]);
     close(ends[1]);
 
     char *answer =

@@ -8,14 +8,51 @@ static hwloc_obj_t next_node(hwloc_topology_t hwloc, hwloc_obj_t node)
     return hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, node);
 }
 
+/* As the firmware has it, from the best place to ask; 0 if it does not say. */
+static uint64_t find_bandwidth(hwloc_topology_t hwloc, hwloc_obj_t node)
+{
+    hwloc_uint64_t bandwidth = 0;
+
+#if HWLOC_API_VERSION >= 0x00020300
+    hwloc_memattr_get_best_initiator(hwloc, HWLOC_MEMATTR_ID_BANDWIDTH, node, 0,
+                                     &(struct hwloc_location){0}, &bandwidth);
+#else
+    (void)hwloc;
+    (void)node;
+#endif
+    return bandwidth;
+}
+
+static bool has_subtype(hwloc_obj_t node, const char *subtype)
+{
+    return node->subtype && strcmp(node->subtype, subtype) == 0;
+}
+
+/* hwloc says so only where it is sure. Otherwise it is what has half as much bandwidth again as the
+ * first node of the same CPUs, which is their ordinary memory. */
+static bool is_fast(hwloc_topology_t hwloc, hwloc_obj_t node)
+{
+    hwloc_obj_t first = next_node(hwloc, NULL);
+
+    if (node->subtype && !has_subtype(node, "SPM"))
+        return has_subtype(node, "HBM") || has_subtype(node, "MCDRAM");
+    while (first != node && !hwloc_bitmap_intersects(first->cpuset, node->cpuset))
+        first = next_node(hwloc, first);
+
+    uint64_t ordinary = find_bandwidth(hwloc, first);
+    return ordinary > 0 && find_bandwidth(hwloc, node) > ordinary + ordinary / 2;
+}
+
 /* Higher is better, and only the best grade on the machine is used. So a description that gives no
- * sizes at all still has memory. */
-static int grade_node(hwloc_topology_t hwloc, hwloc_obj_t node)
+ * sizes at all still has memory. Below 0, a node is never used. */
+static int grade_node(hwloc_topology_t hwloc, hwloc_obj_t node, enum memory_kind kind)
 {
     bool is_allowed = hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(hwloc), node->os_index);
     bool has_memory = node->attr->numanode.local_memory > 0;
-    bool is_ordinary = !node->subtype || strcmp(node->subtype, "DRAM") == 0;
+    bool is_ordinary = (!node->subtype || has_subtype(node, "DRAM")) && !is_fast(hwloc, node);
 
+    if (kind == MEMORY_FAST)
+        return is_allowed && is_fast(hwloc, node) ? has_memory : -1;
     return 4 * is_allowed + 2 * has_memory + is_ordinary;
 }
 
@@ -42,7 +79,8 @@ static uint64_t measure_distance(struct hwloc_distances_s *latencies, hwloc_obj_
     return UINT32_MAX + (uint64_t)hwloc_bitmap_weight(domain->cpuset);
 }
 
-static hwloc_obj_t find_nearest(hwloc_topology_t hwloc, hwloc_obj_t domain, int grade)
+static hwloc_obj_t find_nearest(hwloc_topology_t hwloc, hwloc_obj_t domain, enum memory_kind kind,
+                                int grade)
 {
     struct hwloc_distances_s *latencies = NULL;
     unsigned matrix_count = 1;
@@ -57,7 +95,7 @@ static hwloc_obj_t find_nearest(hwloc_topology_t hwloc, hwloc_obj_t domain, int 
     for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));) {
         uint64_t distance = measure_distance(latencies, own_node, domain, node);
 
-        if (grade_node(hwloc, node) == grade && distance < shortest) {
+        if (grade_node(hwloc, node, kind) == grade && distance < shortest) {
             shortest = distance;
             nearest = node;
         }
@@ -67,22 +105,23 @@ static hwloc_obj_t find_nearest(hwloc_topology_t hwloc, hwloc_obj_t domain, int 
     return nearest;
 }
 
-bool memory_find_for_domain(hwloc_topology_t hwloc, hwloc_obj_t domain, hwloc_bitmap_t nodes)
+bool memory_find_for_domain(hwloc_topology_t hwloc, hwloc_obj_t domain, enum memory_kind kind,
+                            hwloc_bitmap_t nodes)
 {
     int best_grade = 0;
 
     for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));) {
-        int grade = grade_node(hwloc, node);
+        int grade = grade_node(hwloc, node, kind);
 
         best_grade = grade > best_grade ? grade : best_grade;
     }
     for (hwloc_obj_t node = NULL; (node = next_node(hwloc, node));)
-        if (attachment_of(node) == domain && grade_node(hwloc, node) == best_grade &&
+        if (attachment_of(node) == domain && grade_node(hwloc, node, kind) == best_grade &&
             hwloc_bitmap_set(nodes, node->os_index) != 0)
             return false;
     if (!hwloc_bitmap_iszero(nodes))
         return true;
 
-    hwloc_obj_t nearest = find_nearest(hwloc, domain, best_grade);
+    hwloc_obj_t nearest = find_nearest(hwloc, domain, kind, best_grade);
     return !nearest || hwloc_bitmap_set(nodes, nearest->os_index) == 0;
 }

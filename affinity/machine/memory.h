@@ -5,9 +5,15 @@
 #include <hwloc.h>
 #include <stdbool.h>
 
-/* Adds to `nodes` the OS numbers of the usable nodes attached to `domain` or, if it has none, that
- * of the nearest usable node. Usable means allowed and not empty. Special memory (HBM, NVM, a
- * GPU's) counts only on a machine that has no other. False without memory. */
-bool memory_find_for_domain(hwloc_topology_t hwloc, hwloc_obj_t domain, hwloc_bitmap_t nodes);
+enum memory_kind {
+    MEMORY_ORDINARY, /* special memory (HBM, NVM, a GPU's) counts only where there is no other */
+    MEMORY_FAST,     /* high-bandwidth memory, of which there may be none */
+    MEMORY_KIND_COUNT
+};
+
+/* Adds to `nodes` the OS numbers of the usable nodes of that kind that are attached to `domain` or,
+ * if it has none, that of the nearest. Usable means allowed and not empty. False without memory. */
+bool memory_find_for_domain(hwloc_topology_t hwloc, hwloc_obj_t domain, enum memory_kind kind,
+                            hwloc_bitmap_t nodes);
 
 #endif

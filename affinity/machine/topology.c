@@ -1,7 +1,6 @@
 #include "affinity/machine/topology.h"
 
 #include "affinity/bounds.h"
-#include "affinity/machine/memory.h"
 
 #include <stdlib.h>
 
@@ -25,7 +24,9 @@ void topology_destroy(struct topology *topology)
     if (!topology)
         return;
     for (unsigned i = 0; topology->domain_memory && i < topology->object_counts[LEVEL_NUMA]; i++)
-        hwloc_bitmap_free(topology->domain_memory[i]);
+        for (enum memory_kind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+            hwloc_bitmap_free(topology->domain_memory[i][kind]);
+    devices_clear(&topology->devices);
     free(topology->domain_memory);
     hwloc_bitmap_free(topology->performance_cpus);
     free(topology->threads);
@@ -61,12 +62,13 @@ bool topology_index(struct topology *topology)
     count_and_nest_levels(topology);
 
     unsigned domain_count = topology->object_counts[LEVEL_NUMA];
-    topology->domain_memory = calloc(domain_count + 1, sizeof(hwloc_bitmap_t));
+    topology->domain_memory = calloc(domain_count + 1, sizeof *topology->domain_memory);
     if (!topology->domain_memory)
         return false;
     for (unsigned i = 0; i < domain_count; i++)
-        if (!(topology->domain_memory[i] = hwloc_bitmap_alloc()))
-            return false;
+        for (enum memory_kind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+            if (!(topology->domain_memory[i][kind] = hwloc_bitmap_alloc()))
+                return false;
     return true;
 }
 
@@ -156,10 +158,11 @@ static bool fill_table(struct topology *topology, hwloc_topology_t hwloc, hwloc_
     if (!topology_index(topology))
         return false;
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
-        if (!memory_find_for_domain(hwloc, objects[i], topology->domain_memory[i]))
-            return false;
+        for (enum memory_kind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+            if (!memory_find_for_domain(hwloc, objects[i], kind, topology->domain_memory[i][kind]))
+                return false;
     read_performance_cpus(hwloc, topology->performance_cpus);
-    return true;
+    return devices_read(&topology->devices, hwloc);
 }
 
 static bool check_size(hwloc_topology_t hwloc, int thread_count, struct error *error)
@@ -218,13 +221,14 @@ unsigned topology_count_objects(const struct topology *topology, enum level leve
     return count;
 }
 
-hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus)
+hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus,
+                                  enum memory_kind kind)
 {
     hwloc_bitmap_t memory = hwloc_bitmap_alloc();
 
     for (unsigned i = 0; memory && i < topology->thread_count; i++) {
         const struct hardware_thread *thread = &topology->threads[i];
-        hwloc_const_bitmap_t nodes = topology->domain_memory[thread->objects[LEVEL_NUMA]];
+        hwloc_const_bitmap_t nodes = topology->domain_memory[thread->objects[LEVEL_NUMA]][kind];
 
         if (hwloc_bitmap_isset(cpus, thread->os_index) &&
             hwloc_bitmap_or(memory, memory, nodes) != 0) {
@@ -233,4 +237,42 @@ hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_b
         }
     }
     return memory;
+}
+
+hwloc_bitmap_t topology_objects_of(const struct topology *topology, enum level level,
+                                   hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t objects = hwloc_bitmap_alloc();
+
+    for (unsigned i = 0; objects && i < topology->thread_count; i++) {
+        const struct hardware_thread *thread = &topology->threads[i];
+
+        if (thread->objects[level] != NO_OBJECT && hwloc_bitmap_isset(cpus, thread->os_index) &&
+            hwloc_bitmap_set(objects, (unsigned)thread->objects[level]) != 0) {
+            hwloc_bitmap_free(objects);
+            return NULL;
+        }
+    }
+    return objects;
+}
+
+bool topology_next_object(const struct topology *topology, enum level level, struct span within,
+                          struct span *rows)
+{
+    unsigned first = rows->first + rows->count;
+    unsigned end = first;
+
+    while (end < within.first + within.count &&
+           topology->threads[end].objects[level] == topology->threads[first].objects[level])
+        end++;
+    *rows = (struct span){first, end - first};
+    return end > first;
+}
+
+bool topology_has_any(const struct topology *topology, struct span rows, hwloc_const_bitmap_t cpus)
+{
+    for (unsigned row = rows.first; row < rows.first + rows.count; row++)
+        if (hwloc_bitmap_isset(cpus, topology->threads[row].os_index))
+            return true;
+    return false;
 }

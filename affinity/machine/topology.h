@@ -4,6 +4,8 @@
 #ifndef AFFINITY_MACHINE_TOPOLOGY_H
 #define AFFINITY_MACHINE_TOPOLOGY_H
 
+#include "affinity/machine/device.h"
+#include "affinity/machine/memory.h"
 #include "affinity/request/level.h"
 #include "common/error.h"
 
@@ -25,15 +27,8 @@ struct topology {
     unsigned object_counts[LEVEL_COUNT];
     unsigned depths[LEVEL_COUNT];    /* each level's place in the nesting; 0 is outermost */
     hwloc_bitmap_t performance_cpus; /* empty unless there are several kinds of CPU */
-    hwloc_bitmap_t *domain_memory;   /* per NUMA domain, the OS numbers of the nodes to use */
-};
-
-/* A node as a request meets it. All three pointers are borrowed. */
-struct machine {
-    const char *name;
-    const struct topology *topology;
-    hwloc_const_bitmap_t allowed_cpus;
-    unsigned most_ranks; /* a limit like K:n for this node alone; 0 for none */
+    hwloc_bitmap_t (*domain_memory)[MEMORY_KIND_COUNT]; /* per NUMA domain, OS numbers of nodes */
+    struct devices devices;                             /* none, unless they were asked for */
 };
 
 /* Reads a loaded hwloc topology, which it does not keep. */
@@ -55,6 +50,23 @@ unsigned topology_count_objects(const struct topology *topology, enum level leve
                                 hwloc_const_bitmap_t cpus);
 
 /* The NUMA nodes that serve `cpus`, as a set that the caller frees; NULL without memory. */
-hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus);
+hwloc_bitmap_t topology_memory_of(const struct topology *topology, hwloc_const_bitmap_t cpus,
+                                  enum memory_kind kind);
+
+/* The logical numbers of a level's objects that have a thread among `cpus`; likewise. */
+hwloc_bitmap_t topology_objects_of(const struct topology *topology, enum level level,
+                                   hwloc_const_bitmap_t cpus);
+
+static inline struct span topology_rows(const struct topology *topology)
+{
+    return (struct span){0, topology->thread_count};
+}
+
+bool topology_has_any(const struct topology *topology, struct span rows, hwloc_const_bitmap_t cpus);
+
+/* Moves `rows` on to the next run of rows `within` that have one object of the level. Start it as
+ * {within.first, 0}. False after the last. */
+bool topology_next_object(const struct topology *topology, enum level level, struct span within,
+                          struct span *rows);
 
 #endif

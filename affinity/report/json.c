@@ -1,7 +1,7 @@
-/* Every string here is our own, made of digits or fixed words, so none needs escaping. */
 #include "affinity/report/report.h"
 
 #include "affinity/request/cpulist.h"
+#include "common/markup.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -22,24 +22,33 @@ static char *describe_binding(const struct topology *topology, const struct bind
     return members;
 }
 
-static void write_rank(FILE *stream, const struct layout *layout, unsigned rank,
-                       const char *members)
+static void write_rank(const struct report *report, unsigned rank, const char *members)
 {
-    fprintf(stream, "%s\n  {\"rank\": %u, \"node\": %u, %s}", rank ? "," : "", rank,
-            layout->ranks[rank].node, members);
+    const struct rank *place = &report->layout->ranks[rank];
+    const struct device *nic = layout_nic(report->layout, rank);
+
+    fprintf(report->stream, "%s\n  {\"rank\": %u, \"node\": %u, %s", rank ? "," : "", rank,
+            place->node, members);
+    if (place->gpu != NO_DEVICE)
+        fprintf(report->stream, ", \"gpus\": \"%d\"", place->gpu);
+    if (nic) {
+        fputs(", \"nics\": ", report->stream);
+        markup_write_json(report->stream, nic->name);
+    }
+    fputc('}', report->stream);
 }
 
-bool report_write_json(FILE *stream, const struct layout *layout, const struct request *request)
+bool report_write_json(struct report *report, struct error *error)
 {
-    struct note notes[LEVEL_COUNT];
-    unsigned note_count = report_notes(layout, request, notes);
-
-    fputs("{\"ranks\": [", stream);
-    if (!report_each_rank(stream, layout, describe_binding, write_rank))
+    fputs("{\"ranks\": [", report->stream);
+    if (!report_each_rank(report, describe_binding, write_rank, error))
         return false;
-    fputs("\n], \"notes\": [", stream);
-    for (unsigned i = 0; i < note_count; i++)
-        fprintf(stream, "%s\"%s\"", i ? ", " : "", notes[i].text);
-    fputs("]}\n", stream);
+    fputs("\n], \"notes\": [", report->stream);
+    for (size_t i = 0; i < report->notes.count; i++) {
+        fputs(i ? ", " : "", report->stream);
+        markup_write_json(report->stream, report->notes.items[i]);
+    }
+    fputs("]}\n", report->stream);
+    words_clear(&report->notes);
     return true;
 }

@@ -1,37 +1,59 @@
-/* A layout for people and for programs. The writers are false without memory; errors of the stream
- * are left for the caller to find. */
+/* A layout for people and for programs. Errors of the stream are left for the caller to find. */
 #ifndef AFFINITY_REPORT_REPORT_H
 #define AFFINITY_REPORT_REPORT_H
 
 #include "affinity/layout/layout.h"
+#include "common/words.h"
 
 #include <stdio.h>
 
-/* One rank's line, in the shape of Open MPI's --report-bindings, and with its newline:
- *     [n1] MCW rank 1 bound to socket 1[core 2[hwt 0-1]]: [../..][BB/..]
- * Sockets, cores and threads have their logical numbers. The caller frees it; NULL without memory.
- */
-char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding);
+/* What holds a node's bindings. */
+#define REPORT_BY_AFFINITY "tasks are bound by affinity, which a program can widen"
+#define REPORT_NOT_APPLIED "the plan was not applied, as this node only pretends its shape"
 
-/* Such a line for every rank. */
-bool report_write_text(FILE *stream, const struct layout *layout, const struct request *request);
-
-bool report_write_json(FILE *stream, const struct layout *layout, const struct request *request);
-
-struct note {
-    char text[128];
+struct report {
+    FILE *stream;
+    const struct layout *layout;
+    const struct request *request;
+    bool has_host_names; /* the machines' names are those of real hosts */
+    bool has_colour;
+    unsigned width;     /* of the terminal, in characters */
+    struct words notes; /* for the user; a writer may add some, or write and remove them */
 };
 
-/* Remarks on tokens of the map that do nothing. Returns how many it wrote. */
-unsigned report_notes(const struct layout *layout, const struct request *request,
-                      struct note notes[LEVEL_COUNT]);
+typedef bool report_writer(struct report *report, struct error *error);
+
+report_writer report_write_text;
+report_writer report_write_json;
+report_writer report_write_csv;
+report_writer report_write_drawing;
+report_writer report_write_svg;
+
+/* For other launchers: srun's options, its SLURM_HOSTFILE, and mpirun's rankfile. */
+report_writer report_write_slurm;
+report_writer report_write_hostfile;
+report_writer report_write_rankfile;
+
+/* Why the layout is as it is. Without a layout, why the request does not fit the machines. */
+bool report_explain(FILE *stream, const struct request *request, const struct machine *machines,
+                    unsigned node_count, const struct layout *layout);
+
+/* One rank's line, in the shape of Open MPI's --report-bindings, and with its newline:
+ *     [n1] MCW rank 1 bound to socket 1[core 2[hwt 0-1]]: [../..][BB/..] GPU 1
+ * Sockets, cores and threads have their logical numbers. `place` has the devices, and may be NULL.
+ * The caller frees the line; NULL without memory. */
+char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding,
+                  const struct rank *place);
+
+/* Adds remarks on tokens of the map that do nothing. */
+void report_add_notes(struct words *notes, const struct layout *layout,
+                      const struct request *request);
 
 /* For the writers: `describe` is called once for each binding in use, however many ranks share it,
- * and `write` for each rank with that text. */
+ * and `write` for each rank with that text. Either fails only for memory. */
 typedef char *binding_describer(const struct topology *topology, const struct binding *binding);
-typedef void rank_writer(FILE *stream, const struct layout *layout, unsigned rank,
-                         const char *description);
-bool report_each_rank(FILE *stream, const struct layout *layout, binding_describer *describe,
-                      rank_writer *write);
+typedef void rank_writer(const struct report *report, unsigned rank, const char *description);
+bool report_each_rank(const struct report *report, binding_describer *describe, rank_writer *write,
+                      struct error *error);
 
 #endif

@@ -5,19 +5,6 @@
 
 #include <stdlib.h>
 
-#define LINE_FORMAT "[%s] MCW rank %u bound to %s\n"
-
-/* The first row after `first` that belongs to another core. */
-static unsigned find_core_end(const struct topology *topology, unsigned first)
-{
-    unsigned end = first + 1;
-
-    while (end < topology->thread_count && topology->threads[end].objects[LEVEL_CORE] ==
-                                               topology->threads[first].objects[LEVEL_CORE])
-        end++;
-    return end;
-}
-
 static bool is_bound(const struct topology *topology, unsigned thread, hwloc_const_bitmap_t cpus)
 {
     return hwloc_bitmap_isset(cpus, topology->threads[thread].os_index);
@@ -48,18 +35,15 @@ static void write_cores(FILE *stream, const struct topology *topology, hwloc_con
 {
     const char *separator = "";
 
-    for (unsigned first = 0, end; first < topology->thread_count; first = end) {
-        const int *objects = topology->threads[first].objects;
-        bool used = false;
+    for (struct span rows = {0};
+         topology_next_object(topology, LEVEL_CORE, topology_rows(topology), &rows);) {
+        const int *objects = topology->threads[rows.first].objects;
 
-        end = find_core_end(topology, first);
-        for (unsigned thread = first; thread < end; thread++)
-            used |= is_bound(topology, thread, cpus);
-        if (!used)
+        if (!topology_has_any(topology, rows, cpus))
             continue;
         fprintf(stream, "%ssocket %d[core %d[hwt ", separator, objects[LEVEL_SOCKET],
                 objects[LEVEL_CORE]);
-        write_core_threads(stream, topology, first, end, cpus);
+        write_core_threads(stream, topology, rows.first, rows.first + rows.count, cpus);
         fputs("]]", stream);
         separator = ", ";
     }
@@ -100,24 +84,40 @@ static char *describe_binding(const struct topology *topology, const struct bind
     return description;
 }
 
-char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding)
+static void write_line(FILE *stream, const struct machine *machine, unsigned rank,
+                       const char *description, const struct rank *place)
+{
+    fprintf(stream, "[%s] MCW rank %u bound to %s", machine->name, rank, description);
+    if (place && place->gpu != NO_DEVICE)
+        fprintf(stream, " GPU %d", place->gpu);
+    if (place && place->nic != NO_DEVICE)
+        fprintf(stream, " NIC %s",
+                text_quote(machine->topology->devices.list[place->nic].name).text);
+    fputc('\n', stream);
+}
+
+char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding,
+                  const struct rank *place)
 {
     char *description = describe_binding(machine->topology, binding);
-    char *line = description ? text_format(LINE_FORMAT, machine->name, rank, description) : NULL;
+    struct text_builder builder;
+    char *line = NULL;
 
+    if (description && text_begin(&builder)) {
+        write_line(builder.stream, machine, rank, description, place);
+        line = text_end(&builder);
+    }
     free(description);
     return line;
 }
 
-static void write_rank(FILE *stream, const struct layout *layout, unsigned rank,
-                       const char *description)
+static void write_rank(const struct report *report, unsigned rank, const char *description)
 {
-    fprintf(stream, LINE_FORMAT, layout->machines[layout->ranks[rank].node].name, rank,
-            description);
+    write_line(report->stream, layout_machine(report->layout, rank), rank, description,
+               &report->layout->ranks[rank]);
 }
 
-bool report_write_text(FILE *stream, const struct layout *layout, const struct request *request)
+bool report_write_text(struct report *report, struct error *error)
 {
-    (void)request;
-    return report_each_rank(stream, layout, describe_binding, write_rank);
+    return report_each_rank(report, describe_binding, write_rank, error);
 }

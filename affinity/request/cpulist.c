@@ -76,3 +76,12 @@ char *cpulist_format(hwloc_const_bitmap_t set)
 
     return hwloc_bitmap_list_asprintf(&text, set) < 0 ? NULL : text;
 }
+
+struct quoted cpulist_quote(hwloc_const_bitmap_t set)
+{
+    char *list = cpulist_format(set);
+    struct quoted quoted = text_quote(list && *list ? list : "none");
+
+    free(list);
+    return quoted;
+}

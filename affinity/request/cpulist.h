@@ -3,6 +3,7 @@
 #define AFFINITY_REQUEST_CPULIST_H
 
 #include "common/error.h"
+#include "common/text.h"
 
 #include <hwloc.h>
 
@@ -12,5 +13,8 @@ hwloc_bitmap_t cpulist_parse(const char *text, struct error *error);
 
 /* Ascending, with runs as "a-b". The caller frees it; NULL without memory. */
 char *cpulist_format(hwloc_const_bitmap_t set);
+
+/* The same for a message: cut short if it is long, and "none" if it is empty. */
+struct quoted cpulist_quote(hwloc_const_bitmap_t set);
 
 #endif

@@ -50,7 +50,7 @@ static bool suggest_map(const char *text, struct error *error)
     error_append(error, ". Try ");
     for (unsigned i = 0; i < map.length; i++)
         error_append(error, "%s", level_token(map.levels[i]));
-    error_append(error, ", or one word such as core, socket or node");
+    error_append(error, ", or one word such as core, socket, node or gpu");
     return false;
 }
 
@@ -78,6 +78,10 @@ bool grammar_parse_map(const char *text, struct request *request, struct error *
     enum level level = LEVEL_CORE;
     bool is_word = level_from_word(text, &level) || text_is_word(text, "slot");
 
+    if (text_is_word(text, "gpu")) {
+        request->map = (struct map){.by_gpu = true};
+        return true;
+    }
     request->map = (struct map){.spelled_out = !is_word};
     return parse_tokens(is_word ? one_word_maps[level] : text, &request->map, error) ||
            suggest_map(text, error);
@@ -164,6 +168,7 @@ static bool parse_width_and_level(const char *text, struct request *request, str
 bool grammar_parse_bind(const char *text, struct request *request, struct error *error)
 {
     request->bind_width = 1;
+    request->has_bind = true;
     if (parse_width_and_level(text_is_word(text, "none") ? "n" : text, request, error))
         return true;
     error_append(error, ". Write a width and a level, as in 3c, or none");
@@ -224,6 +229,7 @@ bool grammar_parse_membind(const char *text, struct request *request, struct err
         [MEMORY_LOCAL] = "local",
         [MEMORY_PREFERRED] = "preferred",
         [MEMORY_INTERLEAVE] = "interleave",
+        [MEMORY_HBM] = "hbm",
     };
 
     for (enum memory_policy policy = 0; policy < ARRAY_LENGTH(words); policy++) {
@@ -232,6 +238,39 @@ bool grammar_parse_membind(const char *text, struct request *request, struct err
             return true;
         }
     }
-    return error_malformed(error,
-                           "there is no such policy. Write local, preferred, interleave or none");
+    return error_malformed(
+        error, "there is no such policy. Write local, preferred, interleave, hbm or none");
+}
+
+bool grammar_parse_gpu(const char *text, struct request *request, struct error *error)
+{
+    char *copy = copy_without_filler(text);
+
+    if (!copy)
+        return error_no_memory(error);
+    request->keeps_all_gpus = text_is_word(copy, "nearest,keep-all");
+    request->nearest_gpu = request->keeps_all_gpus || text_is_word(copy, "nearest");
+    free(copy);
+    return request->nearest_gpu ||
+           error_malformed(error, "there is no such choice. Write nearest, or nearest,keep-all");
+}
+
+bool grammar_parse_nic(const char *text, struct request *request, struct error *error)
+{
+    request->nic = text;
+    return (*text && strlen(text) <= MOST_PATTERN_LENGTH) ||
+           error_malformed(error,
+                           "write nearest, or a pattern of at most %d characters, such as 'hsi*'",
+                           MOST_PATTERN_LENGTH);
+}
+
+bool grammar_parse_omp(const char *text, struct request *request, struct error *error)
+{
+    return grammar_parse_switch(text, &request->openmp, error);
+}
+
+bool grammar_parse_rankfile(const char *text, struct request *request, struct error *error)
+{
+    request->rankfile = text;
+    return *text || error_malformed(error, "give the path of a file");
 }

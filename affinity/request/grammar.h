@@ -17,6 +17,10 @@ grammar_parser grammar_parse_report;
 grammar_parser grammar_parse_smt;
 grammar_parser grammar_parse_cpus;
 grammar_parser grammar_parse_membind;
+grammar_parser grammar_parse_gpu;
+grammar_parser grammar_parse_nic;
+grammar_parser grammar_parse_omp;
+grammar_parser grammar_parse_rankfile;
 
 /* "yes" or "no". */
 bool grammar_parse_switch(const char *text, bool *on, struct error *error);

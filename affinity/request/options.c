@@ -7,7 +7,7 @@
 #include <strings.h>
 
 const struct option_definition option_definitions[OPTION_COUNT] = {
-    [OPTION_MAP] = {"map", "MAP", "order in which to visit the hardware: nbsch, socket, ...",
+    [OPTION_MAP] = {"map", "MAP", "order in which to visit the hardware: nbsch, socket, gpu, ...",
                     grammar_parse_map},
     [OPTION_MPPR] = {"mppr", "LIMITS", "most ranks per resource: 1:c,2:s", grammar_parse_mppr},
     [OPTION_BIND] = {"bind", "WIDTH", "what each rank is bound to: 3c, socket, none, ...",
@@ -19,8 +19,17 @@ const struct option_definition option_definitions[OPTION_COUNT] = {
     [OPTION_SMT] = {"smt", "K", "use K hardware threads of each core", grammar_parse_smt},
     [OPTION_CPUS] = {"cpus", "LIST", "use only these CPUs: 0-63:2, performance, efficiency",
                      grammar_parse_cpus},
-    [OPTION_MEMBIND] = {"membind", "POLICY", "memory policy: local, preferred, interleave or none",
+    [OPTION_MEMBIND] = {"membind", "POLICY",
+                        "memory policy: local, preferred, interleave, hbm or none",
                         grammar_parse_membind},
+    [OPTION_GPU] = {"gpu", "CHOICE", "give each rank a GPU: nearest, or nearest,keep-all",
+                    grammar_parse_gpu},
+    [OPTION_NIC] = {"nic", "PATTERN", "give each rank a network device: nearest, 'hsi*', ...",
+                    grammar_parse_nic},
+    [OPTION_OMP] = {"omp", NULL, "set OpenMP's threads and places from the binding",
+                    grammar_parse_omp},
+    [OPTION_RANKFILE] = {"rankfile", "FILE", "place every rank by hand, in Open MPI's format",
+                         grammar_parse_rankfile},
     [OPTION_REPORT] = {"report", NULL, "print each rank's real binding", grammar_parse_report},
 };
 
@@ -34,9 +43,16 @@ bool option_find(const char *name, enum option_id *id)
 
 void options_fill(struct options *options, const struct options *weaker)
 {
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (!options->values[id])
-            options->values[id] = weaker->values[id];
+    struct error ignored;
+    bool is_sound = options_check(options, "", &ignored);
+
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (options->values[id] || !weaker->values[id])
+            continue;
+        options->values[id] = weaker->values[id];
+        if (is_sound && !options_check(options, "", &ignored))
+            options->values[id] = NULL;
+    }
 }
 
 bool options_place(const struct options *options)
@@ -45,6 +61,11 @@ bool options_place(const struct options *options)
         if (options->values[id] && id != OPTION_REPORT)
             return true;
     return false;
+}
+
+bool options_choose_nodes(const struct options *options)
+{
+    return options->values[OPTION_RANKFILE];
 }
 
 static bool parse_value(enum option_id id, const char *value, struct request *request,
@@ -62,21 +83,39 @@ static bool parse_value(enum option_id id, const char *value, struct request *re
     return false;
 }
 
+static bool check_together(const struct options *options, const struct request *request,
+                           struct error *error)
+{
+    static const enum option_id placing[] = {OPTION_MAP, OPTION_MPPR, OPTION_BIND, OPTION_ORDER,
+                                             OPTION_CPUS};
+    const char *prefix = request->prefix;
+
+    for (size_t i = 0; request->rankfile && i < ARRAY_LENGTH(placing); i++)
+        if (options->values[placing[i]])
+            return error_malformed(error, "%srankfile places every rank itself. Leave out %s%s",
+                                   prefix, prefix, option_definitions[placing[i]].name);
+    for (enum level level = LEVEL_BOARD; request->map.by_gpu && level < LEVEL_COUNT; level++)
+        if (request->limits[level])
+            return error_malformed(error,
+                                   "%smap=gpu gives every rank cores of its own, and takes no "
+                                   "limit but one on nodes. Leave %u:%s out of %smppr",
+                                   prefix, request->limits[level], level_token(level), prefix);
+    return true;
+}
+
 bool options_parse(const struct options *options, const char *prefix, struct request *request,
                    struct error *error)
 {
-    static const struct options defaults = {.values[OPTION_MAP] = "core"};
-    struct options complete = *options;
-
-    options_fill(&complete, &defaults);
     *request = (struct request){.prefix = prefix, .bind_width = 1};
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (complete.values[id] && !parse_value(id, complete.values[id], request, error)) {
-            request_clear(request);
-            return false;
-        }
+
+    bool parsed = grammar_parse_map("core", request, error);
+    for (enum option_id id = 0; parsed && id < OPTION_COUNT; id++)
+        parsed = !options->values[id] || parse_value(id, options->values[id], request, error);
+    if (!parsed || !check_together(options, request, error)) {
+        request_clear(request);
+        return false;
     }
-    if (!options->values[OPTION_BIND])
+    if (!request->has_bind)
         request->bind_level = request->map.levels[0] == LEVEL_THREAD ? LEVEL_THREAD : LEVEL_CORE;
     return true;
 }

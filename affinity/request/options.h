@@ -14,6 +14,10 @@ enum option_id {
     OPTION_SMT,
     OPTION_CPUS,
     OPTION_MEMBIND,
+    OPTION_GPU,
+    OPTION_NIC,
+    OPTION_OMP,
+    OPTION_RANKFILE,
     OPTION_REPORT,
     OPTION_COUNT
 };
@@ -34,11 +38,14 @@ struct options {
     const char *values[OPTION_COUNT];
 };
 
-/* Takes from `weaker` each option that `options` lacks. */
+/* Takes from `weaker` each option that `options` lacks, unless it cannot stand beside them. */
 void options_fill(struct options *options, const struct options *weaker);
 
 /* Whether any option is given that places or binds; a report alone does neither. */
 bool options_place(const struct options *options);
+
+/* Whether an option is given that no node can follow by itself, so that srun must plan. */
+bool options_choose_nodes(const struct options *options);
 
 /* Makes a request of the options, to be freed by request_clear(). The error names the option, with
  * `prefix` before it, and leaves nothing to free. */

@@ -8,6 +8,15 @@ bool map_names(const struct map *map, enum level level)
     return false;
 }
 
+void request_default_width(struct request *request, unsigned cpus_per_task)
+{
+    if (cpus_per_task && !request->has_bind) {
+        request->bind_level = LEVEL_THREAD;
+        request->bind_width = cpus_per_task;
+        request->has_bind = true;
+    }
+}
+
 void request_clear(struct request *request)
 {
     hwloc_bitmap_free(request->cpus);

@@ -99,9 +99,10 @@ static bool parse_setting(struct site *site, const char *name, const char *value
                                   "default-cpusets, relaunch and probe-timeout can be set");
 }
 
-static bool parse_option(struct options *options, const char *name, const char *value,
+static bool parse_option(struct site_section *section, const char *name, const char *value,
                          struct error *error)
 {
+    struct options *options = &section->options;
     enum option_id id;
 
     if (!option_find(name, &id)) {
@@ -118,6 +119,11 @@ static bool parse_option(struct options *options, const char *name, const char *
         return error_malformed(error, "%s needs a value: %s = %s", name, name,
                                option_definitions[id].argument);
     options->values[id] = value ? value : "yes";
+    if (section->is_default && options_choose_nodes(options))
+        return error_malformed(
+            error,
+            "a default leaves each rank's node to Slurm, so it cannot have %s. Make this a preset",
+            name);
     return options_check(options, "", error);
 }
 
@@ -142,7 +148,7 @@ static bool parse_line(struct site *site, char *line, struct error *error)
     const char *name = text_trim(strsep(&line, "="));
     const char *value = line ? unquote(text_trim(line)) : NULL;
     if (site->section_count > 0)
-        return parse_option(&site->sections[site->section_count - 1].options, name, value, error);
+        return parse_option(&site->sections[site->section_count - 1], name, value, error);
     if (parse_setting(site, name, value ? value : "", error))
         return true;
     error_format(error, error->kind, "%s: %s", text_quote(name).text, error->text);

@@ -2,18 +2,21 @@
 #include "spank/node/step.h"
 
 #include "affinity/bounds.h"
+#include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "common/words.h"
 #include "spank/advice.h"
+#include "spank/gres.h"
 #include "spank/node/cores.h"
 #include "spank/plugin.h"
+#include "spank/seats.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
-    MOST_TICKET_LENGTH = (OPTION_COUNT + 1) * (MOST_VALUE_LENGTH + 32)
+    MOST_TICKET_LENGTH = (OPTION_COUNT + 1) * (3 * MOST_VALUE_LENGTH + 32)
 };
 
 struct step this_step;
@@ -49,16 +52,18 @@ static bool read_machine(struct step *step, spank_t spank, struct error *error)
     spank_item_t cores = step->ticket.kind == TICKET_PROBE ? S_JOB_ALLOC_CORES : S_STEP_ALLOC_CORES;
 
     /* The HWLOC_ variables that count are slurmd's: the job's are not in our environment. */
-    if (!discovery_run_isolated(NULL, &step->discovery, error) ||
+    if (!discovery_run_isolated(NULL, request_wants_devices(&step->request), &step->discovery,
+                                error) ||
         !cores_keep_allocated(&step->discovery, spank, cores, step->single_threads, error))
         return false;
     step->machine.topology = step->discovery.topology;
     step->machine.allowed_cpus = step->discovery.allowed_cpus;
+    step->machine.allowed_gpus = step->gpus;
     return true;
 }
 
 /* The digests are a set, so it does not matter in which order Slurm numbers the step's nodes. */
-static bool agrees_with_srun(const struct step *step, spank_t spank)
+static bool agrees_with_srun(const struct step *step, spank_t spank, const unsigned *ranks)
 {
     const char *digests = job_variable(spank, DIGESTS_VARIABLE);
     uint32_t digest = TEXT_DIGEST_START;
@@ -66,12 +71,8 @@ static bool agrees_with_srun(const struct step *step, spank_t spank)
 
     if (!digests)
         return true;
-    for (uint32_t task = 0; task < step->task_count; task++) {
-        uint32_t rank = 0;
-
-        spank_get_item(spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &rank);
-        digest = digest_add_rank(digest, rank, layout_binding(step->layout, task));
-    }
+    for (uint32_t task = 0; task < step->task_count; task++)
+        digest = digest_add_rank(digest, ranks[task], layout_binding(step->layout, task));
     snprintf(own, sizeof own, "%08x", digest);
 
     size_t length = strnlen(digests, (size_t)MOST_PLANNED_NODES * DIGEST_DIGITS);
@@ -81,21 +82,43 @@ static bool agrees_with_srun(const struct step *step, spank_t spank)
     return false;
 }
 
-static bool compute_layout(struct step *step, spank_t spank, struct error *error)
+static struct layout *place(const struct step *step, spank_t spank, const unsigned *ranks,
+                            struct error *error)
+{
+    char **environment = NULL;
+    struct seats seats;
+
+    if (!options_choose_nodes(&step->ticket.options))
+        return layout_create(&step->request, &step->machine, 1, step->task_count, error);
+    spank_get_item(spank, S_JOB_ENV, &environment);
+
+    struct layout *layout =
+        seats_receive(&seats, environment, error)
+            ? seats_place(&seats, &step->request, &step->machine, ranks, step->task_count, error)
+            : NULL;
+    seats_clear(&seats);
+    return layout;
+}
+
+static bool compute_layout(struct step *step, spank_t spank, unsigned *ranks, struct error *error)
 {
     uint32_t rank_count = 0;
 
-    step->layout = layout_create(&step->request, &step->machine, 1, step->task_count, error);
+    for (uint32_t task = 0; task < step->task_count; task++)
+        spank_get_item(spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &ranks[task]);
+    step->layout = place(step, spank, ranks, error);
     if (!step->layout) {
         spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &rank_count);
         if (step->ticket.kind == TICKET_REQUEST)
             advice_append(error, &step->ticket, &step->request, &step->machine, 1, rank_count);
         return false;
     }
-    return agrees_with_srun(step, spank) ||
+    if (step->ticket.bound_gpus)
+        layout_drop_gpus(step->layout);
+    return agrees_with_srun(step, spank, ranks) ||
            error_unmet(error,
                        "this node's layout is not the one that srun planned. If the node has "
-                       "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u, "
+                       "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u.*, "
                        "where srun remembers it",
                        step->job_id);
 }
@@ -112,16 +135,19 @@ static bool site_wants_cpusets(const char *site_path, enum ticket_kind kind)
     return wanted;
 }
 
-static bool prepare(struct step *step, spank_t spank, const char *ticket_text,
-                    const char *site_path, struct error *error)
+static bool prepare(struct step *step, spank_t spank, const char *site_path, struct error *error)
 {
-    if (!read_ticket(step, ticket_text, error) || !read_machine(step, spank, error))
+    if (!read_machine(step, spank, error))
         return false;
     if (step->ticket.kind == TICKET_PROBE || step->ticket.kind == TICKET_REPORT)
         return true;
     step->wants_cpusets =
         step->discovery.is_real && site_wants_cpusets(site_path, step->ticket.kind);
-    return compute_layout(step, spank, error);
+
+    unsigned *ranks = calloc(step->task_count + 1, sizeof *ranks);
+    bool computed = ranks ? compute_layout(step, spank, ranks, error) : error_no_memory(error);
+    free(ranks);
+    return computed;
 }
 
 /* One line for the step, from its first node; and one from any other node where it fails. */
@@ -156,37 +182,64 @@ static void read_identity(struct step *step, spank_t spank)
     spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
 }
 
-void node_start(spank_t spank)
+/* Where Slurm does not hand out a node's GPUs, every step may use them all. */
+static bool find_gpus(struct step *step, spank_t spank, struct error *error)
 {
-    struct step *step = &this_step;
+    const char *list = job_variable(spank, "SLURM_STEP_GPUS");
+    node_info_msg_t *answer;
 
-    spank_get_item(spank, S_JOB_STEPID, &step->step_id);
+    if (!list &&
+        slurm_load_node_single(&answer, (char *)step->machine.name, SHOW_ALL) == SLURM_SUCCESS) {
+        bool are_free =
+            answer->record_count > 0 && gres_count_gpus(answer->node_array[0].gres) == 0;
 
-    /* Batch, extern and interactive steps have the highest numbers. */
-    if (!job_variable(spank, TICKET_VARIABLE) || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
-        return;
-    step->has_ticket = true;
-    read_identity(step, spank);
-    step->single_threads = cores_count_single_threads(spank, step->machine.name);
+        slurm_free_node_info_msg(answer);
+        if (are_free)
+            return true;
+    }
+    step->gpus = list ? cpulist_parse(list, error) : hwloc_bitmap_alloc();
+    if (step->gpus)
+        gres_thin_gpus(step->gpus, 0, step->ticket.bound_gpus);
+    return step->gpus || error_unmet(error, "cannot read the step's GPUs from SLURM_STEP_GPUS");
 }
 
-void node_prepare(spank_t spank, const char *site_path)
+static bool share_outcome(struct step *step, struct error *error)
+{
+    step->outcome = mmap(NULL, sizeof *step->outcome, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (step->outcome != MAP_FAILED)
+        return true;
+    step->outcome = &step->unshared_outcome;
+    return error_no_memory(error);
+}
+
+void node_start(spank_t spank)
 {
     struct step *step = &this_step;
     const char *ticket_text = job_variable(spank, TICKET_VARIABLE);
     struct error error;
 
-    if (!step->has_ticket || !ticket_text)
+    spank_get_item(spank, S_JOB_STEPID, &step->step_id);
+
+    /* Batch, extern and interactive steps have the highest numbers. */
+    if (!ticket_text || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
         return;
     step->active = true;
-    step->outcome = mmap(NULL, sizeof *step->outcome, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (step->outcome == MAP_FAILED) {
-        step->outcome = &step->unshared_outcome;
-        error_no_memory(&error);
+    read_identity(step, spank);
+    step->single_threads = cores_count_single_threads(spank, step->machine.name);
+    if (!share_outcome(step, &error) || !read_ticket(step, ticket_text, &error) ||
+        (request_wants_gpus(&step->request) && !find_gpus(step, spank, &error)))
         step_fail(step, &error);
-    } else if (!prepare(step, spank, ticket_text, site_path, &error)) {
+}
+
+void node_prepare(spank_t spank, const char *site_path)
+{
+    struct step *step = &this_step;
+    struct error error;
+
+    if (!step->active)
+        return;
+    if (!step->outcome->failed && !prepare(step, spank, site_path, &error))
         step_fail(step, &error);
-    }
     log_step(step, spank);
 }

@@ -15,11 +15,11 @@ struct outcome {
     struct error error;
     bool confined; /* the tasks have cpusets of their own */
     atomic_flag told_user;
+    atomic_flag warned_of_threads;
 };
 
 struct step {
-    bool has_ticket;
-    bool active; /* prepared, for good or ill */
+    bool active; /* it has a ticket */
     uint32_t job_id;
     uint32_t step_id;
     uint32_t node_number;
@@ -27,6 +27,7 @@ struct step {
     uint32_t task_count; /* on this node */
 
     unsigned single_threads; /* see cores.h */
+    hwloc_bitmap_t gpus;     /* the step's; NULL for all */
     char *ticket_text;
     struct ticket ticket;
     struct request request;

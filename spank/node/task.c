@@ -2,9 +2,9 @@
  *
  * A task that must not run ends here with _exit(). Failing the hook would print two lines of
  * Slurm's for every task, and the task would run unbound if plugstack.conf says `optional`. */
+#include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
 #include "affinity/report/report.h"
-#include "affinity/request/cpulist.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "common/words.h"
@@ -102,23 +102,41 @@ static void restore_environment(spank_t spank)
     words_clear(&ours);
 }
 
-static void export_set(spank_t spank, const char *name, hwloc_const_bitmap_t set)
+/* `binding` is NULL where the task keeps Slurm's. */
+static void export_placement(const struct step *step, spank_t spank, int task,
+                             const struct binding *binding)
 {
-    char *list = set ? cpulist_format(set) : NULL;
+    char **environment = NULL;
+    struct words changes = {0};
+    struct error error;
 
-    set_variable(spank, name, list);
-    free(list);
+    for (const char *const *name = environment_results; *name; name++)
+        spank_unsetenv(spank, *name);
+    spank_get_item(spank, S_JOB_ENV, &environment);
+    if (binding &&
+        !environment_describe(&changes, step->layout, (unsigned)task, &step->request, environment,
+                              &error) &&
+        !atomic_flag_test_and_set(&step->outcome->warned_of_threads))
+        say(step, "warning: ", error.text);
+    if (changes.incomplete)
+        fail(step, error_format(&error, ERROR_UNMET, "out of memory"));
+    for (size_t i = 0; i < changes.count; i++) {
+        char *value = changes.items[i];
+        const char *name = strsep(&value, "=");
+
+        set_variable(spank, name, value);
+    }
+    words_clear(&changes);
 }
 
 static const char *describe_method(const struct step *step, const struct binding *planned)
 {
     if (!step->discovery.is_real)
-        return planned ? "the plan was not applied, as this node only pretends its shape"
+        return planned ? REPORT_NOT_APPLIED
                        : "no task is bound, as this node only pretends its shape";
     if (!planned)
         return "tasks keep Slurm's binding";
-    return step->outcome->confined ? "tasks are bound by cpuset cgroups"
-                                   : "tasks are bound by affinity, which a program can widen";
+    return step->outcome->confined ? "tasks are bound by cpuset cgroups" : REPORT_BY_AFFINITY;
 }
 
 /* `planned` is NULL where the task keeps Slurm's binding. */
@@ -137,7 +155,9 @@ static void report(const struct step *step, spank_t spank, int task, const struc
     if (task == 0)
         say(step, "", describe_method(step, planned));
 
-    char *line = shown.cpus ? report_line(&step->machine, rank, &shown) : NULL;
+    char *line = shown.cpus ? report_line(&step->machine, rank, &shown,
+                                          planned ? &step->layout->ranks[task] : NULL)
+                            : NULL;
     if (line)
         file_write_descriptor(STDERR_FILENO, line);
     free(line);
@@ -176,8 +196,7 @@ void node_start_task(spank_t spank)
     if (step->ticket.kind == TICKET_PROBE)
         answer_probe(step);
     restore_environment(spank);
-    export_set(spank, "LAMA_CPUS", binding ? binding->cpus : NULL);
-    export_set(spank, "LAMA_MEMS", binding ? binding->memory : NULL);
+    export_placement(step, spank, task, binding);
     if (step->request.report && step->machine.topology)
         report(step, spank, task, binding);
 }

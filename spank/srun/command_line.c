@@ -34,6 +34,7 @@ static const struct known_option known_options[] = {
     {"exclusive", SRUN_EXCLUSIVE, 0, false, {"SLURM_EXCLUSIVE"}},
     {"gpus", SRUN_GPUS, 'G', true, {"SLURM_GPUS"}},
     {"gpus-per-node", SRUN_GPUS_PER_NODE, 0, true, {"SLURM_GPUS_PER_NODE"}},
+    {"gpus-per-socket", SRUN_GPUS_PER_SOCKET, 0, true, {"SLURM_GPUS_PER_SOCKET"}},
     {"gpus-per-task", SRUN_GPUS_PER_TASK, 0, true, {"SLURM_GPUS_PER_TASK"}},
     {"gpu-bind", SRUN_GPU_BIND, 0, true, {"SLURM_GPU_BIND"}},
     {"gres", SRUN_GRES, 0, true, {"SLURM_GRES"}},

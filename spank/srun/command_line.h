@@ -21,6 +21,7 @@ enum srun_option {
     SRUN_EXCLUSIVE,
     SRUN_GPUS,
     SRUN_GPUS_PER_NODE,
+    SRUN_GPUS_PER_SOCKET,
     SRUN_GPUS_PER_TASK,
     SRUN_GPU_BIND,
     SRUN_GRES,

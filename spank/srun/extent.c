@@ -61,7 +61,7 @@ static bool list_candidates(struct extent *extent, const struct job *job,
             continue;
         found += is_required;
         others -= !is_required;
-        extent->gpu_counts[extent->candidates.count] = job->gpu_counts[i];
+        extent->gpus[extent->candidates.count] = job->gpus[i];
         words_add(&extent->candidates, name);
     }
 
@@ -81,7 +81,7 @@ static unsigned count_step_gpus(const struct extent *extent, const struct comman
 
     if (count == 0)
         for (unsigned node = 0; node < extent->node_count; node++)
-            count += extent->gpu_counts[node];
+            count += extent_count_gpus(extent, node);
     return count;
 }
 
@@ -109,8 +109,8 @@ bool extent_find(struct extent *extent, const struct job *job, const struct comm
     bool has_typed_nodes = command_line_typed(line, SRUN_NODES) != NULL;
     unsigned typed_nodes = has_typed_nodes ? wishes->most_nodes : 0;
 
-    *extent = (struct extent){.gpu_counts = calloc(job->nodes.count, sizeof *extent->gpu_counts)};
-    if (!extent->gpu_counts)
+    *extent = (struct extent){.gpus = calloc(job->nodes.count, sizeof(hwloc_const_bitmap_t))};
+    if (!extent->gpus)
         return error_no_memory(error);
     /* A stand-alone srun's job was made from these very options. */
     if (!list_candidates(extent, job, line, wishes->job_id ? typed_nodes : MOST_NODES, error))
@@ -141,6 +141,6 @@ bool extent_find(struct extent *extent, const struct job *job, const struct comm
 void extent_clear(struct extent *extent)
 {
     words_clear(&extent->candidates);
-    free(extent->gpu_counts);
+    free(extent->gpus);
     *extent = (struct extent){0};
 }

@@ -1,8 +1,8 @@
 #include "spank/srun/job.h"
 
-#include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "spank/compat.h"
+#include "spank/gres.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,30 +20,6 @@ void hosts_expand(struct words *names, const char *list)
     free(from_file);
 }
 
-/* A node's GRES read "gpu:a100:2(IDX:0,2),gpu:v100:1(IDX:3),nic:1(IDX:0)". */
-static unsigned count_gpus(const char *detail)
-{
-    unsigned count = 0;
-
-    for (const char *entry = detail; entry && *entry;) {
-        const char *end = strchrnul(entry, ')');
-        const char *indexes = strstr(entry, "(IDX:");
-
-        if ((text_after(entry, "gpu:") || text_after(entry, "gpu(")) && indexes && indexes < end) {
-            struct error ignored;
-            char *list =
-                strndup(indexes + strlen("(IDX:"), (size_t)(end - indexes) - strlen("(IDX:"));
-            hwloc_bitmap_t set = list ? cpulist_parse(list, &ignored) : NULL;
-
-            count += set ? (unsigned)hwloc_bitmap_weight(set) : 0;
-            hwloc_bitmap_free(set);
-            free(list);
-        }
-        entry = end + strspn(end, "),");
-    }
-    return count;
-}
-
 static bool read_record(struct job *job, const slurm_job_info_t *record, struct error *error)
 {
     if (!record || !record->nodes || !*record->nodes ||
@@ -56,11 +32,13 @@ static bool read_record(struct job *job, const slurm_job_info_t *record, struct 
     job->identity = text_format("%u %lld %u %u %s", job->id, (long long)record->start_time,
                                 record->restart_cnt, record->num_cpus, record->nodes);
     hosts_expand(&job->nodes, record->nodes);
-    job->gpu_counts = calloc(job->nodes.count + 1, sizeof *job->gpu_counts);
-    if (!job->partition || !job->identity || job->nodes.incomplete || !job->gpu_counts)
+    job->gpus = calloc(job->nodes.count + 1, sizeof(hwloc_bitmap_t));
+    if (!job->partition || !job->identity || job->nodes.incomplete || !job->gpus)
         return error_no_memory(error);
-    for (size_t i = 0; i < job->nodes.count && i < record->gres_detail_cnt; i++)
-        job->gpu_counts[i] = count_gpus(record->gres_detail_str[i]);
+    for (size_t i = 0; i < job->nodes.count; i++)
+        if (!(job->gpus[i] =
+                  gres_read_gpus(i < record->gres_detail_cnt ? record->gres_detail_str[i] : NULL)))
+            return error_no_memory(error);
     return true;
 }
 
@@ -86,8 +64,10 @@ bool job_load(struct job *job, unsigned id, struct error *error)
 void job_clear(struct job *job)
 {
     free(job->partition);
+    for (size_t i = 0; job->gpus && i < job->nodes.count; i++)
+        hwloc_bitmap_free(job->gpus[i]);
+    free(job->gpus);
     words_clear(&job->nodes);
-    free(job->gpu_counts);
     free(job->identity);
     *job = (struct job){0};
 }

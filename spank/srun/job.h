@@ -5,11 +5,13 @@
 #include "common/error.h"
 #include "common/words.h"
 
+#include <hwloc.h>
+
 struct job {
     unsigned id;
     char *partition;
     struct words nodes;
-    unsigned *gpu_counts; /* per node */
+    hwloc_bitmap_t *gpus; /* per node */
     unsigned cpu_count;
     bool is_heterogeneous;
     char *identity; /* differs if the job is requeued or resized, or its id is used again */

@@ -17,7 +17,7 @@
 
 enum {
     KEPT_SECONDS = 24 * 60 * 60,
-    NAME_SIZE = sizeof "12345678-4294967295.4294967295"
+    NAME_SIZE = sizeof "12345678-4294967295.1.4294967295"
 };
 
 /* -1 unless the folder is this user's alone: /tmp is open to everyone. */
@@ -41,12 +41,12 @@ static int open_folder(void)
     return folder;
 }
 
-static void name_memo(char name[NAME_SIZE], const struct job *job)
+static void name_memo(char name[NAME_SIZE], const struct job *job, bool has_devices)
 {
     const char *cluster = getenv("SLURM_CLUSTER_NAME");
 
-    snprintf(name, NAME_SIZE, "%08x-%u", text_digest(TEXT_DIGEST_START, cluster ? cluster : ""),
-             job->id);
+    snprintf(name, NAME_SIZE, "%08x-%u.%d", text_digest(TEXT_DIGEST_START, cluster ? cluster : ""),
+             job->id, has_devices);
 }
 
 static void format_head(char head[HEAD_SIZE], const struct job *job, const char *body)
@@ -55,14 +55,14 @@ static void format_head(char head[HEAD_SIZE], const struct job *job, const char 
              text_digest(text_digest(TEXT_DIGEST_START, job->identity), body));
 }
 
-static char *read_memo(const struct job *job)
+static char *read_memo(const struct job *job, bool has_devices)
 {
     char name[NAME_SIZE];
     int folder = open_folder();
 
     if (folder < 0)
         return NULL;
-    name_memo(name, job);
+    name_memo(name, job, has_devices);
 
     int file = openat(folder, name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
     char *text = file >= 0 ? file_read_descriptor(file, 256 * MEBIBYTE, 0, NULL) : NULL;
@@ -74,7 +74,7 @@ static char *read_memo(const struct job *job)
 
 void memo_recall(const struct job *job, struct survey *survey)
 {
-    char *text = read_memo(job);
+    char *text = read_memo(job, survey->has_devices);
     char *line_end = text ? strchr(text, '\n') : NULL;
     char head[HEAD_SIZE];
 
@@ -87,13 +87,13 @@ void memo_recall(const struct job *job, struct survey *survey)
 }
 
 /* Steps that start together may all write; the rename keeps each file whole. */
-static void write_memo(int folder, const struct job *job, const char *body)
+static void write_memo(int folder, const struct job *job, bool has_devices, const char *body)
 {
     char name[NAME_SIZE];
     char draft[2 * NAME_SIZE];
     char head[HEAD_SIZE];
 
-    name_memo(name, job);
+    name_memo(name, job, has_devices);
     snprintf(draft, sizeof draft, "%s.%d", name, getpid());
     format_head(head, job, body);
 
@@ -129,7 +129,7 @@ void memo_store(const struct job *job, const struct survey *survey)
     DIR *listing = folder >= 0 ? fdopendir(folder) : NULL;
 
     if (listing) {
-        write_memo(folder, job, body);
+        write_memo(folder, job, survey->has_devices, body);
         remove_old_memos(listing);
         closedir(listing);
     } else if (folder >= 0) {

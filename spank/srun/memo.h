@@ -1,4 +1,5 @@
-/* Remembers a job's survey between its steps, in ${TMPDIR:-/tmp}/lama-UID/CLUSTER-JOB. A memo is
+/* Remembers a job's survey between its steps, in ${TMPDIR:-/tmp}/lama-UID/CLUSTER-JOB.D, where D
+ * is 1 with devices and 0 without. A memo is
  * only ever a saving: one that is missing, damaged or from another run of the job is passed over,
  * and one that cannot be written is done without. */
 #ifndef SPANK_SRUN_MEMO_H

@@ -1,9 +1,12 @@
 #include "spank/srun/placing.h"
 
+#include "affinity/layout/by_hand.h"
 #include "common/text.h"
 #include "spank/advice.h"
 #include "spank/compat.h"
+#include "spank/seats.h"
 #include "spank/srun/distribution.h"
+#include "spank/srun/gpus.h"
 #include "spank/srun/probe.h"
 
 #include <stdlib.h>
@@ -68,7 +71,8 @@ static struct machine *list_machines(const struct placing *placing, const struct
     for (size_t i = 0; machines && i < extent->candidates.count; i++) {
         machines[i] = *survey_find(survey, extent->candidates.items[i]);
         if (!request->oversubscribe)
-            machines[i].most_ranks = count_ranks_for_gpus(placing->wishes, extent->gpu_counts[i]);
+            machines[i].most_ranks =
+                count_ranks_for_gpus(placing->wishes, extent_count_gpus(extent, i));
     }
     return machines;
 }
@@ -100,10 +104,10 @@ static bool may_slurm_choose_nodes(const struct placing *placing, const struct m
 
     for (size_t i = 1; i < extent->candidates.count; i++)
         if (machines[i].topology != machines[0].topology ||
-            extent->gpu_counts[i] != extent->gpu_counts[0] ||
+            !hwloc_bitmap_isequal(extent->gpus[i], extent->gpus[0]) ||
             !hwloc_bitmap_isequal(machines[i].allowed_cpus, machines[0].allowed_cpus))
             return false;
-    return extent->candidates.count == placing->job->nodes.count &&
+    return !placing->rankfile && extent->candidates.count == placing->job->nodes.count &&
            extent->node_count < extent->candidates.count;
 }
 
@@ -154,13 +158,13 @@ static bool add_digests(struct relaunch *relaunch, const struct layout *layout, 
 
 /* --gpus counts over all nodes, so a step that leaves nodes out must ask for fewer. */
 static void lower_gpu_count(const struct placing *placing, struct relaunch *relaunch,
-                            const unsigned *counts)
+                            const unsigned *counts, unsigned node_count)
 {
     const char *wished = command_line_get(placing->line, SRUN_GPUS);
     unsigned present = 0;
 
-    for (unsigned node = 0; node < placing->extent->node_count; node++)
-        present += counts[node] > 0 ? placing->extent->gpu_counts[node] : 0;
+    for (unsigned node = 0; node < node_count; node++)
+        present += counts[node] > 0 ? extent_count_gpus(placing->extent, node) : 0;
     if (present > 0 && wishes_count_gpus(wished) > present) {
         relaunch_add_number(relaunch, SRUN_GPUS, present);
         relaunch_hide_change(relaunch, SRUN_GPUS);
@@ -190,7 +194,8 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
     for (unsigned node = 0; node < layout->node_count; node++)
         used += counts[node] > 0;
     /* Whoever gave only --lama-bind, say, has not thought of a map at all. */
-    if (used < layout->node_count && !placing->ticket.options.values[OPTION_MAP])
+    if (used < layout->node_count && !placing->ticket.options.values[OPTION_MAP] &&
+        !placing->rankfile)
         slurm_info("lama: the default map fills one node after the other, and uses %u of the %u. "
                    "--lama-map=node spreads the ranks",
                    used, layout->node_count);
@@ -198,9 +203,7 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
         relaunch_drop(relaunch, choosing[i]);
     relaunch_add_number(relaunch, SRUN_NTASKS, layout->rank_count);
     relaunch_add(relaunch, SRUN_DISTRIBUTION, distribution.text);
-    lower_gpu_count(placing, relaunch, counts);
-    if (!add_digests(relaunch, layout, error))
-        return false;
+    lower_gpu_count(placing, relaunch, counts, layout->node_count);
 
     if (distribution.is_arbitrary) {
         /* From 23.11.11, -N beside an arbitrary distribution is fatal; its variable is not. */
@@ -213,30 +216,53 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
            name_nodes(relaunch, layout, counts, false, error);
 }
 
-static bool arrange_on_machines(const struct placing *placing, struct relaunch *relaunch,
-                                const struct request *request, const struct machine *machines,
-                                struct error *error)
+static struct layout *plan(const struct placing *placing, const struct request *request,
+                           const struct machine *machines, struct error *error)
 {
     const struct extent *extent = placing->extent;
+
+    if (placing->rankfile)
+        return layout_from_rankfile(request, placing->rankfile, machines,
+                                    (unsigned)extent->candidates.count, extent->task_count, error);
+
     unsigned task_count =
         extent->task_count ? extent->task_count : count_filling_tasks(placing, machines);
     struct layout *layout = layout_create(request, machines, extent->node_count, task_count, error);
-
-    if (!layout) {
+    if (!layout)
         advice_append(error, &placing->ticket, request, machines, extent->node_count, task_count);
-        return false;
-    }
+    return layout;
+}
 
-    unsigned *counts = layout_count_per_node(layout);
-    bool arranged =
-        counts ? arrange_as(placing, relaunch, layout, counts, error) : error_no_memory(error);
+/* Under the map gpu a node's CPUs depend on GPUs that Slurm has yet to choose: there is no digest.
+ */
+static bool inform_nodes(struct relaunch *relaunch, const struct request *request,
+                         const struct layout *layout, struct error *error)
+{
+    return (request->map.by_gpu || add_digests(relaunch, layout, error)) &&
+           (!request->rankfile || seats_send_lists(&relaunch->variables, layout, error));
+}
+
+static bool arrange_on_machines(const struct placing *placing, struct relaunch *relaunch,
+                                const struct request *request, struct machine *machines,
+                                struct error *error)
+{
+    bool has_gpus = !request_wants_gpus(request) ||
+                    gpus_offer(machines, placing->extent, placing->line, placing->wishes) ||
+                    error_no_memory(error);
+    struct layout *layout = has_gpus ? plan(placing, request, machines, error) : NULL;
+    unsigned *counts = layout ? layout_count_per_node(layout) : NULL;
+    bool arranged = layout && (counts || error_no_memory(error)) &&
+                    inform_nodes(relaunch, request, layout, error) &&
+                    arrange_as(placing, relaunch, layout, counts, error);
+
     free(counts);
     layout_destroy(layout);
+    gpus_withdraw(machines, placing->extent);
     return arranged;
 }
 
-static bool arrange_on_several_nodes(const struct placing *placing, struct relaunch *relaunch,
-                                     struct error *error)
+static bool arrange_by_plan(const struct placing *placing, struct relaunch *relaunch,
+                            struct error *error)
 {
     struct survey survey = {0};
     struct request request;
@@ -249,6 +275,7 @@ static bool arrange_on_several_nodes(const struct placing *placing, struct relau
                            MOST_PLANNED_NODES);
     if (!ticket_make_request(&placing->ticket, &request, error))
         return false;
+    survey.has_devices = request_wants_devices(&request);
     if (probe_nodes(&survey, placing->job, &placing->extent->candidates, placing->line,
                     placing->probe_seconds, error)) {
         struct machine *machines = list_machines(placing, &survey, &request);
@@ -266,8 +293,9 @@ bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, s
 {
     ask_for_all_cpus(placing, relaunch);
     relaunch_give_ticket(&relaunch->variables, &placing->ticket);
-    if (placing->extent->node_count > 1 && placing->extent->task_count != 1)
-        return arrange_on_several_nodes(placing, relaunch, error);
+    if (options_choose_nodes(&placing->ticket.options) ||
+        (placing->extent->node_count > 1 && placing->extent->task_count != 1))
+        return arrange_by_plan(placing, relaunch, error);
     arrange_on_one_node(placing, relaunch);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef SPANK_SRUN_PLACING_H
 #define SPANK_SRUN_PLACING_H
 
+#include "affinity/request/rankfile.h"
 #include "spank/srun/extent.h"
 #include "spank/srun/relaunch.h"
 
@@ -10,6 +11,7 @@ struct placing {
     const struct wishes *wishes;
     const struct job *job;
     const struct extent *extent;
+    const struct rankfile *rankfile; /* or NULL */
     struct ticket ticket;
     unsigned probe_seconds;
 };

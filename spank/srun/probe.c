@@ -48,7 +48,8 @@ static bool suits_the_probe(const char *variable)
 
 /* It waits for no other step, and holds neither memory nor GPUs. */
 static struct invocation describe_probe(const struct job *job, size_t node_count,
-                                        const char *hosts_path, const struct command_line *line)
+                                        const char *hosts_path, const struct command_line *line,
+                                        bool with_devices)
 {
     static const char *const fixed[] = {
         "--overlap",    "--ntasks-per-node=1",   "--gres=none",         "--mpi=none",
@@ -72,7 +73,10 @@ static struct invocation describe_probe(const struct job *job, size_t node_count
     for (char *const *variable = line->variables; variable && *variable; variable++)
         if (suits_the_probe(*variable))
             words_add(&probe.variables, *variable);
-    relaunch_give_ticket(&probe.variables, &(struct ticket){.kind = TICKET_PROBE});
+    /* A node reads its PCI bus for any request that has to do with devices. */
+    relaunch_give_ticket(&probe.variables,
+                         &(struct ticket){.kind = TICKET_PROBE,
+                                          .options.values[OPTION_NIC] = with_devices ? "*" : NULL});
     return probe;
 }
 
@@ -114,7 +118,8 @@ static bool run_probe(struct survey *survey, const struct job *job, const struct
     if (!hosts_path)
         return false;
 
-    struct invocation probe = describe_probe(job, names->count, hosts_path, line);
+    struct invocation probe =
+        describe_probe(job, names->count, hosts_path, line, survey->has_devices);
     bool answered = child_run(&probe, seconds, &result, error) &&
                     read_result(survey, names, &result, seconds, error);
     free(result.output);

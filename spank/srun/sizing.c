@@ -37,12 +37,14 @@ static bool user_sized_the_job(const struct sizing *sizing)
     return wishes_whole_nodes(sizing->line);
 }
 
-/* Slurm cannot be asked for sockets, NUMA domains, caches or certain CPUs. A whole node has all. */
+/* Slurm cannot be asked for sockets, NUMA domains, caches, certain CPUs, or those near a GPU. A
+ * whole node has all. */
 static bool needs_whole_nodes(const struct request *request)
 {
     return (request->bind_level >= LEVEL_NUMA && request->bind_level <= LEVEL_L3) ||
            request->limits[LEVEL_NUMA] || request->limits[LEVEL_SOCKET] ||
-           request->limits[LEVEL_L3] || request->cpus || request->cpu_kind != CPU_KIND_ANY;
+           request->limits[LEVEL_L3] || request->cpus || request->cpu_kind != CPU_KIND_ANY ||
+           request->map.by_gpu;
 }
 
 /* How many of a core's threads Slurm counts as CPUs. */
@@ -140,7 +142,8 @@ static unsigned count_sharing_nodes(const struct sizing *sizing)
     unsigned per_socket_limit = request->limits[LEVEL_SOCKET] * sizing->supply->nodes[0].sockets;
     unsigned per_node = request->limits[LEVEL_NODE];
     const enum level *map = request->map.levels;
-    bool spreads = map[0] == LEVEL_NODE || (map[0] == LEVEL_BOARD && map[1] == LEVEL_NODE);
+    bool spreads = request->map.by_gpu || map[0] == LEVEL_NODE ||
+                   (map[0] == LEVEL_BOARD && map[1] == LEVEL_NODE);
 
     for (enum level level = 0; level < LEVEL_L2; level++)
         spreads |= request->limits[level] > 0;
@@ -198,6 +201,27 @@ static struct job_size choose_size(const struct sizing *sizing)
     return size;
 }
 
+/* A step gets no GPU unless it asks, even on a whole node. This is the most that it can ask of any
+ * node that has some, and no more than its ranks use. */
+static unsigned count_gpus_per_node(const struct sizing *sizing)
+{
+    static const enum srun_option options[] = {SRUN_GPUS, SRUN_GPUS_PER_NODE, SRUN_GPUS_PER_SOCKET,
+                                               SRUN_GRES};
+    unsigned count = 0;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(options); i++)
+        if (command_line_get(sizing->line, options[i]))
+            return 0;
+    if (!sizing->request->map.by_gpu || gpus_go_with_tasks(sizing->wishes))
+        return 0;
+    for (unsigned node = 0; node < sizing->supply->count; node++) {
+        unsigned gpus = sizing->supply->nodes[node].gpus;
+
+        count = gpus > 0 && (count == 0 || gpus < count) ? gpus : count;
+    }
+    return count < sizing->task_count ? count : sizing->task_count;
+}
+
 static void ask_for(struct relaunch *relaunch, const struct job_size *size)
 {
     /* srun refuses --exclusive beside --overlap. */
@@ -238,6 +262,9 @@ bool sizing_apply(struct relaunch *relaunch, const struct wishes *wishes,
         return false;
 
     struct job_size size = choose_size(&sizing);
+    unsigned gpus = count_gpus_per_node(&sizing);
     ask_for(relaunch, &size);
+    if (gpus > 0)
+        relaunch_add_number(relaunch, SRUN_GPUS_PER_NODE, gpus);
     return true;
 }

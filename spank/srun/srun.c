@@ -6,10 +6,12 @@
  *                  before its launch: probe, plan, run an inner srun as a child, end the job
  *
  * In all other cases this srun launches, and only hands the nodes a ticket. */
+#include "affinity/bind/environment.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "spank/plugin.h"
 #include "spank/srun/placing.h"
+#include "spank/srun/rankfile_job.h"
 #include "spank/srun/sizing.h"
 #include "spank/srun/stand_alone.h"
 #include "spank/srun/step_ticket.h"
@@ -32,6 +34,7 @@ static struct {
     struct wishes wishes;
     struct site site;
     struct choice choice;
+    struct rankfile rankfile; /* without ranks if there is none */
     enum {
         IDLE,
         HANDS_OVER_TICKET,
@@ -67,8 +70,8 @@ void srun_start(void)
         unsetenv(strsep(&rest, "="));
     }
     unsetenv(ROLE_VARIABLE);
-    unsetenv("LAMA_CPUS");
-    unsetenv("LAMA_MEMS");
+    for (const char *const *name = environment_results; *name; name++)
+        unsetenv(*name);
     words_clear(&ours);
 }
 
@@ -133,6 +136,7 @@ static bool arrange_inner(const struct job *job, const struct extent *extent,
         .wishes = &srun.wishes,
         .job = job,
         .extent = extent,
+        .rankfile = srun.rankfile.rank_count ? &srun.rankfile : NULL,
         .ticket = make_ticket(job->partition),
         .probe_seconds = srun.site.probe_seconds,
     };
@@ -147,9 +151,10 @@ static bool needs_no_inner(const struct job *job, const struct extent *extent)
 {
     const struct wishes *wishes = &srun.wishes;
 
-    return job->nodes.count == 1 && extent->task_count > 0 &&
-           extent->task_count <= job->cpu_count && !wishes->cpus_per_task &&
-           !wishes->threads_per_core && !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
+    return !options_choose_nodes(&srun.choice.options) && job->nodes.count == 1 &&
+           extent->task_count > 0 && extent->task_count <= job->cpu_count &&
+           !wishes->cpus_per_task && !wishes->threads_per_core &&
+           !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
            !command_line_get(&srun.line, SRUN_NTASKS_PER_CORE) &&
            !command_line_get(&srun.line, SRUN_CPUS_PER_GPU);
 }
@@ -192,7 +197,8 @@ static bool ask_for_job(struct error *error)
 
     struct supply supply = supply_load(&srun.line);
     relaunch_begin(&relaunch, &srun.line);
-    bool ready = sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
+    bool ready = request.rankfile ? rankfile_job_ask(&relaunch, &srun.wishes, &srun.rankfile, error)
+                                  : sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
     bool yields = stand_alone_must_yield(&srun.line, &srun.wishes);
     bool needs_outer = yields || relaunch.added.count > 0;
 
@@ -206,10 +212,33 @@ static bool ask_for_job(struct error *error)
     return ready;
 }
 
+/* For the options that need srun's plan. A rankfile has its own number of ranks, which only the
+ * step's -n can lower. */
+static bool prepare_plan(struct error *error)
+{
+    const char *rankfile = srun.choice.options.values[OPTION_RANKFILE];
+
+    if (!srun.site.relaunch)
+        return error_unmet(error, "this site does not let srun start again, so it cannot choose "
+                                  "each rank's node. Use a map");
+    if (srun.wishes.keeps_slurms_layout)
+        return error_malformed(error, "this request chooses each rank's node itself. Leave out "
+                                      "--exact, --distribution and SLURM_HOSTFILE");
+    if (rankfile && !rankfile_load(&srun.rankfile, rankfile, error))
+        return false;
+    if (rankfile && !command_line_typed(&srun.line, SRUN_NTASKS))
+        srun.wishes.tasks = srun.rankfile.rank_count;
+    return true;
+}
+
 static bool start_request(struct error *error)
 {
     if (srun.wishes.is_heterogeneous)
         return refuse_heterogeneous(error);
+    if (options_choose_nodes(&srun.choice.options) && !prepare_plan(error))
+        return false;
+    if (srun.wishes.binds_gpus && srun.choice.options.values[OPTION_GPU] && !srun.is_outer)
+        slurm_info("lama: Slurm has been told to choose each task's GPUs, and its choice stands");
     if (srun.wishes.keeps_slurms_layout)
         return true;
     if (!srun.site.relaunch) {
@@ -274,7 +303,8 @@ static void run_inner_if_needed(spank_t spank)
     /* Sizing changes the job's count of tasks only where the user gave one. */
     if (!srun.wishes.tasks && !srun.wishes.tasks_per_node)
         srun.wishes.tasks = task_count;
-    if (!srun.yields && stand_alone_step_suffices(spank, &srun.wishes, srun.step_is_exact))
+    if (!srun.yields && !options_choose_nodes(&srun.choice.options) &&
+        stand_alone_step_suffices(spank, &srun.wishes, srun.step_is_exact))
         return;
     if (!job_load(&job, job_id, &error) ||
         !extent_find(&extent, &job, &srun.line, &srun.wishes, &error) ||

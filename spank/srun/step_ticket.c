@@ -20,6 +20,9 @@ struct ticket step_ticket_make(const struct choice *choice, const struct options
         .options = choice->options,
         .cpus_per_task = at_most(wishes->cpus_per_task, MOST_RANKS),
         .threads_per_core = at_most(wishes->threads_per_core, MOST_RANKS),
+        .bound_gpus = wishes->binds_gpus
+                          ? at_most(wishes->gpus_per_task ? wishes->gpus_per_task : 1, MOST_RANKS)
+                          : 0,
     };
 
     if (!site_default || choice->default_is_off || wishes->binds_cpus)
@@ -49,21 +52,14 @@ static unsigned choose_warning_node(void)
     unsigned most_tasks = 0;
     unsigned chosen = 0;
 
-    if (!cpus || strchr(cpus, ','))
+    if (!cpus || !runs || strchr(cpus, ','))
         return 0;
-    for (unsigned node = 1, tasks; runs && text_scan_number(&runs, MOST_RANKS, &tasks);) {
-        const char *repeat_text = text_after(runs, "(x");
-        unsigned repeat = 1;
-
-        if (repeat_text)
-            text_scan_number(&repeat_text, MOST_NODES, &repeat);
+    for (unsigned node = 1, tasks, repeat; text_scan_run(&runs, MOST_RANKS, &tasks, &repeat);
+         node += repeat) {
         if (tasks > most_tasks) {
             most_tasks = tasks;
             chosen = node;
         }
-        node += repeat;
-        runs = strchr(runs, ',');
-        runs = runs ? runs + 1 : NULL;
     }
     return chosen;
 }

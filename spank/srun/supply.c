@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "spank/compat.h"
+#include "spank/gres.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static void add_marked(struct supply *supply, const node_info_msg_t *answer, con
             .cores = cores - node->core_spec_cnt,
             .threads_per_core = node->cpus > cores ? node->cpus / cores : 1,
             .sockets = node->sockets,
+            .gpus = gres_count_gpus(node->gres),
             .is_required = required && slurm_hostlist_find(required, node->name) >= 0,
         };
         supply->required_count += supply->nodes[supply->count++].is_required;

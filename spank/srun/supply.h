@@ -8,6 +8,7 @@ struct supplied_node {
     unsigned cores;
     unsigned threads_per_core;
     unsigned sockets;
+    unsigned gpus;
     bool is_required; /* by -w */
 };
 

@@ -150,6 +150,7 @@ static bool starts_mpi_daemons(const struct command_line *line)
 struct wishes wishes_read(const struct command_line *line)
 {
     const char *cpu_bind = get_unless_inherited(line, SRUN_CPU_BIND);
+    const char *gpu_bind = command_line_get(line, SRUN_GPU_BIND);
     struct wishes wishes = {
         .job_id = to_count(command_line_get(line, SRUN_JOB_ID)),
         .tasks = to_count(command_line_get(line, SRUN_NTASKS)),
@@ -166,6 +167,8 @@ struct wishes wishes_read(const struct command_line *line)
 
     if (!wishes.gpus_per_task)
         wishes.gpus_per_task = count_resource(command_line_get(line, SRUN_TRES_PER_TASK), "gpu");
+    wishes.binds_gpus =
+        gpu_bind ? !strcasestr(gpu_bind, "none") : wishes.gpus_per_task || wishes.tasks_per_gpu;
     read_node_range(&wishes, command_line_get(line, SRUN_NODES));
     wishes.keeps_slurms_layout = keeps_slurms_layout(line, wishes.job_id != 0);
     wishes.cpus_per_task = read_cpus_per_task(line, !is_exact(line, wishes.job_id != 0));

@@ -17,6 +17,7 @@ struct wishes {
     unsigned threads_per_core;
     bool keeps_slurms_layout; /* --exact, or a distribution of the user's own */
     bool binds_cpus;          /* --cpu-bind, to anything or to nothing */
+    bool binds_gpus;          /* --gpu-bind, or what implies it */
     bool is_heterogeneous;
     bool launches_no_ranks; /* mpirun's daemons, a shell, or nothing at all */
 };

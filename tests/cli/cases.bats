@@ -14,8 +14,9 @@ wrong_cases() {
             (cd "$1" && lama plan --format json "${arguments[@]}" 2>/dev/null) || echo $?
         done |
         jq -rs --slurpfile cases "$cases" '
-            map(if type == "number" then . else .ranks | map([.node, .cpus]) end) as $answers
-            | $cases | keys[] as $i | .[$i] | select((.error // .expect) != $answers[$i]) | .id'
+            map(if type == "number" then . else .ranks | map([[.node, .cpus], .gpus, .nics]) end) as $answers
+            | $cases | keys[] as $i | .[$i]
+            | select((.error // ([.expect, .gpus // [], .nics // []] | transpose)) != $answers[$i]) | .id'
 }
 
 @test "the cases on synthetic nodes" {
@@ -26,12 +27,18 @@ wrong_cases() {
     equal "$(wrong_cases . <"$BATS_TEST_DIRNAME/cases/allocations.jsonl")" ''
 }
 
+@test "the computing centres' recipes" {
+    "$ROOT/contrib/describe-node" lumi-g >"$BATS_TEST_TMPDIR/lumi-g.xml"
+    equal "$(wrong_cases "$BATS_TEST_TMPDIR" <"$BATS_TEST_DIRNAME/cases/sites.jsonl")" ''
+}
+
 @test "the cases on real machines" {
     local folder=${LAMA_CASES:-$ROOT/../shared}
     [[ -d $folder/topologies ]] || skip "their topologies are not part of the project"
-    equal "$(cat "$folder"/cases/*.jsonl | jq -c 'select(.gpus or .nics | not)' | wrong_cases "$folder")" ''
+    equal "$(cat "$folder"/cases/*.jsonl | wrong_cases "$folder")" ''
 }
 
 @test "a wrong answer does not pass" {
     equal "$(wrong_cases . <<<'{"id":"x","nodes":["pu:2"],"np":1,"options":{},"expect":[[0,"1"]]}')" x
+    equal "$(wrong_cases . <<<'{"id":"x","nodes":["pu:2"],"np":1,"options":{},"expect":[[0,"0"]],"gpus":["0"]}')" x
 }

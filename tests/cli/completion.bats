@@ -21,10 +21,12 @@ offers() {
 }
 
 @test "every value that bash offers is accepted" {
-    for option in map bind order cpus membind format; do
+    "$ROOT/contrib/describe-node" '[numa] l3:1 l2:1 l1d:1 pu:1' NUMANode:0=hbm Machine:0={gpu:01:amd,nic:02:eth0} \
+        >"$BATS_TEST_TMPDIR/node.xml"
+    for option in map bind order cpus membind gpu nic format; do
         [[ $(offers "lama plan --$option ") ]]
         for value in $(offers "lama plan --$option "); do
-            lama plan --node 'l3:1 l2:1 l1d:1 pu:1' "--$option=$value" >/dev/null
+            lama plan --node "$BATS_TEST_TMPDIR/node.xml" "--$option=$value" >/dev/null
         done
     done
 }

@@ -1,19 +1,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
-load ../common
+load cli
 
 NODE='pack:2 [numa] core:8 pu:2'
-
-# refused STATUS PART ARGUMENT...: one line on standard error, and nothing on standard output.
-refused() {
-    run "-$1" --separate-stderr timeout 10 lama plan "${@:3}"
-    equal "$output" ''
-    equal "$(wc -l <<<"$stderr")" 1
-    contains "$stderr" 'lama: ' "$2"
-}
-
-cpus() {
-    lama plan --format json "$@" | jq -r '[.ranks[].cpus] | join(" ")'
-}
 
 @test "text has a line per rank, with its node, in Open MPI's shape" {
     run -0 lama plan -n 3 --nodes 2 --node "$NODE" --map socket

@@ -92,3 +92,12 @@ plan_for() {
     run -0 as_user srun -w n2 lama check
     contains "$output" 'was built for this Slurm' 'describes n2 as hwloc finds it'
 }
+
+@test "a real OpenMP program gets a thread on each CPU of its rank" {
+    local step="srun -N1 -n1 --exclusive --lama-cpus=$TWO_CPUS --lama-bind=none --lama-omp openmp-where"
+    cc -D_GNU_SOURCE -fopenmp -o "$FILES/bin/openmp-where" "$BATS_TEST_DIRNAME/programs/openmp_where.c"
+    equal "$(user_script "$step" | sort -V)" "thread ${TWO_CPUS%,*}"$'\n'"thread ${TWO_CPUS#*,}"
+    run -0 user_script "OMP_NUM_THREADS=3 $step"
+    equal "$(count_lines "$output" '^thread [0-9]*$')" 3
+    contains "$output" "lama: n1: warning: the threads of OMP_NUM_THREADS=3 outnumber a rank's 2 CPUs"
+}

@@ -45,20 +45,20 @@ shopt -s extglob
 }
 
 @test "a ticket in the user's environment is dropped" {
-    in_every_way 0 'n2 unbound' 'SLURM_LAMA_TICKET=1=0,0,0,0,0' where
+    in_every_way 0 'n2 unbound' 'SLURM_LAMA_TICKET=1=0,0,0,0,0,0' where
 }
 
 @test "a forged ticket that does reach the node is checked again there" {
     local forge='SLURM_LAMA_ROLE=inner SLURM_LAMA_TICKET'
     in_every_way "$FAILED" 'is damaged' "$forge=junk" where
-    in_every_way "$FAILED" 'is damaged' "$forge=1=0,0,0,0,0\\;map=\$(printf %0100000d 0)" where
-    in_every_way "$FAILED" '--lama-cpus=0-99999999999' "$forge=1=0,0,0,0,0\\;cpus=0-99999999999" where
-    in_every_way "$FAILED" 'no rank fits' "$forge=1=0,16777216,0,0,0" where
-    in_every_way "$FAILED" 'not the one that srun planned' "$forge=1=0,0,0,0,0 SLURM_LAMA_DIGESTS=x" where
+    in_every_way "$FAILED" 'is damaged' "$forge=1=0,0,0,0,0,0\\;map=\$(printf %0100000d 0)" where
+    in_every_way "$FAILED" '--lama-cpus=0-99999999999' "$forge=1=0,0,0,0,0,0\\;cpus=0-99999999999" where
+    in_every_way "$FAILED" 'no rank fits' "$forge=1=0,16777216,0,0,0,0" where
+    in_every_way "$FAILED" 'not the one that srun planned' "$forge=1=0,0,0,0,0,0 SLURM_LAMA_DIGESTS=x" where
 }
 
 @test "a forged line cannot get into the node's log" {
-    run ! as_user SLURM_LAMA_ROLE=inner SLURM_LAMA_TICKET=$'1=0,0,0,0,0;map=x\nforged %n' srun true
+    run ! as_user SLURM_LAMA_ROLE=inner SLURM_LAMA_TICKET=$'1=0,0,0,0,0,0;map=x\nforged %n' srun true
     contains "$(<"$FILES/log/n1.log")" 'map=x\x0aforged %n'
     equal "$(grep -c ^forged "$FILES/log/n1.log")" 0
 }

@@ -31,6 +31,18 @@ fuzz() {
     fuzz survey
 }
 
+@test "fuzz a rankfile" {
+    fuzz rankfile
+}
+
+@test "fuzz the places that srun sends" {
+    fuzz seats
+}
+
+@test "fuzz Slurm's texts on GPUs" {
+    fuzz gres
+}
+
 @test "fuzz the guard on synthetic strings" {
     fuzz synthetic
 }

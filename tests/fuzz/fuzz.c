@@ -1,6 +1,7 @@
 /* A libFuzzer target for each parser of ours. LAMA_FUZZ names the one to run; see ./run. Beyond
  * not crashing, whatever a parser accepts must be fit for the code that uses it. */
-#include "affinity/layout/layout.h"
+#include "affinity/bind/environment.h"
+#include "affinity/layout/by_hand.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/machine/encoding.h"
 #include "affinity/report/report.h"
@@ -10,6 +11,8 @@
 #include "comm/link/link.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "spank/gres.h"
+#include "spank/seats.h"
 #include "spank/srun/relaunch.h"
 #include "spank/srun/wishes.h"
 #include "spank/survey.h"
@@ -20,7 +23,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HYBRID "6/0+6/1*6/1*6/1*6/1*6/1*4,0*2/1+3*2/1+2*2,3+2/1+2*2,3+2/1+6/0-3/0"
+#define HYBRID                                                                                     \
+    "6/0+6/1*6/1*6/1*6/1*6/1*4,0*2/1+3*2/1+2*2,3+2/1+2*2,3+2/1+6/0-3/0/f0,1/d,0,1,0,0,0,4,0,6/"    \
+    "d,0,2,1,0,0,6/dib0,1,0,2,1,4,2,0,6/dmlx5_0,2,0,2,1,4,2,0,6"
 
 static void require(bool condition)
 {
@@ -35,20 +40,38 @@ static void check_message(const struct error *error)
         require(*byte >= ' ' && *byte <= '~');
 }
 
+static void use_layout(struct layout *layout, const struct request *request,
+                       const struct error *error)
+{
+    static report_writer *const writers[] = {report_write_text, report_write_drawing,
+                                             report_write_svg, report_write_json,
+                                             report_write_rankfile};
+    struct report report = {
+        .stream = fopen("/dev/null", "w"), .layout = layout, .request = request, .width = 80};
+    struct error ignored;
+
+    if (!layout)
+        check_message(error);
+    for (size_t i = 0;
+         layout && layout->machines->topology->thread_count < 64 && i < ARRAY_LENGTH(writers); i++)
+        require(writers[i](&report, &ignored));
+    for (unsigned rank = 0; layout && rank < layout->rank_count; rank++) {
+        require(!hwloc_bitmap_iszero(layout_binding(layout, rank)->cpus));
+        environment_describe(&report.notes, layout, rank, request, NULL, &ignored);
+    }
+    words_clear(&report.notes);
+    fclose(report.stream);
+    layout_destroy(layout);
+}
+
 static void plan(const struct request *request, const struct topology *topology)
 {
     hwloc_bitmap_t all = hwloc_bitmap_alloc_full();
-    struct machine machine = {"n", topology, all, 0};
+    struct machine machine = {"n", topology, all, NULL, 0};
     struct error error;
-    struct layout *layout = layout_create(request, &machine, 1, 5, &error);
 
-    if (!layout)
-        check_message(&error);
-    for (unsigned rank = 0; layout && rank < layout->rank_count; rank++) {
-        require(!hwloc_bitmap_iszero(layout_binding(layout, rank)->cpus));
-        free(report_line(&machine, rank, layout_binding(layout, rank)));
-    }
-    layout_destroy(layout);
+    use_layout(layout_create(request, &machine, 1, request->map.by_gpu ? 3 : 5, &error), request,
+               &error);
     hwloc_bitmap_free(all);
 }
 
@@ -132,8 +155,10 @@ static void fuzz_ticket(char *text, size_t size)
 
 static void fuzz_topology(char *text, size_t size)
 {
-    static const struct options options = {
-        .values = {"L2NsL3cnh", "2:L3,1:N,1:c", "2L2", "s", "yes", NULL, NULL, "local"}};
+    static const struct options requests[] = {
+        {{"L2NsL3cnh", "2:L3,1:N,1:c", "2L2", "s", "yes", NULL, NULL, "local", "nearest"}},
+        {{"gpu", [OPTION_NIC] = "nearest", "yes"}},
+    };
     struct topology *topology = topology_decode(text);
     struct request request;
     struct error error;
@@ -146,8 +171,10 @@ static void fuzz_topology(char *text, size_t size)
     struct topology *again = topology_decode(encoded);
     require(again && memcmp(again->threads, topology->threads,
                             topology->thread_count * sizeof *again->threads) == 0);
-    require(options_parse(&options, "--", &request, &error));
-    plan(&request, topology);
+    for (size_t i = 0; i < ARRAY_LENGTH(requests); i++) {
+        require(options_parse(&requests[i], "--", &request, &error));
+        plan(&request, topology);
+    }
     topology_destroy(again);
     topology_destroy(topology);
     free(encoded);
@@ -166,6 +193,50 @@ static void fuzz_survey(char *text, size_t size)
     free(survey_encode(&survey));
     survey_clear(&survey);
     free(copy);
+}
+
+static void fuzz_rankfile(char *text, size_t size)
+{
+    struct topology *topology = topology_decode(HYBRID);
+    struct error error;
+    struct machine machine = {"n", topology, cpulist_parse("1-5", &error), NULL, 0};
+    struct request request = {.prefix = "--", .nearest_gpu = true};
+    struct rankfile rankfile;
+
+    use_layout(rankfile_parse(&rankfile, "file", strndup(text, size), &error)
+                   ? layout_from_rankfile(&request, &rankfile, &machine, 1, 0, &error)
+                   : NULL,
+               &request, &error);
+    rankfile_clear(&rankfile);
+    hwloc_bitmap_free((hwloc_bitmap_t)machine.allowed_cpus);
+    topology_destroy(topology);
+}
+
+static void fuzz_seats(char *text, size_t size)
+{
+    struct topology *topology = topology_decode(HYBRID);
+    struct error error;
+    struct machine machine = {"n", topology, cpulist_parse("1-5", &error), NULL, 0};
+    struct request request = {.prefix = "--", .rankfile = "file"};
+    char *variables[] = {text_format(VARIABLE_PREFIX "SEATS_0=%s", text), NULL};
+    struct seats seats;
+
+    (void)size;
+    use_layout(seats_receive(&seats, variables, &error)
+                   ? seats_place(&seats, &request, &machine, (unsigned[]){0, 2}, 2, &error)
+                   : NULL,
+               &request, &error);
+    seats_clear(&seats);
+    free(variables[0]);
+    hwloc_bitmap_free((hwloc_bitmap_t)machine.allowed_cpus);
+    topology_destroy(topology);
+}
+
+static void fuzz_gres(char *text, size_t size)
+{
+    (void)size;
+    gres_count_gpus(text);
+    hwloc_bitmap_free(gres_read_gpus(text));
 }
 
 static void fuzz_synthetic(char *text, size_t size)
@@ -231,7 +302,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"site", fuzz_site},           {"ticket", fuzz_ticket},
         {"topology", fuzz_topology},   {"survey", fuzz_survey},
         {"synthetic", fuzz_synthetic}, {"command_line", fuzz_command_line},
-        {"settings", fuzz_settings},
+        {"settings", fuzz_settings},   {"rankfile", fuzz_rankfile},
+        {"seats", fuzz_seats},         {"gres", fuzz_gres},
     };
     const char *name = getenv("LAMA_FUZZ");
     char *text = calloc(size + 1, 1);

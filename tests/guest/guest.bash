@@ -7,13 +7,14 @@ SHAPE='pack:2 [numa] core:4 pu:2'
 export SCENARIOS='whole policies width shared specialised side_by_side without_cpusets default default_with_cpusets leftovers'
 
 # guest_run v1|v2 SCENARIOS [VARIABLE=VALUE for the sandbox]
+# GPUS gives Slurm so many, and the array DEVICES holds more of QEMU's arguments.
 guest_run() {
     need qemu-system-x86_64 cpio depmod
     export RESULTS=$BATS_FILE_TMPDIR
     "$ROOT/tests/guest/boot" "$1" "$RESULTS" "$(printf '%q ' env SANDBOX_PATIENCE=240 "${@:3}" \
         "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} --node real \
-        --cgroup "$1" --site /dev/null --conf MessageTimeout=60 --conf AllowSpecResourcesUsage=yes \
-        "$ROOT/tests/guest/scenarios") $2" 3>&- || fail "$(tail -n 40 "$RESULTS/console")"
+        --gpus "${GPUS:-0}" --cgroup "$1" --site /dev/null --conf MessageTimeout=60 --conf AllowSpecResourcesUsage=yes \
+        "$ROOT/tests/guest/scenarios") $2" "${DEVICES[@]}" 3>&- || fail "$(tail -n 40 "$RESULTS/console")"
 }
 
 # The tasks' lines of a scenario, as "MASK CPUSET POLICY WIDENED", in the order of the ranks.

@@ -79,7 +79,7 @@ machine_state() {
     for page in "$ROOT"/docs/man/*; do
         equal "$(MANWIDTH=80 man --warnings --local-file "$page" 2>&1 >/dev/null)" ''
     done
-    for command in plan check; do
+    for command in plan exec check; do
         # shellcheck disable=SC2046 # a word for each option
         contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama.1")" $(lama $command --help | grep -o '^  --[a-z]*')
     done
@@ -89,14 +89,29 @@ machine_state() {
     done
 }
 
+@test "the cookbook's translations give the CPUs that it says" {
+    local ours expected count=0
+    while IFS='|' read -r _ _ ours expected; do
+        # shellcheck disable=SC2086 # several options
+        equal "$(lama plan -n 4 --node 'pack:2 [numa] core:4 pu:2' ${ours//lama-/} --format json | jq -r '[.ranks[].cpus] | join(" ")')" \
+            "$expected"
+        ((++count))
+    done < <(translations)
+    ((count >= 9))
+}
+
 @test "what the manual shows after '$ lama' is what lama prints" {
     local count=0 command expected
+    cd "$BATS_TEST_TMPDIR"
+    ln -s "$ROOT/contrib" .
     while IFS= read -rd '' command && IFS= read -rd '' expected; do
-        equal "$(bash -c "$command" 2>&1)" "${expected%$'\n'}"
+        equal "$(bash -c "$command" 2>&1 </dev/null)" "${expected%$'\n'}"
         ((++count))
     done < <(awk '/^\$ |^```/ { if (open) printf "%s%c", shown, 0; open = 0 }
                   open { shown = shown $0 "\n" }
-                  /^\$ lama plan/ { printf "%s%c", substr($0, 3), 0; open = 1; shown = "" }' \
+                  /^\$ (lama|contrib\/describe-node|printf) / { printf "%s%c", substr($0, 3), 0; open = 1; shown = "" }' \
         "$ROOT/README.md" "$ROOT"/docs/*.md)
     ((count >= 4))
+    lama plan --node lumi-g.xml --allowed 1-7,9-15,17-23,25-31,33-39,41-47,49-55,57-63 --map gpu --nic 'hsi*' \
+        --format svg | cmp - "$ROOT/docs/lumi-g.svg"
 }

@@ -19,7 +19,7 @@ struct discovery discover(const char *synthetic)
     struct discovery discovery;
     struct error error;
 
-    if (!discovery_run(synthetic, &discovery, &error))
+    if (!discovery_run(synthetic, false, &discovery, &error))
         fail_msg("%s: %s", synthetic, error.text);
     return discovery;
 }

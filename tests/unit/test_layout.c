@@ -12,7 +12,7 @@ static char *place(const struct topology *topology, unsigned node_count, unsigne
                    const struct options *options)
 {
     hwloc_bitmap_t all = hwloc_bitmap_alloc_full();
-    struct machine machines[] = {{"a", topology, all, 0}, {"b", topology, all, 0}};
+    struct machine machines[] = {{"a", topology, all, NULL, 0}, {"b", topology, all, NULL, 0}};
     struct request request = make_request(options);
     struct error error;
     struct layout *layout = layout_create(&request, machines, node_count, rank_count, &error);
@@ -113,11 +113,11 @@ TEST(cores_without_a_cache_are_swept_but_neither_bound_to_it_nor_limited_by_it)
 TEST(a_line_shows_every_bound_thread)
 {
     struct discovery node = discover("pack:2 core:2 pu:4");
-    struct machine machine = {"n7", node.topology, node.allowed_cpus, 0};
+    struct machine machine = {"n7", node.topology, node.allowed_cpus, NULL, 0};
     struct binding binding = {.cpus = hwloc_bitmap_alloc()};
 
     hwloc_bitmap_list_sscanf(binding.cpus, "4,6-8");
-    assert_and_free(report_line(&machine, 3, &binding),
+    assert_and_free(report_line(&machine, 3, &binding, NULL),
                     "[n7] MCW rank 3 bound to socket 0[core 1[hwt 0,2-3]], "
                     "socket 1[core 2[hwt 0]]: [..../B.BB][B.../....]\n");
     hwloc_bitmap_free(binding.cpus);

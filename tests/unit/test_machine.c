@@ -30,7 +30,7 @@ static char *describe_memory(hwloc_topology_t hwloc, const char *allowed)
 
     struct topology *topology = topology_from_hwloc(hwloc, &error);
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++) {
-        char *list = cpulist_format(topology->domain_memory[i]);
+        char *list = cpulist_format(topology->domain_memory[i][MEMORY_ORDINARY]);
 
         words_add(&lists, list);
         free(list);

@@ -117,7 +117,8 @@ static void for_all_trials(void (*property)(struct trial *trial))
             trial.nodes[node] = generate_node();
 
             const struct discovery *shape = &trial.nodes[below(3) ? node : 0];
-            trial.machines[node] = (struct machine){"n", shape->topology, shape->allowed_cpus, 0};
+            trial.machines[node] =
+                (struct machine){"n", shape->topology, shape->allowed_cpus, NULL, 0};
         }
         trial.request = generate_request();
         generate_layout(&trial);
@@ -214,8 +215,8 @@ static void check_renumbering(struct trial *trial)
 
         for (unsigned i = 0; i < copy->thread_count; i++)
             copy->threads[i].os_index = labels[copy->threads[i].os_index];
-        machines[node] =
-            (struct machine){"n", copy, relabel(trial->machines[node].allowed_cpus, labels), 0};
+        machines[node] = (struct machine){
+            "n", copy, relabel(trial->machines[node].allowed_cpus, labels), NULL, 0};
         free(text);
     }
 

@@ -54,7 +54,7 @@ static char *finish(struct relaunch *relaunch)
 static char *size(const char *options, const struct options *ours)
 {
     struct supplied_node nodes[] = {
-        {8, 2, 2, false}, {8, 2, 2, false}, {8, 2, 2, false}, {8, 2, 2, false}};
+        {8, 2, 2, 0, false}, {8, 2, 2, 0, false}, {8, 2, 2, 0, false}, {8, 2, 2, 0, false}};
     struct request request = make_request(ours);
     struct relaunch relaunch;
     struct typed typed;
@@ -78,8 +78,8 @@ static void assert_distribution(const char *map, unsigned rank_count, const char
 {
     struct discovery node = discover("pack:2 core:2 pu:2");
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
-    struct machine machines[] = {{"a", node.topology, node.allowed_cpus, 0},
-                                 {"b", node.topology, allowed, 0}};
+    struct machine machines[] = {{"a", node.topology, node.allowed_cpus, NULL, 0},
+                                 {"b", node.topology, allowed, NULL, 0}};
     struct request request = make_request(OPTIONS([OPTION_MAP] = map));
     struct error error;
 

@@ -1,7 +1,10 @@
 /* What passes between srun and the nodes. */
 #include "tests/unit/support.h"
 
+#include "affinity/request/cpulist.h"
 #include "spank/choice.h"
+#include "spank/gres.h"
+#include "spank/seats.h"
 #include "spank/survey.h"
 #include "spank/ticket.h"
 
@@ -9,7 +12,7 @@
 
 TEST(a_ticket_of_version_1_is_read_and_written)
 {
-    char text[] = "1=1,4,8,1,2;map=c s n h;mppr=1:c,9:n;report=yes";
+    char text[] = "1=1,4,8,1,2,0;map=c s n h;mppr=1:c,9:n;report=yes";
     char *original = strdup(text);
     struct ticket ticket;
     struct request request;
@@ -28,7 +31,7 @@ TEST(a_ticket_of_version_1_is_read_and_written)
 
 TEST(our_options_beat_slurms_numbers)
 {
-    char text[] = "1=0,4,8,1,0;bind=2c;smt=2;mppr=3:n";
+    char text[] = "1=0,4,8,1,0,0;bind=2c;smt=2;mppr=3:n";
     struct ticket ticket;
     struct request request;
     struct error error;
@@ -45,13 +48,13 @@ TEST(a_damaged_ticket_is_refused)
     static const char *const damaged[] = {
         "",
         "2=0,0,0,0,0",
-        "1=4,0,0,0,0",
-        "1=0,0,0,0",
-        "1=0,0,0,0,0,0",
-        "1=0,99999999999,0,0,0",
-        "1=0,0,0,0,0;",
-        "1=0,0,0,0,0;map",
-        "1=0,0,0,0,0;rankfile=x",
+        "1=4,0,0,0,0,0",
+        "1=0,0,0,0,0",
+        "1=0,0,0,0,0,0,0",
+        "1=0,99999999999,0,0,0,0",
+        "1=0,0,0,0,0,0;",
+        "1=0,0,0,0,0,0;map",
+        "1=0,0,0,0,0,0;rank=x",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(damaged); i++) {
@@ -81,7 +84,7 @@ TEST(answers_to_the_probe_may_interleave)
 TEST(a_large_nodes_answer_comes_in_short_lines)
 {
     struct discovery node = discover("pack:2 [numa] l3:12 core:8 pu:2(indexes=2*192:1*2)");
-    struct machine machine = {"big", node.topology, node.allowed_cpus, 0};
+    struct machine machine = {"big", node.topology, node.allowed_cpus, NULL, 0};
     char *answer = survey_format_answer(&machine, 0);
     struct survey survey = {0};
 
@@ -94,6 +97,59 @@ TEST(a_large_nodes_answer_comes_in_short_lines)
     survey_clear(&survey);
     free(answer);
     discovery_clear(&node);
+}
+
+TEST(a_value_may_hold_the_tickets_own_separator)
+{
+    char *text = ticket_encode(&(struct ticket){.options.values[OPTION_NIC] = "a;map=%3b\n"});
+    struct ticket ticket;
+    struct error error;
+
+    assert_true(ticket_decode(text, &ticket, &error));
+    assert_string_equal(ticket.options.values[OPTION_NIC], "a;map=%3b\n");
+    assert_null(ticket.options.values[OPTION_MAP]);
+    free(text);
+}
+
+TEST(the_most_seats_arrive_in_variables_that_exec_allows)
+{
+    struct discovery node = discover("pack:2 core:128 pu:2");
+    struct machine machine = {"n", node.topology, node.allowed_cpus, NULL, 0};
+    struct request request =
+        make_request(OPTIONS([OPTION_BIND] = "c", [OPTION_OVERSUBSCRIBE] = "yes"));
+    struct words variables = {0};
+    struct seats seats;
+    struct error error;
+    struct layout *sent = layout_create(&request, &machine, 1, MOST_SEATED_RANKS + 1, &error);
+
+    assert_false(seats_send_lists(&variables, sent, &error));
+    assert_contains(error.text, "limited to 200000 ranks");
+    sent->rank_count--;
+    assert_true(seats_send_lists(&variables, sent, &error));
+    for (size_t i = 0; i < variables.count; i++)
+        assert_in_range(strlen(variables.items[i]), 1, 128 * 1024 - 1);
+    assert_true(seats_receive(&seats, variables.items, &error));
+
+    struct layout *received =
+        seats_place(&seats, &request, &machine, (unsigned[]){1, 199999}, 2, &error);
+    assert_and_free(describe_layout(received), "0:2-3 0:126-127");
+    layout_destroy(received);
+    layout_destroy(sent);
+    seats_clear(&seats);
+    words_clear(&variables);
+    discovery_clear(&node);
+}
+
+TEST(gpus_are_found_among_other_gres)
+{
+    hwloc_bitmap_t gpus =
+        gres_read_gpus("nic:1(IDX:5),gpu:a100:2(IDX:0,2),gpumem:4(IDX:7),gpu:v100:1(IDX:3)");
+
+    assert_and_free(cpulist_format(gpus), "0,2-3");
+    assert_int_equal(gres_count_gpus("gpu:2g.10gb:4(S:0,1),shard:64,gpu:2"), 6);
+    assert_int_equal(gres_count_gpus("gres/gpu:3g.20gb,gpu"), 2);
+    assert_int_equal(gres_count_gpus("gpumem:8,none"), 0);
+    hwloc_bitmap_free(gpus);
 }
 
 TEST(the_step_beats_its_preset_which_beats_the_job)
@@ -123,6 +179,9 @@ int main(void)
         cmocka_unit_test(a_damaged_ticket_is_refused),
         cmocka_unit_test(answers_to_the_probe_may_interleave),
         cmocka_unit_test(a_large_nodes_answer_comes_in_short_lines),
+        cmocka_unit_test(a_value_may_hold_the_tickets_own_separator),
+        cmocka_unit_test(the_most_seats_arrive_in_variables_that_exec_allows),
+        cmocka_unit_test(gpus_are_found_among_other_gres),
         cmocka_unit_test(the_step_beats_its_preset_which_beats_the_job),
     };
 

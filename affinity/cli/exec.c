@@ -1,0 +1,204 @@
+/* `lama exec`: binds one task from inside, and becomes the program. The launcher has chosen each
+ * rank's node, so by the locality property this node's part is all there is to compute. */
+#include "affinity/bind/environment.h"
+#include "affinity/bind/process.h"
+#include "affinity/cli/arguments.h"
+#include "affinity/cli/command.h"
+#include "affinity/cli/launcher.h"
+#include "affinity/layout/by_hand.h"
+#include "affinity/report/report.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As a shell has them. */
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127
+};
+
+struct task {
+    struct request request;
+    struct launch launch;
+    struct discovery discovery;
+    hwloc_bitmap_t gpus;
+    char host[HOST_NAME_MAX + 1];
+    struct machine machine;
+    struct layout *layout;
+    unsigned index; /* among the layout's ranks */
+};
+
+static void print_help(void)
+{
+    puts("Usage: lama exec [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+         "Bind this task, and run the program. Start it with srun, mpirun or mpiexec.\n"
+         "The launcher chooses each rank's node, and the request applies within that.");
+    arguments_print_request_help();
+    puts("Example: mpirun -n 8 lama exec --map gpu --omp -- ./app");
+}
+
+static bool find_machine(struct task *task, struct error *error)
+{
+    const char *slurms_name = getenv("SLURMD_NODENAME");
+
+    if (!discovery_run_isolated(NULL, request_wants_devices(&task->request), &task->discovery,
+                                error) ||
+        (task->discovery.is_real &&
+         !launch_keep_own_cpus(&task->launch, task->discovery.allowed_cpus, error)))
+        return false;
+    gethostname(task->host, sizeof task->host - 1);
+    task->gpus = launch_find_gpus(task->discovery.topology);
+    task->machine = (struct machine){
+        .name = task->launch.is_by_srun && slurms_name ? slurms_name : task->host,
+        .topology = task->discovery.topology,
+        .allowed_cpus = task->discovery.allowed_cpus,
+        .allowed_gpus = task->gpus,
+    };
+    return true;
+}
+
+static bool is_on_same_host(const struct rankfile_entry *entry, const struct rankfile_entry *other)
+{
+    return entry->host && other->host ? rankfile_is_same_host(entry->host, other->host)
+                                      : !entry->host && !other->host && entry->node == other->node;
+}
+
+/* Leaves the entries of this rank's host, as if that were the only one. */
+static bool keep_own_entries(struct task *task, struct rankfile *rankfile, struct error *error)
+{
+    const struct launch *launch = &task->launch;
+    unsigned kept = 0;
+
+    if (!rankfile_check_count(rankfile, launch->rank_count, error))
+        return false;
+
+    const struct rankfile_entry own = rankfile->entries[launch->rank];
+    for (unsigned rank = 0; rank < launch->rank_count; rank++) {
+        struct rankfile_entry entry = rankfile->entries[rank];
+
+        task->index = rank == launch->rank ? kept : task->index;
+        if (is_on_same_host(&entry, &own)) {
+            entry.node = 0;
+            rankfile->entries[kept++] = entry;
+        }
+    }
+    rankfile->rank_count = kept;
+    if (kept == launch->local_count)
+        return true;
+    error_unmet(error,
+                "this host has %u rank%s in the file, but the launcher has started %u on %s. Have "
+                "it start each rank on its host",
+                kept, text_plural(kept), launch->local_count, text_quote(task->machine.name).text);
+    return rankfile_blame(rankfile, &own, error);
+}
+
+static bool place(struct task *task, struct error *error)
+{
+    struct rankfile rankfile;
+
+    if (!task->request.rankfile) {
+        task->index = task->launch.local_rank;
+        task->layout =
+            layout_create(&task->request, &task->machine, 1, task->launch.local_count, error);
+        return task->layout != NULL;
+    }
+    if (rankfile_load(&rankfile, task->request.rankfile, error) &&
+        keep_own_entries(task, &rankfile, error))
+        task->layout = layout_from_rankfile(&task->request, &rankfile, &task->machine, 1, 0, error);
+    rankfile_clear(&rankfile);
+    return task->layout != NULL;
+}
+
+static bool set_variables(const struct task *task, struct error *error)
+{
+    struct words changes = {0};
+    struct error warning;
+
+    if (!environment_describe(&changes, task->layout, task->index, &task->request, environ,
+                              &warning) &&
+        task->index == 0)
+        fprintf(stderr, "lama: %s: warning: %s\n", task->machine.name, warning.text);
+
+    bool is_set = !changes.incomplete;
+    for (size_t i = 0; is_set && i < changes.count; i++) {
+        char *value = changes.items[i];
+        const char *name = strsep(&value, "=");
+
+        is_set = (*value ? setenv(name, value, 1) : unsetenv(name)) == 0;
+    }
+    words_clear(&changes);
+    return is_set || error_no_memory(error);
+}
+
+/* process_bind() has read the binding back from the kernel. */
+static void report(const struct task *task)
+{
+    char *line =
+        report_line(&task->machine, task->launch.rank, layout_binding(task->layout, task->index),
+                    &task->layout->ranks[task->index]);
+
+    if (task->index == 0)
+        fprintf(stderr, "lama: %s: %s\n", task->machine.name,
+                task->discovery.is_real ? REPORT_BY_AFFINITY : REPORT_NOT_APPLIED);
+    fputs(line ? line : "", stderr);
+    free(line);
+}
+
+static bool bind_task(struct task *task, struct error *error)
+{
+    if (!launch_read(&task->launch, error))
+        return false;
+    if (task->request.map.by_gpu && launch_binds_gpus(&task->launch))
+        return error_unmet(
+            error, "--map=gpu: srun shows each task only its own GPUs, so the tasks cannot divide "
+                   "the cores. Ask for GPUs with --gpus-per-node, and leave --gpu-bind out");
+    request_default_width(&task->request, task->launch.cpus_per_task);
+    if (!find_machine(task, error) || !place(task, error))
+        return false;
+    if (launch_binds_gpus(&task->launch))
+        layout_drop_gpus(task->layout);
+    if ((task->discovery.is_real && !process_bind(layout_binding(task->layout, task->index),
+                                                  task->request.memory_policy, error)) ||
+        !set_variables(task, error))
+        return false;
+    if (task->request.report)
+        report(task);
+    return true;
+}
+
+bool command_exec(int argc, char **argv, struct error *error)
+{
+    static const struct option no_options[] = {{0}};
+    static const struct syntax syntax = {"+:h", no_options, false, NULL};
+    struct options options = {0};
+    struct task task = {0};
+    bool wants_help = false;
+
+    if (!arguments_parse(argc, argv, &syntax, NULL, &options, &wants_help, error))
+        return false;
+    if (wants_help) {
+        print_help();
+        return true;
+    }
+    if (optind == argc)
+        return error_malformed(
+            error,
+            "the program is missing. Write it last, as in 'lama exec --map socket -- ./app'");
+
+    bool is_bound = options_parse(&options, "--", &task.request, error) && bind_task(&task, error);
+    layout_destroy(task.layout);
+    hwloc_bitmap_free(task.gpus);
+    discovery_clear(&task.discovery);
+    request_clear(&task.request);
+    if (!is_bound)
+        return false;
+
+    execvp(argv[optind], &argv[optind]);
+    int cause = errno;
+    fprintf(stderr, "lama: cannot run %s: %s\n", text_quote(argv[optind]).text, strerror(cause));
+    exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}

@@ -1,0 +1,122 @@
+#include "affinity/cli/launcher.h"
+
+#include "affinity/bind/environment.h"
+#include "affinity/bind/process.h"
+#include "affinity/bounds.h"
+#include "affinity/request/cpulist.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool read_number(const char *name, unsigned *number)
+{
+    const char *text = getenv(name);
+
+    return text && text_to_number(text, MOST_RANKS, number);
+}
+
+/* srun gives the counts of all nodes, as in "4(x2),3". */
+static bool read_slurms_local_count(const char *name, unsigned *count)
+{
+    const char *runs = getenv(name);
+    unsigned node;
+
+    if (!runs || !read_number("SLURM_NODEID", &node))
+        return false;
+    for (unsigned repeat; text_scan_run(&runs, MOST_RANKS, count, &repeat); node -= repeat)
+        if (node < repeat)
+            return true;
+    return false;
+}
+
+/* mpirun and mpiexec start their daemons with srun, so their ranks have its variables too. */
+bool launch_read(struct launch *launch, struct error *error)
+{
+    static const struct launcher {
+        const char *local_rank;
+        const char *local_count;
+        const char *rank;
+        const char *rank_count;
+    } launchers[] = {
+        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK",
+         "OMPI_COMM_WORLD_SIZE"},
+        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"},
+        {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+    const struct launcher *own = launchers;
+
+    *launch = (struct launch){.rank_count = 1, .local_count = 1};
+    while (!getenv(own->local_count))
+        if (++own == launchers + ARRAY_LENGTH(launchers))
+            return true;
+    launch->is_by_srun = text_after(own->local_rank, "SLURM_") != NULL;
+    if (launch->is_by_srun)
+        read_number("SLURM_CPUS_PER_TASK", &launch->cpus_per_task);
+    return ((launch->is_by_srun ? read_slurms_local_count : read_number)(own->local_count,
+                                                                         &launch->local_count) &&
+            read_number(own->local_rank, &launch->local_rank) &&
+            read_number(own->rank, &launch->rank) &&
+            read_number(own->rank_count, &launch->rank_count) &&
+            launch->local_rank < launch->local_count && launch->rank < launch->rank_count) ||
+           error_unmet(error,
+                       "the launcher's variables %s, %s, %s and %s are incomplete, or do not "
+                       "agree. Leave them as it sets them",
+                       own->local_rank, own->local_count, own->rank, own->rank_count);
+}
+
+/* The masks of all the node's tasks, as in "0x03,0x0C". */
+static bool join_masks(const char *list, hwloc_bitmap_t cpus)
+{
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
+    char *copy = strdup(list);
+    bool joined = mask && copy;
+
+    for (char *rest = copy; joined && rest;)
+        joined = hwloc_bitmap_taskset_sscanf(mask, strsep(&rest, ",")) == 0 &&
+                 hwloc_bitmap_or(cpus, cpus, mask) == 0;
+    hwloc_bitmap_free(mask);
+    free(copy);
+    return joined;
+}
+
+/* Our own affinity is only a task's part of them, unless srun has bound no task. */
+bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cpus,
+                          struct error *error)
+{
+    const char *type = getenv("SLURM_CPU_BIND_TYPE");
+    const char *masks = getenv("SLURM_CPU_BIND_LIST");
+    unsigned own_count;
+
+    if (!launch->is_by_srun || !read_number("SLURM_CPUS_ON_NODE", &own_count) ||
+        (int)own_count >= hwloc_bitmap_weight(allowed_cpus))
+        return true;
+
+    hwloc_bitmap_t own = process_read_cpus(error);
+    bool kept =
+        own && (((!masks || !type || !text_after(type, "mask_cpu") || join_masks(masks, own)) &&
+                 hwloc_bitmap_and(allowed_cpus, allowed_cpus, own) == 0) ||
+                error_unmet(error, "cannot read the step's CPUs from SLURM_CPU_BIND_LIST"));
+    hwloc_bitmap_free(own);
+    return kept;
+}
+
+/* The second is for the ranks that mpirun starts beside the batch script, without srun. */
+hwloc_bitmap_t launch_find_gpus(const struct topology *topology)
+{
+    const char *list =
+        getenv("SLURM_STEP_GPUS") ? getenv("SLURM_STEP_GPUS") : getenv("SLURM_JOB_GPUS");
+    struct error ignored;
+
+    return list ? cpulist_parse(list, &ignored) : environment_find_visible_gpus(topology, environ);
+}
+
+/* Slurm 22.05 has only the first of these variables. */
+bool launch_binds_gpus(const struct launch *launch)
+{
+    const char *binding =
+        getenv("SLURMD_TRES_BIND") ? getenv("SLURMD_TRES_BIND") : getenv("SLURM_TRES_BIND");
+
+    return launch->is_by_srun && binding && strstr(binding, "gpu:") && !strstr(binding, "none");
+}

@@ -1,0 +1,124 @@
+#include "affinity/layout/layout.h"
+
+#include "affinity/layout/equipment.h"
+#include "affinity/layout/gpu_map.h"
+#include "affinity/layout/level_map.h"
+
+#include <stdlib.h>
+
+struct layout *layout_create(const struct request *request, const struct machine *machines,
+                             unsigned node_count, unsigned rank_count, struct error *error)
+{
+    struct layout *layout = layout_create_empty(machines, node_count);
+    bool placed = !layout               ? error_no_memory(error)
+                  : request->map.by_gpu ? gpu_map_place(layout, request, rank_count, error)
+                                        : level_map_place(layout, request, rank_count, error);
+
+    return layout_finish(layout, placed, request, error);
+}
+
+struct layout *layout_create_empty(const struct machine *machines, unsigned node_count)
+{
+    struct layout *layout = calloc(1, sizeof *layout);
+
+    if (!layout)
+        return NULL;
+    layout->machines = machines;
+    layout->node_count = node_count;
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        layout->coincides_with[level] = level;
+    return layout;
+}
+
+static void drop_ranks(struct layout *layout)
+{
+    for (unsigned i = 0; i < layout->binding_count; i++) {
+        hwloc_bitmap_free(layout->bindings[i].cpus);
+        hwloc_bitmap_free(layout->bindings[i].memory);
+    }
+    free(layout->bindings);
+    free(layout->ranks);
+    layout->binding_count = layout->rank_count = 0;
+}
+
+bool layout_make_room(struct layout *layout, unsigned rank_count)
+{
+    drop_ranks(layout);
+    layout->ranks = calloc(rank_count + 1, sizeof *layout->ranks);
+    layout->bindings = calloc(rank_count + 1, sizeof *layout->bindings);
+    return layout->ranks && layout->bindings;
+}
+
+hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node)
+{
+    layout->ranks[layout->rank_count++] =
+        (struct rank){node, layout->binding_count, 0, NO_DEVICE, NO_DEVICE};
+    return layout->bindings[layout->binding_count++].cpus = hwloc_bitmap_alloc();
+}
+
+struct layout *layout_finish(struct layout *layout, bool is_placed, const struct request *request,
+                             struct error *error)
+{
+    if (is_placed && equipment_assign(layout, request, error))
+        return layout;
+    layout_destroy(layout);
+    return NULL;
+}
+
+void layout_destroy(struct layout *layout)
+{
+    if (layout)
+        drop_ranks(layout);
+    free(layout);
+}
+
+bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned other)
+{
+    const struct binding *left = layout_binding(layout, rank);
+    const struct binding *right = layout_binding(layout, other);
+
+    return layout->ranks[rank].gpu == layout->ranks[other].gpu &&
+           layout->ranks[rank].nic == layout->ranks[other].nic &&
+           hwloc_bitmap_isequal(left->cpus, right->cpus) &&
+           (!left->memory || hwloc_bitmap_isequal(left->memory, right->memory));
+}
+
+void layout_drop_gpus(struct layout *layout)
+{
+    for (unsigned rank = 0; rank < layout->rank_count; rank++)
+        layout->ranks[rank].gpu = NO_DEVICE;
+}
+
+unsigned *layout_count_per_node(const struct layout *layout)
+{
+    unsigned *counts = calloc(layout->node_count, sizeof *counts);
+
+    for (unsigned rank = 0; counts && rank < layout->rank_count; rank++)
+        counts[layout->ranks[rank].node]++;
+    return counts;
+}
+
+bool roster_make(struct roster *roster, const struct layout *layout)
+{
+    unsigned *starts = calloc(layout->node_count + 2, sizeof *starts);
+
+    *roster = (struct roster){starts, calloc(layout->rank_count + 1, sizeof *roster->ranks)};
+    if (!starts || !roster->ranks)
+        return false;
+    /* Counted two places ahead, each start ends up one place ahead as its node's ranks are listed.
+     */
+    for (unsigned rank = 0; rank < layout->rank_count; rank++)
+        starts[layout->ranks[rank].node + 2]++;
+    for (unsigned node = 2; node <= layout->node_count; node++)
+        starts[node] += starts[node - 1];
+    for (unsigned rank = 0; rank < layout->rank_count; rank++)
+        roster->ranks[starts[layout->ranks[rank].node + 1]++] = rank;
+    return true;
+}
+
+void roster_clear(struct roster *roster)
+{
+    free(roster->starts);
+    free(roster->ranks);
+    *roster = (struct roster){0};
+}

@@ -1,0 +1,10 @@
+/* One node's panel of a scene. */
+#ifndef AFFINITY_REPORT_PANEL_H
+#define AFFINITY_REPORT_PANEL_H
+
+#include "affinity/report/scene.h"
+
+/* Adds the boxes, cores and devices of the panel's node. False without memory. */
+bool panel_fill(struct panel *panel, const struct layout *layout, const struct roster *roster);
+
+#endif

@@ -1,0 +1,114 @@
+/* A layout as srun's own options. Those have one list for all nodes, with an entry for each of a
+ * node's tasks. */
+#include "affinity/report/report.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+
+/* The ranks of the node that has the most. */
+struct model {
+    const unsigned *ranks;
+    unsigned count;
+};
+
+static bool find_model(const struct layout *layout, const struct roster *roster,
+                       struct model *model, struct error *error)
+{
+    for (unsigned node = 0; node < layout->node_count; node++) {
+        struct model own = {&roster->ranks[roster->starts[node]], roster_count(roster, node)};
+
+        for (unsigned task = 0; task < own.count && task < model->count; task++)
+            if (!layout_is_same_place(layout, own.ranks[task], model->ranks[task]))
+                return error_unmet(
+                    error,
+                    "srun's options bind all nodes alike, but task %u has one place on %s "
+                    "and another on %s. Use 'lama exec' instead",
+                    task, layout_machine(layout, model->ranks[0])->name,
+                    layout->machines[node].name);
+        if (own.count > model->count)
+            *model = own;
+    }
+    return true;
+}
+
+static bool write_masks(FILE *stream, const char *opening, const struct layout *layout,
+                        struct model model, bool of_memory)
+{
+    for (unsigned task = 0; task < model.count; task++) {
+        const struct binding *binding = layout_binding(layout, model.ranks[task]);
+        char *mask;
+
+        if (hwloc_bitmap_taskset_asprintf(&mask, of_memory ? binding->memory : binding->cpus) < 0)
+            return false;
+        fprintf(stream, "%s%s", task ? "," : opening, mask);
+        free(mask);
+    }
+    return true;
+}
+
+static bool has_more_ranks_than_cores(const struct layout *layout, const struct roster *roster)
+{
+    for (unsigned node = 0; node < layout->node_count; node++) {
+        const struct machine *machine = &layout->machines[node];
+
+        if (roster_count(roster, node) >
+            topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus))
+            return true;
+    }
+    return false;
+}
+
+static bool write_options(struct report *report, const struct roster *roster, struct model model)
+{
+    const struct layout *layout = report->layout;
+    const struct request *request = report->request;
+    enum memory_policy policy = request->memory_policy;
+    bool binds_memory = policy != MEMORY_NONE && policy != MEMORY_INTERLEAVE;
+    bool binds_gpus = request_wants_gpus(request) && !request->keeps_all_gpus;
+
+    fprintf(report->stream, "--ntasks=%u %s%s", layout->rank_count,
+            layout->node_count > 1 ? "--distribution=arbitrary" : "--nodes=1",
+            has_more_ranks_than_cores(layout, roster) ? " --overcommit" : "");
+    if (!write_masks(report->stream, " --cpu-bind=mask_cpu:", layout, model, false) ||
+        (binds_memory && !write_masks(report->stream,
+                                      policy == MEMORY_PREFERRED ? " --mem-bind=prefer,mask_mem:"
+                                                                 : " --mem-bind=mask_mem:",
+                                      layout, model, true)))
+        return false;
+    for (unsigned task = 0; binds_gpus && task < model.count; task++)
+        fprintf(report->stream, "%s%d",
+                task ? "," : " --gpu-bind=map_gpu:", layout->ranks[model.ranks[task]].gpu);
+    fputc('\n', report->stream);
+
+    if (layout->node_count > 1)
+        words_add(&report->notes,
+                  "srun also needs SLURM_HOSTFILE, naming the output of --format=hostfile");
+    if (request->nic || request->openmp || policy == MEMORY_INTERLEAVE)
+        words_add(&report->notes, "srun has no option for a network device, OpenMP or "
+                                  "interleaving. 'lama exec' sets those too");
+    return true;
+}
+
+bool report_write_slurm(struct report *report, struct error *error)
+{
+    struct roster roster;
+    struct model model = {0};
+    bool written = (roster_make(&roster, report->layout) || error_no_memory(error)) &&
+                   find_model(report->layout, &roster, &model, error) &&
+                   (write_options(report, &roster, model) || error_no_memory(error));
+
+    roster_clear(&roster);
+    return written;
+}
+
+bool report_write_hostfile(struct report *report, struct error *error)
+{
+    (void)error;
+    if (!report->has_host_names)
+        words_add(&report->notes,
+                  "the names are made up. In a job, add --hosts=\"$(scontrol show hostnames)\"");
+    for (unsigned rank = 0; rank < report->layout->rank_count; rank++)
+        fprintf(report->stream, "%s\n", layout_machine(report->layout, rank)->name);
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Slurm's GPUs, as its texts name them. It numbers a node's GPUs in the order of gres.conf, which
+ * its manual requires to be that of the PCI bus. */
+#ifndef SPANK_GRES_H
+#define SPANK_GRES_H
+
+#include <hwloc.h>
+
+/* The GPUs in a request or in a node's description, such as "gpu:a100:4(S:0-1),nic:1"; 0 for NULL.
+ */
+unsigned gres_count_gpus(const char *gres);
+
+/* Those that a job has on a node: "gpu:a100:2(IDX:0,2),gpu:v100:1(IDX:3),nic:1(IDX:0)". The caller
+ * frees the set; NULL without memory. */
+hwloc_bitmap_t gres_read_gpus(const char *detail);
+
+/* Leaves at most `most` of the GPUs; and of those, where Slurm gives each task a run of
+ * `per_task`, the first of each run. Either may be 0. */
+void gres_thin_gpus(hwloc_bitmap_t gpus, unsigned most, unsigned per_task);
+
+#endif

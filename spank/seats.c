@@ -1,0 +1,161 @@
+#include "spank/seats.h"
+
+#include "affinity/layout/by_hand.h"
+#include "affinity/request/cpulist.h"
+#include "common/text.h"
+#include "spank/ticket.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CHUNK_FORMAT VARIABLE_PREFIX "SEATS_%u"
+
+enum {
+    CHUNK_BYTES = 64 * 1024
+};
+
+/* Ends the text with the numbers, and cuts it up. */
+static bool send_text(struct words *variables, struct text_builder *builder,
+                      const unsigned *numbers, unsigned rank_count, struct error *error)
+{
+    for (unsigned rank = 0; rank < rank_count; rank++)
+        fprintf(builder->stream, "%s%u", rank ? "," : "", numbers[rank]);
+
+    char *text = text_end(builder);
+    size_t length = text ? strlen(text) : 0;
+    bool fits = rank_count <= MOST_SEATED_RANKS && length <= MOST_SEATS_BYTES;
+    for (unsigned chunk = 0; fits && (size_t)chunk * CHUNK_BYTES < length; chunk++)
+        words_add_format(variables, CHUNK_FORMAT "=%.*s", chunk, CHUNK_BYTES,
+                         text + (size_t)chunk * CHUNK_BYTES);
+    free(text);
+    if (length == 0)
+        return error_no_memory(error);
+    return fits ||
+           error_unmet(
+               error,
+               "such a step is limited to %d ranks, and to %d KiB for their places. Use a map",
+               MOST_SEATED_RANKS, MOST_SEATS_BYTES / 1024);
+}
+
+static int compare_cpus(const void *left, const void *right, void *layout)
+{
+    return hwloc_bitmap_compare(layout_binding(layout, *(const unsigned *)left)->cpus,
+                                layout_binding(layout, *(const unsigned *)right)->cpus);
+}
+
+/* Writes each list once, however many ranks have it. */
+static bool write_lists(FILE *stream, const struct layout *layout, unsigned *sorted,
+                        unsigned *numbers)
+{
+    unsigned count = 0;
+
+    for (unsigned rank = 0; rank < layout->rank_count; rank++)
+        sorted[rank] = rank;
+    qsort_r(sorted, layout->rank_count, sizeof *sorted, compare_cpus, (void *)layout);
+    for (unsigned i = 0; i < layout->rank_count; i++) {
+        if (i == 0 || compare_cpus(&sorted[i - 1], &sorted[i], (void *)layout) != 0) {
+            char *list = cpulist_format(layout_binding(layout, sorted[i])->cpus);
+
+            if (!list)
+                return false;
+            fprintf(stream, "%s;", list);
+            free(list);
+            count++;
+        }
+        numbers[sorted[i]] = count - 1;
+    }
+    return true;
+}
+
+bool seats_send_lists(struct words *variables, const struct layout *layout, struct error *error)
+{
+    unsigned *numbers = calloc(2 * (size_t)layout->rank_count, sizeof *numbers);
+    struct text_builder builder;
+    bool sent = (numbers && text_begin(&builder)) || error_no_memory(error);
+
+    if (sent) {
+        bool has_lists = write_lists(builder.stream, layout, numbers + layout->rank_count, numbers);
+
+        sent = send_text(variables, &builder, numbers, layout->rank_count, error) &&
+               (has_lists || error_no_memory(error));
+    }
+    free(numbers);
+    return sent;
+}
+
+static char *join_chunks(char *const *variables)
+{
+    struct text_builder builder;
+
+    if (!text_begin(&builder))
+        return NULL;
+    for (unsigned chunk = 0; chunk < MOST_SEATS_BYTES / CHUNK_BYTES; chunk++) {
+        char name[sizeof CHUNK_FORMAT];
+
+        snprintf(name, sizeof name, CHUNK_FORMAT, chunk % 100);
+
+        const char *value = variables_get(variables, name);
+        fprintf(builder.stream, "%.*s", CHUNK_BYTES, value ? value : "");
+    }
+    return text_end(&builder);
+}
+
+static bool refuse_damaged(struct error *error)
+{
+    return error_malformed(error,
+                           "the ranks' places from srun are damaged. Do not set " VARIABLE_PREFIX
+                           " variables yourself");
+}
+
+static bool read_numbers(struct seats *seats, const char *text)
+{
+    do {
+        if (!text_scan_number(&text, MOST_SEATED_RANKS, &seats->numbers[seats->rank_count++]))
+            return false;
+    } while (*text++ == ',');
+    return text[-1] == '\0';
+}
+
+bool seats_receive(struct seats *seats, char *const *variables, struct error *error)
+{
+    char *text = join_chunks(variables);
+    char *rest = text;
+
+    *seats =
+        (struct seats){.numbers = text ? calloc(strlen(text) + 1, sizeof *seats->numbers) : NULL};
+    while (rest && strchr(rest, ';'))
+        words_add(&seats->lists, strsep(&rest, ";"));
+
+    bool received = !rest || !seats->numbers || seats->lists.incomplete
+                        ? error_no_memory(error)
+                        : read_numbers(seats, rest) || refuse_damaged(error);
+    free(text);
+    return received;
+}
+
+struct layout *seats_place(const struct seats *seats, const struct request *request,
+                           const struct machine *machine, const unsigned *ranks, unsigned count,
+                           struct error *error)
+{
+    const char **lists = calloc(count + 1, sizeof *lists);
+    bool is_sound = lists || error_no_memory(error);
+
+    for (unsigned task = 0; is_sound && task < count; task++) {
+        is_sound =
+            (ranks[task] < seats->rank_count && seats->numbers[ranks[task]] < seats->lists.count) ||
+            refuse_damaged(error);
+        lists[task] = is_sound ? seats->lists.items[seats->numbers[ranks[task]]] : NULL;
+    }
+
+    struct layout *layout =
+        is_sound ? layout_from_lists(request, machine, lists, count, error) : NULL;
+    free(lists);
+    return layout;
+}
+
+void seats_clear(struct seats *seats)
+{
+    words_clear(&seats->lists);
+    free(seats->numbers);
+    *seats = (struct seats){0};
+}

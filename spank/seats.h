@@ -1,0 +1,35 @@
+/* What no node can work out for itself, and srun therefore sends with the step: a number for each
+ * rank of the step, and for a rankfile the lists of CPUs that those numbers choose from. The text
+ * is "LIST;LIST;...;NUMBER,NUMBER,...", cut into variables, as exec refuses one of over 128 KiB. */
+#ifndef SPANK_SEATS_H
+#define SPANK_SEATS_H
+
+#include "affinity/layout/layout.h"
+#include "common/words.h"
+
+/* exec allows 2 MiB for all variables and arguments, under the usual limit on the stack. */
+enum {
+    MOST_SEATED_RANKS = 200000,
+    MOST_SEATS_BYTES = 1280 * 1024
+};
+
+/* Adds the variables for a layout from a rankfile. */
+bool seats_send_lists(struct words *variables, const struct layout *layout, struct error *error);
+
+struct seats {
+    struct words lists;
+    unsigned *numbers;
+    unsigned rank_count;
+};
+
+/* Any user can forge the variables. Clear the seats either way. */
+bool seats_receive(struct seats *seats, char *const *variables, struct error *error);
+
+/* The layout of one node, whose tasks have these ranks. */
+struct layout *seats_place(const struct seats *seats, const struct request *request,
+                           const struct machine *machine, const unsigned *ranks, unsigned count,
+                           struct error *error);
+
+void seats_clear(struct seats *seats);
+
+#endif

@@ -1,0 +1,76 @@
+# The variables that a task gets, through `lama exec` on a pretend node. tests/cluster has launchers.
+# shellcheck disable=SC2154 # bats sets $stderr
+load cli
+
+SHAPE='pack:2 [numa] core:2 pu:2'
+
+# task RANK/COUNT [VARIABLE=VALUE]... lama exec ...: prints its variables that match $SHOWN.
+task() {
+    env -i "PATH=$PATH" HWLOC_XMLFILE=node.xml {PMI_RANK,MPI_LOCALRANKID}="${1%/*}" {PMI_SIZE,MPI_LOCALNRANKS}="${1#*/}" \
+        "${@:2}" -- env | grep -E "^(${SHOWN:-LAMA_GPUS|CUDA|ROCR|HIP|GPU|ZE})" | sort | paste -sd ' '
+}
+
+@test "each vendor's GPU is chosen by its own variable" {
+    describe_node "$SHAPE" Package:{0=gpu:01,1=gpu:02}:nvidia
+    equal "$(task 1/2 lama exec --map gpu)" 'CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=1 LAMA_GPUS=1'
+    equal "$(task 1/2 lama exec --map gpu --gpu nearest,keep-all)" 'CUDA_DEVICE_ORDER=PCI_BUS_ID LAMA_GPUS=1'
+    describe_node "$SHAPE" Package:{0=gpu:01,1=gpu:02}:amd
+    equal "$(task 1/2 {CUDA,HIP}_VISIBLE_DEVICES=0,1 GPU_DEVICE_ORDINAL=0,1 lama exec --map gpu)" \
+        'LAMA_GPUS=1 ROCR_VISIBLE_DEVICES=1'
+    describe_node "$SHAPE" Package:{0=gpu:01:nvidia,1=gpu:02:intel}
+    equal "$(task 1/2 lama exec --map gpu)" \
+        'LAMA_GPUS=1 ZE_AFFINITY_MASK=0 ZE_ENABLE_PCI_ID_DEVICE_ORDER=1 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE'
+}
+
+@test "a GPU is one of the job's, and is named as the task sees it" {
+    describe_node "$SHAPE" Core:{0=gpu:01,1=gpu:02,2=gpu:03,3=gpu:04}:nvidia
+    SHOWN='LAMA|CUDA_V'
+    for case in 1,3:3 0,1:1 GPU-aa,GPU-bb:GPU-bb; do
+        equal "$(task 1/2 SLURM_STEP_GPUS=1,3 CUDA_VISIBLE_DEVICES=${case%:*} lama exec --map gpu)" \
+            "CUDA_VISIBLE_DEVICES=${case#*:} LAMA_CPUS=6-7 LAMA_GPUS=1"
+    done
+    equal "$(task 0/2 CUDA_VISIBLE_DEVICES=3,2 lama exec --map gpu)" 'CUDA_VISIBLE_DEVICES=2 LAMA_CPUS=4-5 LAMA_GPUS=0'
+    run -1 env HWLOC_XMLFILE=node.xml CUDA_VISIBLE_DEVICES= lama exec --gpu nearest true
+    contains "$output" 'has none of the GPUs'
+}
+
+@test "UCX gets the network device, and NCCL too if that has verbs" {
+    describe_node "$SHAPE" Package:{0=nic:01:hsi0,1=nic:02:hsi1:mlx5_1}
+    SHOWN='LAMA_NICS|UCX|NCCL'
+    equal "$(task 0/2 lama exec --map socket --nic 'hsi*')" 'LAMA_NICS=hsi0 UCX_NET_DEVICES=hsi0'
+    equal "$(task 1/2 lama exec --map socket --nic 'hsi*')" 'LAMA_NICS=hsi1 NCCL_IB_HCA==mlx5_1:1 UCX_NET_DEVICES=mlx5_1:1'
+    equal "$(task 0/1 LAMA_NICS=stale lama exec)" ''
+}
+
+@test "OpenMP gets a thread and a place for each CPU, and ranks that share CPUs divide them" {
+    describe_node 'pack:2 core:2 pu:2(indexes=2*4:1*2)'
+    SHOWN=OMP
+    equal "$(task 1/2 lama exec --map socket --bind socket --omp)" 'OMP_NUM_THREADS=4 OMP_PLACES={2},{6},{3},{7} OMP_PROC_BIND=spread'
+    equal "$(task 3/4 lama exec --map socket --bind socket --omp)" 'OMP_NUM_THREADS=2 OMP_PLACES={3},{7} OMP_PROC_BIND=spread'
+    equal "$(task 0/1 lama exec --bind socket)" ''
+}
+
+@test "OpenMP keeps what the user set, and one task warns of too many threads" {
+    describe_node "$SHAPE"
+    SHOWN=OMP
+    run -0 --separate-stderr task 0/2 OMP_NUM_THREADS=2 OMP_PLACES=cores OMP_PROC_BIND=false lama exec --omp
+    equal "$output$stderr" 'OMP_NUM_THREADS=2 OMP_PLACES=cores OMP_PROC_BIND=false'
+    equal "$(task 0/2 KMP_AFFINITY=compact lama exec --omp)" OMP_NUM_THREADS=2
+    run -0 --separate-stderr task 0/2 OMP_NUM_THREADS=2,2 lama exec --omp
+    contains "$stderr" "warning: the threads of OMP_NUM_THREADS=2,2 outnumber a rank's 2 CPUs"
+    run -0 --separate-stderr task 1/2 OMP_NUM_THREADS=3 lama exec --omp
+    equal "$stderr" ''
+}
+
+@test "alone it binds for real, and passes on the arguments and the status" {
+    local last
+    last=$(cpus --map hwthread -n "$(nproc)")
+    equal "$(lama exec --cpus "${last##* }" sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)" "${last##* }"
+    # shellcheck disable=SC2016 # for the inner shell
+    run -7 lama exec sh -c 'echo "$1"; exit 7' - --map
+    equal "$output" --map
+    run -127 lama exec ./absent
+    COMMAND='exec' refused 2 'the program is missing' --map socket
+    COMMAND='exec' refused 2 'Try' --map xyz true
+    MPI_LOCALNRANKS=2 COMMAND='exec' refused 1 'are incomplete' true
+}

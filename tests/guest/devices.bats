@@ -1,0 +1,43 @@
+# A guest with real PCI devices under each socket, and with high-bandwidth memory. Its hwloc has no
+# vendor's library, so the GPUs are found by their class alone.
+# bats file_tags=slow
+load guest
+
+setup_file() {
+    local socket slot=0 device
+    DEVICES=()
+    for socket in 0 1; do
+        DEVICES+=(-device "pxb-pcie,id=bus$socket,bus=pcie.0,bus_nr=$((64 + 64 * socket)),numa_node=$socket")
+    done
+    for device in 0:gpu 0:gpu 0:nic 1:gpu 1:nic; do
+        DEVICES+=(-device "pcie-root-port,id=port$((++slot)),bus=bus${device%:*},chassis=$slot,addr=$slot")
+        case $device in
+        *gpu) DEVICES+=(-blockdev "null-co,node-name=disk$slot" -device "virtio-blk-pci,bus=port$slot,drive=disk$slot,class=0x0302") ;;
+        *nic) DEVICES+=(-device "virtio-net-pci,bus=port$slot,romfile=") ;;
+        esac
+    done
+    translations >"$BATS_FILE_TMPDIR/table"
+    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices other_launchers translations'
+}
+
+@test "membind=hbm is the kernel's policy, on the memory that the firmware says is fast" {
+    equal "$(tasks fast_memory | cut -d' ' -f1,3)" $'0-7 bind:2\n8-15 bind:3'
+    equal "$(tasks ordinary_memory | cut -d' ' -f1,3)" $'0-7 bind:0\n8-15 bind:1'
+}
+
+@test "under a device cgroup, ranks sit near the step's GPUs, which they count from 0" {
+    equal "$(tasks devices)" $'2-7 1,2 0 0\n8-15 1,2 1 1'
+}
+
+@test "srun's options, mpirun's rankfile and lama exec give the plan's masks" {
+    equal "$(tasks other_launchers | cut -d' ' -f1,3)" '0,2,4 bind:0
+8,10,12 bind:1
+0,2,4 default
+8,10,12 default
+0,2,4 prefer:0
+8,10,12 prefer:1'
+}
+
+@test "srun and mpirun give what the cookbook's translations say" {
+    equal "$(<"$RESULTS/translations")" "$(translations | sed 's/.*|//; p')"
+}
