@@ -16,8 +16,7 @@ setup_file() {
         *nic) DEVICES+=(-device "virtio-net-pci,bus=port$slot,romfile=") ;;
         esac
     done
-    translations >"$BATS_FILE_TMPDIR/table"
-    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices other_launchers translations'
+    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices other_launchers'
 }
 
 @test "membind=hbm is the kernel's policy, on the memory that the firmware says is fast" {
@@ -36,8 +35,4 @@ setup_file() {
 8,10,12 default
 0,2,4 prefer:0
 8,10,12 prefer:1'
-}
-
-@test "srun and mpirun give what the cookbook's translations say" {
-    equal "$(<"$RESULTS/translations")" "$(translations | sed 's/.*|//; p')"
 }

@@ -19,7 +19,7 @@ guest_run() {
 
 # The tasks' lines of a scenario, as "MASK CPUSET POLICY WIDENED", in the order of the ranks.
 tasks() {
-    grep '^[0-9]' "$RESULTS/$1" | sort -n --stable | cut -d' ' -f2- || cat "$RESULTS/$1"
+    grep '^[0-9]' "$RESULTS/$1" | sort -n --stable | cut -d' ' -f2- | grep . || cat "$RESULTS/$1"
 }
 
 # held POLICY MASK...: the lines of tasks that cannot leave their masks.

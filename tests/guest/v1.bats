@@ -2,7 +2,8 @@
 load guest
 
 setup_file() {
-    guest_run v1 "$SCENARIOS"
+    translations >"$BATS_FILE_TMPDIR/table"
+    guest_run v1 "$SCENARIOS translations"
 }
 
 @test "v1: on a whole node, each task has its cpuset and its memory, and cannot widen them" {
@@ -39,4 +40,8 @@ setup_file() {
 
 @test "v1: scancel ends every process, and no cgroup is left" {
     check_leftovers
+}
+
+@test "srun and mpirun give what the cookbook's translations say" {
+    equal "$(<"$RESULTS/translations")" "$(translations | sed 's/.*|//; p')"
 }
