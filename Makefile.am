@@ -1,5 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -DBINDIR='"$(bindir)"' -I$(srcdir) \
+	$(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 
 noinst_LTLIBRARIES = libcommon.la libaffinity.la
@@ -14,24 +15,26 @@ libaffinity_la_SOURCES = \
 	affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/census.c \
 	affinity/layout/census.h affinity/layout/cohort.c affinity/layout/cohort.h \
-	affinity/layout/equipment.c affinity/layout/equipment.h affinity/layout/gpu_cores.c \
-	affinity/layout/gpu_cores.h affinity/layout/gpu_map.c affinity/layout/gpu_map.h \
-	affinity/layout/groups.c affinity/layout/groups.h affinity/layout/layout.c \
-	affinity/layout/layout.h affinity/layout/ledger.c affinity/layout/ledger.h \
-	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/order.c \
-	affinity/layout/order.h affinity/layout/refusal.c affinity/layout/refusal.h \
-	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/sweep.c \
-	affinity/layout/sweep.h affinity/machine/device.c affinity/machine/device.h \
-	affinity/machine/discovery.c affinity/machine/discovery.h affinity/machine/encoding.c \
-	affinity/machine/encoding.h affinity/machine/isolation.c affinity/machine/machine.c \
-	affinity/machine/machine.h affinity/machine/memory.c affinity/machine/memory.h \
-	affinity/machine/topology.c affinity/machine/topology.h affinity/report/csv.c \
-	affinity/report/drawing.c affinity/report/explanation.c affinity/report/json.c \
-	affinity/report/open_mpi.c affinity/report/panel.c affinity/report/panel.h \
-	affinity/report/report.c affinity/report/report.h affinity/report/scene.c \
-	affinity/report/scene.h affinity/report/slurm.c affinity/report/svg.c \
-	affinity/report/text.c affinity/request/cpulist.c affinity/request/cpulist.h \
-	affinity/request/grammar.c affinity/request/grammar.h affinity/request/level.c \
+	affinity/layout/dialogue.c affinity/layout/dialogue.h affinity/layout/equipment.c \
+	affinity/layout/equipment.h affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h \
+	affinity/layout/gpu_map.c affinity/layout/gpu_map.h affinity/layout/groups.c \
+	affinity/layout/groups.h affinity/layout/layout.c affinity/layout/layout.h \
+	affinity/layout/ledger.c affinity/layout/ledger.h affinity/layout/level_map.c \
+	affinity/layout/level_map.h affinity/layout/order.c affinity/layout/order.h \
+	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/selection.c \
+	affinity/layout/selection.h affinity/layout/spot.c affinity/layout/spot.h \
+	affinity/layout/sweep.c affinity/layout/sweep.h affinity/machine/device.c \
+	affinity/machine/device.h affinity/machine/discovery.c affinity/machine/discovery.h \
+	affinity/machine/encoding.c affinity/machine/encoding.h affinity/machine/isolation.c \
+	affinity/machine/machine.c affinity/machine/machine.h affinity/machine/memory.c \
+	affinity/machine/memory.h affinity/machine/topology.c affinity/machine/topology.h \
+	affinity/report/csv.c affinity/report/drawing.c affinity/report/explanation.c \
+	affinity/report/json.c affinity/report/open_mpi.c affinity/report/panel.c \
+	affinity/report/panel.h affinity/report/report.c affinity/report/report.h \
+	affinity/report/scene.c affinity/report/scene.h affinity/report/slurm.c \
+	affinity/report/svg.c affinity/report/text.c affinity/request/cpulist.c \
+	affinity/request/cpulist.h affinity/request/grammar.c affinity/request/grammar.h \
+	affinity/request/grid.c affinity/request/grid.h affinity/request/level.c \
 	affinity/request/level.h affinity/request/options.c affinity/request/options.h \
 	affinity/request/rankfile.c affinity/request/rankfile.h affinity/request/request.c \
 	affinity/request/request.h affinity/request/site.c affinity/request/site.h \
@@ -41,18 +44,31 @@ libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 bin_PROGRAMS = lama
 lama_SOURCES = \
 	affinity/cli/arguments.c affinity/cli/arguments.h affinity/cli/check.c \
-	affinity/cli/command.h affinity/cli/exec.c affinity/cli/installation.c \
-	affinity/cli/installation.h affinity/cli/launcher.c affinity/cli/launcher.h \
-	affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h affinity/cli/plan.c
-lama_LDADD = libaffinity.la
+	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
+	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
+	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
+	affinity/cli/order.c affinity/cli/plan.c affinity/cli/traffic.c \
+	affinity/explore/candidates.c affinity/explore/candidates.h affinity/explore/contest.c \
+	affinity/explore/contest.h affinity/explore/run.c affinity/explore/run.h \
+	affinity/explore/verdict.c affinity/traffic/allocate.h affinity/traffic/analysis.c \
+	affinity/traffic/analysis.h affinity/traffic/arrange.c affinity/traffic/arrange.h \
+	affinity/traffic/files.c affinity/traffic/files.h affinity/traffic/forms.c \
+	affinity/traffic/forms.h affinity/traffic/graph.c affinity/traffic/graph.h \
+	affinity/traffic/heat_map.c affinity/traffic/heat_map.h affinity/traffic/html.c \
+	affinity/traffic/json.c affinity/traffic/network.c affinity/traffic/network.h \
+	affinity/traffic/pattern.c affinity/traffic/pattern.h affinity/traffic/sheet.c \
+	affinity/traffic/sheet.h affinity/traffic/text.c affinity/traffic/tiling.c \
+	affinity/traffic/tiling.h affinity/traffic/traffic.c affinity/traffic/traffic.h
+lama_LDADD = libaffinity.la $(METIS_LIBS) $(ZLIB_LIBS) -lm
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
-	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md
+	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
+	docs/traffic.md
 
 examplesdir = $(docdir)/examples
-dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/hybrid.sbatch \
-	contrib/examples/pure-mpi.sbatch
+dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/halo.c \
+	contrib/examples/hybrid.sbatch contrib/examples/pure-mpi.sbatch
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama
@@ -84,10 +100,11 @@ spank_lama_la_SOURCES = \
 	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
 	spank/srun/child.c spank/srun/child.h spank/srun/extent.c spank/srun/extent.h \
 	spank/srun/gpus.c spank/srun/gpus.h spank/srun/job.c spank/srun/job.h spank/srun/memo.c \
-	spank/srun/memo.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
-	spank/srun/probe.h spank/srun/rankfile_job.c spank/srun/rankfile_job.h spank/srun/srun.c \
-	spank/srun/stand_alone.c spank/srun/stand_alone.h spank/srun/step_ticket.c \
-	spank/srun/step_ticket.h spank/srun/supply.c spank/srun/supply.h
+	spank/srun/memo.h spank/srun/ordering.c spank/srun/ordering.h spank/srun/placing.c \
+	spank/srun/placing.h spank/srun/probe.c spank/srun/probe.h spank/srun/rankfile_job.c \
+	spank/srun/rankfile_job.h spank/srun/srun.c spank/srun/stand_alone.c \
+	spank/srun/stand_alone.h spank/srun/step_ticket.c spank/srun/step_ticket.h \
+	spank/srun/supply.c spank/srun/supply.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map
@@ -109,4 +126,5 @@ UNINSTALLED += $(DESTDIR)$(slurmdir)/spank_lama.so
 endif
 
 include comm/Makefile.am
+include comm/record/Makefile.am
 include tests/unit/Makefile.am

@@ -12,6 +12,7 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
+PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -70,11 +71,35 @@ AS_IF([test "$have_pmi2" = no && test "$with_pmi2" != no && test "$with_pmi2" !=
   [AC_MSG_ERROR([--with-pmi2 needs the MPI library and Slurm's libpmi2 (Debian: libpmi2-0-dev)])])
 AM_CONDITIONAL([HAVE_PMI2], [test "$have_pmi2" = yes])
 
+AC_ARG_WITH([metis],
+  [AS_HELP_STRING([--with-metis], [order ranks by traffic or a grid (default: if METIS is found)])],
+  [], [with_metis=auto])
+have_metis=no
+AS_IF([test "$with_metis" != no],
+  [AC_CHECK_HEADER([metis.h], [AC_CHECK_LIB([metis], [METIS_PartGraphRecursive], [have_metis=yes])])])
+AS_IF([test "$have_metis" = yes], [AC_DEFINE([HAVE_METIS]) AC_SUBST([METIS_LIBS], [-lmetis])],
+  [test "$with_metis" != no && test "$with_metis" != auto],
+  [AC_MSG_ERROR([--with-metis needs METIS 5 (Debian: libmetis-dev)])])
+
+# LAMA_RECORDER(NAME, VARIABLE, MODULE): the recorder for another MPI, which pkg-config describes.
+AC_DEFUN([LAMA_RECORDER],
+  [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1], [build liblama-record-$1.so (default: if $3.pc is found)])],
+     [], [with_$1=auto])
+   have_$1=no
+   AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+   AS_IF([test "$have_$1" = no && test "$with_$1" != no && test "$with_$1" != auto],
+     [AC_MSG_ERROR([--with-$1 needs $3.pc on PKG_CONFIG_PATH (Debian: lib$1-dev)])])
+   $2_CFLAGS=$(echo " $[]$2_CFLAGS" | sed 's/ -I/ -isystem /g')
+   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
+LAMA_RECORDER([openmpi], [OPEN_MPI], [ompi-c])
+LAMA_RECORDER([mpich], [MPICH], [mpich])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
-    the lama command:  yes
+    the lama command:  yes (METIS: $have_metis)
     the Slurm plugin:  $have_slurm
     the MPI library:   $have_mpi (PMI-2: $have_pmi2)
+    the recorders:     Open MPI: $have_openmpi, MPICH: $have_mpich
     the unit tests:    $have_cmocka])

@@ -11,7 +11,8 @@ enum {
     MOST_DEVICES = 4096, /* GPUs and names of network devices in one node; more are passed over */
     MOST_PATTERN_LENGTH = 64,     /* characters in a pattern for those names */
     MOST_TOPOLOGY_MEBIBYTES = 32, /* an hwloc XML file */
-    MOST_RANKFILE_MEBIBYTES = 256
+    MOST_RANKFILE_MEBIBYTES = 256,
+    MOST_TRAFFIC_MEBIBYTES = 4096
 };
 
 #endif

@@ -47,10 +47,11 @@ libmpi_la_SOURCES = \
 	comm/mpi/topology.h comm/mpi/topology_cartesian.c comm/mpi/topology_dimensions.c \
 	comm/mpi/topology_distributed.c comm/mpi/topology_graph.c comm/mpi/type_create.c \
 	comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c \
-	comm/mpi/window_access.c comm/mpi/window_epochs.c comm/rma/access.c comm/rma/access.h \
+	comm/mpi/window_access.c comm/mpi/window_epochs.c comm/record/recording.c \
+	comm/record/recording.h comm/rma/access.c comm/rma/access.h \
 	comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c \
 	comm/rma/window.c comm/rma/window.h
-libmpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.
 libmpi_la_CFLAGS = $(AM_CFLAGS) -pthread -fno-semantic-interposition -fopenmp-simd \

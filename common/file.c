@@ -132,6 +132,13 @@ char *file_read_text(const char *path, size_t limit, struct error *error)
             error_malformed(error, "cannot read %s: %s", text_quote(path).text, strerror(errno));
         return NULL;
     }
+    return file_decode_text(text, length, path, error);
+}
+
+char *file_decode_text(char *bytes, size_t length, const char *path, struct error *error)
+{
+    char *text = bytes;
+
     if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff"))
         text = convert_from_utf16(text, &length);
     if (!text || strlen(text) != length) {

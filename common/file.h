@@ -19,6 +19,9 @@ char *file_read(const char *path, size_t limit, size_t *length);
  * line ends in a plain newline. The error is ERROR_MALFORMED and names the path. */
 char *file_read_text(const char *path, size_t limit, struct error *error);
 
+/* The same for `length` bytes and a NUL from malloc(), which it takes over. */
+char *file_decode_text(char *bytes, size_t length, const char *path, struct error *error);
+
 /* Writes all of a string. False with errno set on failure. */
 bool file_write_descriptor(int descriptor, const char *text);
 

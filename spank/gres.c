@@ -59,11 +59,11 @@ hwloc_bitmap_t gres_read_gpus(const char *detail)
     return gpus;
 }
 
-void gres_thin_gpus(hwloc_bitmap_t gpus, unsigned most, unsigned per_task)
+void gres_keep_first_of_each(hwloc_bitmap_t gpus, unsigned per_task)
 {
     unsigned place = 0;
 
     for (int gpu = -1; (gpu = hwloc_bitmap_next(gpus, gpu)) >= 0; place++)
-        if ((most && place >= most) || (per_task && place % per_task != 0))
+        if (per_task && place % per_task != 0)
             hwloc_bitmap_clr(gpus, (unsigned)gpu);
 }

@@ -13,8 +13,7 @@ unsigned gres_count_gpus(const char *gres);
  * frees the set; NULL without memory. */
 hwloc_bitmap_t gres_read_gpus(const char *detail);
 
-/* Leaves at most `most` of the GPUs; and of those, where Slurm gives each task a run of
- * `per_task`, the first of each run. Either may be 0. */
-void gres_thin_gpus(hwloc_bitmap_t gpus, unsigned most, unsigned per_task);
+/* Where Slurm gives each task a run of so many GPUs, the first stands for the run. 0 keeps all. */
+void gres_keep_first_of_each(hwloc_bitmap_t gpus, unsigned per_task);
 
 #endif

@@ -1,6 +1,7 @@
 #include "spank/seats.h"
 
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/order.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "spank/ticket.h"
@@ -83,6 +84,28 @@ bool seats_send_lists(struct words *variables, const struct layout *layout, stru
     return sent;
 }
 
+bool seats_send_order(struct words *variables, const struct layout *layout, const unsigned *places,
+                      struct error *error)
+{
+    unsigned count = layout->rank_count;
+    unsigned *numbers = calloc(2 * (size_t)count + layout->node_count, sizeof *numbers);
+    struct text_builder builder;
+    bool sent = (numbers && text_begin(&builder)) || error_no_memory(error);
+
+    if (sent) {
+        unsigned *number_of_place = numbers + count;
+        unsigned *next_on_node = number_of_place + count;
+
+        for (unsigned place = 0; place < count; place++)
+            number_of_place[place] = next_on_node[layout->ranks[place].node]++;
+        for (unsigned rank = 0; rank < count; rank++)
+            numbers[rank] = number_of_place[places[rank]];
+        sent = send_text(variables, &builder, numbers, count, error);
+    }
+    free(numbers);
+    return sent;
+}
+
 static char *join_chunks(char *const *variables)
 {
     struct text_builder builder;
@@ -133,23 +156,52 @@ bool seats_receive(struct seats *seats, char *const *variables, struct error *er
     return received;
 }
 
-struct layout *seats_place(const struct seats *seats, const struct request *request,
-                           const struct machine *machine, const unsigned *ranks, unsigned count,
-                           struct error *error)
+static struct layout *place_on_lists(const struct seats *seats, const struct request *request,
+                                     const struct machine *machine, const unsigned *numbers,
+                                     unsigned count, struct error *error)
 {
     const char **lists = calloc(count + 1, sizeof *lists);
     bool is_sound = lists || error_no_memory(error);
 
     for (unsigned task = 0; is_sound && task < count; task++) {
-        is_sound =
-            (ranks[task] < seats->rank_count && seats->numbers[ranks[task]] < seats->lists.count) ||
-            refuse_damaged(error);
-        lists[task] = is_sound ? seats->lists.items[seats->numbers[ranks[task]]] : NULL;
+        is_sound = numbers[task] < seats->lists.count || refuse_damaged(error);
+        lists[task] = is_sound ? seats->lists.items[numbers[task]] : NULL;
     }
 
     struct layout *layout =
         is_sound ? layout_from_lists(request, machine, lists, count, error) : NULL;
     free(lists);
+    return layout;
+}
+
+static struct layout *place_in_order(const struct request *request, const struct machine *machine,
+                                     const unsigned *numbers, unsigned count, struct error *error)
+{
+    struct layout *layout = layout_create(request, machine, 1, count, error);
+
+    if (layout && order_by_places(layout, numbers, error))
+        return layout;
+    layout_destroy(layout);
+    return NULL;
+}
+
+struct layout *seats_place(const struct seats *seats, const struct request *request,
+                           const struct machine *machine, const unsigned *ranks, unsigned count,
+                           struct error *error)
+{
+    unsigned *numbers = calloc(count + 1, sizeof *numbers);
+    bool is_sound = numbers || error_no_memory(error);
+    struct layout *layout = NULL;
+
+    for (unsigned task = 0; is_sound && task < count; task++) {
+        is_sound = ranks[task] < seats->rank_count || refuse_damaged(error);
+        numbers[task] = is_sound ? seats->numbers[ranks[task]] : 0;
+    }
+    if (is_sound)
+        layout = request_reorders(request)
+                     ? place_in_order(request, machine, numbers, count, error)
+                     : place_on_lists(seats, request, machine, numbers, count, error);
+    free(numbers);
     return layout;
 }
 

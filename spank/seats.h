@@ -1,5 +1,6 @@
 /* What no node can work out for itself, and srun therefore sends with the step: a number for each
- * rank of the step, and for a rankfile the lists of CPUs that those numbers choose from. The text
+ * rank of the step, and for a rankfile the lists of CPUs that those numbers choose from. For an
+ * order, the number is one of the places that the node has by the rest of the request. The text
  * is "LIST;LIST;...;NUMBER,NUMBER,...", cut into variables, as exec refuses one of over 128 KiB. */
 #ifndef SPANK_SEATS_H
 #define SPANK_SEATS_H
@@ -15,6 +16,10 @@ enum {
 
 /* Adds the variables for a layout from a rankfile. */
 bool seats_send_lists(struct words *variables, const struct layout *layout, struct error *error);
+
+/* The same for a layout whose ranks are about to take these places. */
+bool seats_send_order(struct words *variables, const struct layout *layout, const unsigned *places,
+                      struct error *error);
 
 struct seats {
     struct words lists;

@@ -42,7 +42,7 @@ struct ticket {
     unsigned tasks_per_node;
     unsigned threads_per_core;
     unsigned warning_node; /* 1 + the only node that warns of a default that cannot be met */
-    unsigned bound_gpus;   /* for each task, where Slurm chooses them */
+    unsigned bound_gpus;   /* how many Slurm chooses for each task; 0 where the choice is ours */
 };
 
 /* The caller frees the text; NULL without memory. */

@@ -5,11 +5,30 @@
 
 #include <stdlib.h>
 
+/* Holds a digest of each variable that we have set, so that a step or a `lama exec` within this
+ * task does not take those for the user's. */
+#define OURS_VARIABLE "LAMA_OMP"
+
 static bool is_set(char *const *variables, const char *name)
 {
     const char *value = variables_get(variables, name);
+    const char *ours = variables_get(variables, OURS_VARIABLE);
+    char digest[sizeof ".12345678"];
 
-    return value && *value;
+    if (!value || !*value)
+        return false;
+    snprintf(digest, sizeof digest, ".%08x",
+             text_digest(text_digest(text_digest(TEXT_DIGEST_START, name), "="), value));
+    return !ours || !strstr(ours, digest);
+}
+
+static void mark_as_ours(struct words *changes, size_t first)
+{
+    struct error digests = {0};
+
+    for (size_t i = first; i < changes->count; i++)
+        error_append(&digests, ".%08x", text_digest(TEXT_DIGEST_START, changes->items[i]));
+    words_add_format(changes, OURS_VARIABLE "=%s", digests.text);
 }
 
 /* Ranks with the same CPUs divide them. The result counts within those, in logical order. */
@@ -73,6 +92,8 @@ bool openmp_describe(struct words *changes, const struct layout *layout, unsigne
                      char *const *variables, struct error *warning)
 {
     const char *counts = variables_get(variables, "OMP_NUM_THREADS");
+    bool has_count = is_set(variables, "OMP_NUM_THREADS");
+    size_t first_change = changes->count;
     struct span share = find_share(layout, rank);
 
     /* The standard's variables would override those of the GNU and Intel runtimes. */
@@ -84,11 +105,10 @@ bool openmp_describe(struct words *changes, const struct layout *layout, unsigne
         if (!is_set(variables, "OMP_PROC_BIND"))
             words_add(changes, "OMP_PROC_BIND=spread");
     }
-    if (!counts || !*counts) {
+    if (!has_count)
         words_add_format(changes, "OMP_NUM_THREADS=%u", share.count);
-        return true;
-    }
-    return count_threads(counts) <= share.count ||
+    mark_as_ours(changes, first_change);
+    return !has_count || count_threads(counts) <= share.count ||
            error_unmet(
                warning,
                "the threads of OMP_NUM_THREADS=%s outnumber a rank's %u CPU%s. Unset it, or "

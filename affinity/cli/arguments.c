@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum {
     MOST_OPTIONS = 48
@@ -51,6 +52,16 @@ bool arguments_take_count(const char *option, unsigned most, unsigned *count, st
     return (text_to_number(optarg, most, count) && *count > 0) ||
            error_malformed(error, "%s%s: give a number from 1 to the limit of %u", option,
                            text_quote(optarg).text, most);
+}
+
+bool arguments_take_amount(const char *option, double *amount, struct error *error)
+{
+    char *end;
+
+    *amount = strtod(optarg, &end);
+    return (!*end && *amount >= 1e-9 && *amount <= 1e12) ||
+           error_malformed(error, "%s%s: give a number above 0, without a unit", option,
+                           text_quote(optarg).text);
 }
 
 const void *arguments_take_format(const void *table, size_t count, size_t size, struct error *error)

@@ -28,6 +28,9 @@ bool arguments_parse(int argc, char **argv, const struct syntax *syntax, void *c
 /* Reads optarg. `option` is what stands before it in a message. */
 bool arguments_take_count(const char *option, unsigned most, unsigned *count, struct error *error);
 
+/* The same for a number above 0 that may have decimals. */
+bool arguments_take_amount(const char *option, double *amount, struct error *error);
+
 /* Finds optarg among the names that start the `size` bytes of each entry of a table. */
 const void *arguments_take_format(const void *table, size_t count, size_t size,
                                   struct error *error);

@@ -7,6 +7,9 @@
 /* argv[0] is the subcommand's name. On failure, main() prints the error and exits with its kind. */
 bool command_plan(int argc, char **argv, struct error *error);
 bool command_exec(int argc, char **argv, struct error *error);
+bool command_traffic(int argc, char **argv, struct error *error);
+bool command_explore(int argc, char **argv, struct error *error);
+bool command_order(int argc, char **argv, struct error *error);
 bool command_check(int argc, char **argv, struct error *error);
 
 /* Sets the error for a '?' or ':' from getopt_long(), and returns false. */

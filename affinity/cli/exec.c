@@ -7,6 +7,7 @@
 #include "affinity/cli/launcher.h"
 #include "affinity/layout/by_hand.h"
 #include "affinity/report/report.h"
+#include "affinity/traffic/pattern.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -51,7 +52,8 @@ static bool find_machine(struct task *task, struct error *error)
          !launch_keep_own_cpus(&task->launch, task->discovery.allowed_cpus, error)))
         return false;
     gethostname(task->host, sizeof task->host - 1);
-    task->gpus = launch_find_gpus(task->discovery.topology);
+    task->gpus =
+        request_wants_gpus(&task->request) ? launch_find_gpus(task->discovery.topology) : NULL;
     task->machine = (struct machine){
         .name = task->launch.is_by_srun && slurms_name ? slurms_name : task->host,
         .topology = task->discovery.topology,
@@ -100,10 +102,15 @@ static bool place(struct task *task, struct error *error)
 {
     struct rankfile rankfile;
 
+    if (request_reorders(&task->request) && task->launch.local_count < task->launch.rank_count)
+        return error_unmet(
+            error,
+            "--traffic and --grid move ranks between nodes, which only the launcher can. Give it "
+            "the output of 'lama plan' with --format=rankfile, or slurm and hostfile");
     if (!task->request.rankfile) {
         task->index = task->launch.local_rank;
         task->layout =
-            layout_create(&task->request, &task->machine, 1, task->launch.local_count, error);
+            pattern_place(&task->request, &task->machine, 1, task->launch.local_count, error);
         return task->layout != NULL;
     }
     if (rankfile_load(&rankfile, task->request.rankfile, error) &&

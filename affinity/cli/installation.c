@@ -237,3 +237,14 @@ bool installation_read_node(const char *name, struct node_shape *shape, struct e
     free(record);
     return shape->sockets > 0 || error_unmet(error, "slurm.conf has no node %s", shape->name.text);
 }
+
+bool installation_has_gres_gpus(const char *node)
+{
+    struct error ignored;
+    char *description = ask_scontrol("node", node, &ignored);
+    const char *gres = description ? strstr(description, " Gres=") : NULL;
+    bool has_gpus = gres && memmem(gres, strcspn(gres, "\n"), "gpu:", strlen("gpu:"));
+
+    free(description);
+    return has_gpus;
+}

@@ -40,4 +40,7 @@ struct node_shape {
 /* With a NULL name, the node that this machine is. */
 bool installation_read_node(const char *name, struct node_shape *shape, struct error *error);
 
+/* Whether Slurm hands out the GPUs of that node. False also if it cannot be asked. */
+bool installation_has_gres_gpus(const char *node);
+
 #endif

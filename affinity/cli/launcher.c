@@ -3,6 +3,7 @@
 #include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
 #include "affinity/bounds.h"
+#include "affinity/cli/installation.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
 
@@ -102,14 +103,20 @@ bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cp
     return kept;
 }
 
-/* The second is for the ranks that mpirun starts beside the batch script, without srun. */
+/* The second variable is for ranks that mpirun starts beside the batch script, without srun. A job
+ * that has neither has no GPU, unless Slurm does not hand them out. */
 hwloc_bitmap_t launch_find_gpus(const struct topology *topology)
 {
     const char *list =
         getenv("SLURM_STEP_GPUS") ? getenv("SLURM_STEP_GPUS") : getenv("SLURM_JOB_GPUS");
+    const char *node = getenv("SLURMD_NODENAME");
     struct error ignored;
 
-    return list ? cpulist_parse(list, &ignored) : environment_find_visible_gpus(topology, environ);
+    if (list)
+        return cpulist_parse(list, &ignored);
+    if (node && installation_has_gres_gpus(node))
+        return hwloc_bitmap_alloc();
+    return environment_find_visible_gpus(topology, environ);
 }
 
 /* Slurm 22.05 has only the first of these variables. */

@@ -1,4 +1,5 @@
 #include "affinity/cli/command.h"
+#include "affinity/layout/dialogue.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -12,7 +13,10 @@ static const struct {
 } commands[] = {
     {"plan", "show where the ranks of a request would run", command_plan},
     {"exec", "bind one task from inside, under srun, mpirun or mpiexec", command_exec},
+    {"traffic", "analyse what the ranks of a program send each other", command_traffic},
+    {"explore", "try the maps on a program, and find the fastest", command_explore},
     {"check", "check a site file, or the installation of the plugin", command_check},
+    {ORDER_COMMAND, NULL, command_order}, /* only for srun */
 };
 
 bool command_refuse_option(int getopt_result, char **argv, struct error *error)
@@ -36,7 +40,8 @@ static void print_help(void)
     puts("Usage: lama COMMAND [OPTION]...\n"
          "Place the ranks of a parallel program on the hardware.\n");
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-        printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            printf("  %-8s %s\n", commands[i].name, commands[i].summary);
     puts("\n'lama COMMAND --help' lists a command's options, and 'lama --version' the release.");
 }
 

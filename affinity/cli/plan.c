@@ -2,8 +2,8 @@
 #include "affinity/bounds.h"
 #include "affinity/cli/command.h"
 #include "affinity/cli/nodes.h"
-#include "affinity/layout/by_hand.h"
 #include "affinity/report/report.h"
+#include "affinity/traffic/pattern.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -125,7 +125,7 @@ static bool plan_request(struct plan *plan, const struct request *request, struc
         return false;
 
     struct layout *layout =
-        layout_from_request(request, nodes->machines, nodes->count, plan->rank_count, error);
+        pattern_place(request, nodes->machines, nodes->count, plan->rank_count, error);
     bool printed = layout && print_layout(plan, layout, request, error);
     if (plan->explains && !report_explain(plan->format->is_for_people ? stdout : stderr, request,
                                           nodes->machines, nodes->count, layout))

@@ -16,13 +16,13 @@ struct claim {
 };
 
 static bool refuse_outside(const struct machine *machine, const char *noun, unsigned number,
-                           struct error *error)
+                           bool is_of_socket, struct error *error)
 {
     return error_unmet(error,
-                       "%s %u of %s is outside the allocation, which has CPUs %s there. Name "
+                       "%s %u of %s%s is outside the allocation, which has CPUs %s there. Name "
                        "others, or ask for the whole node",
-                       noun, number, text_quote(machine->name).text,
-                       cpulist_quote(machine->allowed_cpus).text);
+                       noun, number, is_of_socket ? "that socket of " : "",
+                       text_quote(machine->name).text, cpulist_quote(machine->allowed_cpus).text);
 }
 
 static bool claim_list(const struct claim *claim, const char *list, struct error *error)
@@ -32,7 +32,7 @@ static bool claim_list(const struct claim *claim, const char *list, struct error
 
     for (int cpu = -1; claimed && (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
         claimed = hwloc_bitmap_isset(claim->machine->allowed_cpus, (unsigned)cpu) ||
-                  refuse_outside(claim->machine, "CPU", (unsigned)cpu, error);
+                  refuse_outside(claim->machine, "CPU", (unsigned)cpu, false, error);
     hwloc_bitmap_free(cpus);
     return claimed;
 }
@@ -79,7 +79,8 @@ static bool claim_objects(const struct claim *claim, struct span within, enum le
         if (!find_object(claim, within, level, number, &rows, error))
             return false;
         if (!claim_rows(claim, rows))
-            return refuse_outside(claim->machine, level_noun(level), number, error);
+            return refuse_outside(claim->machine, level_noun(level), number,
+                                  within.count < claim->machine->topology->thread_count, error);
     }
     return true;
 }
@@ -111,7 +112,7 @@ static bool find_node(const struct layout *layout, const struct rankfile_entry *
 {
     unsigned count = layout->node_count;
 
-    if (!entry->host || (count == 1 && strcmp(entry->host, "localhost") == 0)) {
+    if (!entry->host || strcmp(entry->host, "localhost") == 0) {
         *node = entry->node;
         return *node < count || error_unmet(error, "there is no host +n%u: the last of %u is +n%u",
                                             *node, count, count - 1);
@@ -119,8 +120,8 @@ static bool find_node(const struct layout *layout, const struct rankfile_entry *
     for (unsigned i = 0; i < count; i++, *node = (*node + 1) % count)
         if (rankfile_is_same_host(entry->host, layout->machines[*node].name))
             return true;
-    error_unmet(error, "the host %s is unknown. Write %s", text_quote(entry->host).text,
-                text_quote(layout->machines[0].name).text);
+    error_unmet(error, "the host %s is unknown, or not among the step's. Write %s",
+                text_quote(entry->host).text, text_quote(layout->machines[0].name).text);
     if (count > 1)
         error_append(error, " to %s", text_quote(layout->machines[count - 1].name).text);
     error_append(error, ", or +n0 for the first node");

@@ -4,6 +4,7 @@
 #include "affinity/layout/equipment.h"
 #include "affinity/layout/gpu_cores.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static unsigned smaller(size_t left, size_t right)
@@ -24,6 +25,8 @@ static size_t count_all_gpus(const struct layout *layout)
 static void share_by_gpus(const struct layout *layout, unsigned rank_count, size_t gpu_count,
                           unsigned *counts)
 {
+    assert(gpu_count > 0);
+
     size_t left_over = rank_count % gpu_count;
 
     for (unsigned node = 0; node < layout->node_count; node++) {

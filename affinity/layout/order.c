@@ -43,3 +43,24 @@ bool order_sequentially(struct layout *layout)
     free(by_anchor);
     return sorted;
 }
+
+bool order_by_places(struct layout *layout, const unsigned *places, struct error *error)
+{
+    unsigned count = layout->rank_count;
+    struct rank *ranks = calloc(count + 1, sizeof *ranks);
+    bool *is_taken = calloc(count + 1, sizeof *is_taken);
+    bool ordered = (ranks && is_taken) || error_no_memory(error);
+
+    for (unsigned rank = 0; ordered && rank < count; rank++) {
+        ordered = (places[rank] < count && !is_taken[places[rank]]) ||
+                  error_malformed(error, "the order of the ranks is damaged");
+        if (ordered) {
+            is_taken[places[rank]] = true;
+            ranks[rank] = layout->ranks[places[rank]];
+        }
+    }
+    free(is_taken);
+    free(ordered ? layout->ranks : ranks);
+    layout->ranks = ordered ? ranks : layout->ranks;
+    return ordered;
+}

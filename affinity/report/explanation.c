@@ -141,5 +141,7 @@ bool report_explain(FILE *stream, const struct request *request, const struct ma
         if (!explain_room(stream, request, machines, node_count))
             return false;
     }
+    if (request_reorders(request))
+        fputs("The ranks then change places, so that those that talk much are close.\n", stream);
     return !layout || explain_result(stream, request, layout);
 }

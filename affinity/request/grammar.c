@@ -274,3 +274,14 @@ bool grammar_parse_rankfile(const char *text, struct request *request, struct er
     request->rankfile = text;
     return *text || error_malformed(error, "give the path of a file");
 }
+
+bool grammar_parse_grid(const char *text, struct request *request, struct error *error)
+{
+    return grid_parse(text, &request->grid, error);
+}
+
+bool grammar_parse_traffic(const char *text, struct request *request, struct error *error)
+{
+    request->traffic = text;
+    return *text || error_malformed(error, "give the path of a file");
+}

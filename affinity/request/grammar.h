@@ -21,6 +21,8 @@ grammar_parser grammar_parse_gpu;
 grammar_parser grammar_parse_nic;
 grammar_parser grammar_parse_omp;
 grammar_parser grammar_parse_rankfile;
+grammar_parser grammar_parse_grid;
+grammar_parser grammar_parse_traffic;
 
 /* "yes" or "no". */
 bool grammar_parse_switch(const char *text, bool *on, struct error *error);

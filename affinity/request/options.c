@@ -30,6 +30,10 @@ const struct option_definition option_definitions[OPTION_COUNT] = {
                     grammar_parse_omp},
     [OPTION_RANKFILE] = {"rankfile", "FILE", "place every rank by hand, in Open MPI's format",
                          grammar_parse_rankfile},
+    [OPTION_GRID] = {"grid", "EXTENTS", "keep the neighbours of a Cartesian grid together: 8x8x4",
+                     grammar_parse_grid},
+    [OPTION_TRAFFIC] = {"traffic", "FILE", "keep ranks together that talk much",
+                        grammar_parse_traffic},
     [OPTION_REPORT] = {"report", NULL, "print each rank's real binding", grammar_parse_report},
 };
 
@@ -65,7 +69,8 @@ bool options_place(const struct options *options)
 
 bool options_choose_nodes(const struct options *options)
 {
-    return options->values[OPTION_RANKFILE];
+    return options->values[OPTION_RANKFILE] || options->values[OPTION_GRID] ||
+           options->values[OPTION_TRAFFIC];
 }
 
 static bool parse_value(enum option_id id, const char *value, struct request *request,
@@ -86,14 +91,17 @@ static bool parse_value(enum option_id id, const char *value, struct request *re
 static bool check_together(const struct options *options, const struct request *request,
                            struct error *error)
 {
-    static const enum option_id placing[] = {OPTION_MAP, OPTION_MPPR, OPTION_BIND, OPTION_ORDER,
-                                             OPTION_CPUS};
+    static const enum option_id placing[] = {OPTION_MAP,  OPTION_MPPR, OPTION_BIND,   OPTION_ORDER,
+                                             OPTION_CPUS, OPTION_GRID, OPTION_TRAFFIC};
     const char *prefix = request->prefix;
 
     for (size_t i = 0; request->rankfile && i < ARRAY_LENGTH(placing); i++)
         if (options->values[placing[i]])
             return error_malformed(error, "%srankfile places every rank itself. Leave out %s%s",
                                    prefix, prefix, option_definitions[placing[i]].name);
+    if (request->traffic && options->values[OPTION_GRID])
+        return error_malformed(error, "%sgrid and %straffic both order the ranks. Leave one out",
+                               prefix, prefix);
     for (enum level level = LEVEL_BOARD; request->map.by_gpu && level < LEVEL_COUNT; level++)
         if (request->limits[level])
             return error_malformed(error,
@@ -115,8 +123,7 @@ bool options_parse(const struct options *options, const char *prefix, struct req
         request_clear(request);
         return false;
     }
-    if (!request->has_bind)
-        request->bind_level = request->map.levels[0] == LEVEL_THREAD ? LEVEL_THREAD : LEVEL_CORE;
+    request_default_level(request);
     return true;
 }
 

@@ -18,6 +18,8 @@ enum option_id {
     OPTION_NIC,
     OPTION_OMP,
     OPTION_RANKFILE,
+    OPTION_GRID,
+    OPTION_TRAFFIC,
     OPTION_REPORT,
     OPTION_COUNT
 };

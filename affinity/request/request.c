@@ -8,6 +8,12 @@ bool map_names(const struct map *map, enum level level)
     return false;
 }
 
+void request_default_level(struct request *request)
+{
+    if (!request->has_bind)
+        request->bind_level = request->map.levels[0] == LEVEL_THREAD ? LEVEL_THREAD : LEVEL_CORE;
+}
+
 void request_default_width(struct request *request, unsigned cpus_per_task)
 {
     if (cpus_per_task && !request->has_bind) {

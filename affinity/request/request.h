@@ -2,6 +2,7 @@
 #ifndef AFFINITY_REQUEST_REQUEST_H
 #define AFFINITY_REQUEST_REQUEST_H
 
+#include "affinity/request/grid.h"
 #include "affinity/request/level.h"
 
 #include <hwloc.h>
@@ -47,6 +48,8 @@ struct request {
     const char *nic; /* "nearest", a pattern, or NULL */
     bool openmp;
     const char *rankfile; /* a path, or NULL */
+    const char *traffic;  /* likewise */
+    struct grid grid;     /* without dimensions if there is none */
 };
 
 bool map_names(const struct map *map, enum level level);
@@ -61,11 +64,20 @@ static inline bool request_wants_devices(const struct request *request)
     return request_wants_gpus(request) || request->nic;
 }
 
+/* Whether the ranks are to change places, by their traffic or as a grid. */
+static inline bool request_reorders(const struct request *request)
+{
+    return request->traffic || request->grid.dimension_count > 0;
+}
+
 /* Whether limits on cores or threads let several ranks take one position. */
 static inline bool request_repeats_sweep(const struct request *request)
 {
     return request->limits[LEVEL_CORE] || request->limits[LEVEL_THREAD];
 }
+
+/* Sets the level of a binding that is not given, which depends on the map. */
+void request_default_level(struct request *request);
 
 /* A launcher's CPUs per task, unless they are 0, stand for a binding that is not given. */
 void request_default_width(struct request *request, unsigned cpus_per_task);

@@ -7,6 +7,7 @@
 #include "comm/core/matcher.h"
 #include "comm/core/process.h"
 #include "comm/core/table.h"
+#include "comm/record/recording.h"
 
 enum protocol {
     PROTOCOL_EAGER,
@@ -32,6 +33,7 @@ struct peer {
         credit_owed; /* bytes of its that no longer wait here, and that it has not been told of */
     unsigned offers; /* of ours that it has not taken up */
     enum link_kind arrives_by;
+    struct counter sent[2]; /* messages of the program, and of collectives */
     struct list outbox;
     struct list backlog_node; /* while the outbox has anything */
 };
@@ -86,6 +88,7 @@ struct rank {
     struct counter received[LINK_KIND_COUNT][PROTOCOL_COUNT];
     size_t waiting_bytes; /* of payload that came before its receive */
     size_t most_waiting_bytes;
+    struct recording recording;
 };
 
 /* The entry points set up and clear the tables of MPI's objects. Ends the job without memory. */
@@ -119,6 +122,14 @@ static inline struct endpoint *peer_endpoint(struct peer *peer)
 static inline void peer_count(struct peer *peer, enum protocol protocol, size_t bytes)
 {
     struct counter *counter = &peer->rank->received[peer->arrives_by][protocol];
+
+    counter->pieces++;
+    counter->bytes += bytes;
+}
+
+static inline void peer_count_sent(struct peer *peer, const struct match_key *key, size_t bytes)
+{
+    struct counter *counter = &peer->sent[key->context % LANE_COUNT != LANE_MESSAGES];
 
     counter->pieces++;
     counter->bytes += bytes;

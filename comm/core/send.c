@@ -101,7 +101,10 @@ void send_start_from(struct request *request, struct list *segment)
     request->send.segment = segment;
     if (request->has_no_peer) {
         request_end_protocol(request);
-    } else if (!list_is_empty(&peer->outbox) || !try_send(request, peer)) {
+        return;
+    }
+    peer_count_sent(peer, &request->key, request->data.size);
+    if (!list_is_empty(&peer->outbox) || !try_send(request, peer)) {
         request->send.outgoing = (struct outgoing){.try_send = try_send_queued};
         outbox_append(peer, &request->send.outgoing);
     }

@@ -32,6 +32,10 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
                                                                : required;
     if (provided)
         *provided = process->thread_level;
+
+    struct error error;
+    if (!recording_start(&rank->recording, &error))
+        process_abort(process, 1, "%s", error.text);
     return MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Init_thread);
@@ -41,6 +45,29 @@ int PMPI_Init(int *argc, char ***argv)
     return PMPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, NULL);
 }
 PUBLIC_NAME(MPI_Init);
+
+/* The job's results still count if its recording is lost. */
+static void finish_recording(struct rank *rank)
+{
+    struct recorded_row *rows =
+        process_allocate(rank->process, 2 * (size_t)rank->world_size * sizeof *rows);
+    struct error error;
+    int count = 0;
+
+    for (int is_collective = 0; is_collective < 2; is_collective++) {
+        for (int other = 0; other < rank->world_size; other++) {
+            const struct counter *sent =
+                rank->peers[other] ? &rank->peers[other]->sent[is_collective] : NULL;
+
+            if (sent && sent->pieces > 0)
+                rows[count++] =
+                    (struct recorded_row){other, is_collective, sent->bytes, sent->pieces};
+        }
+    }
+    if (!recording_finish(&rank->recording, rows, count, &error))
+        fprintf(stderr, "lama-mpi: %s\n", error.text);
+    free(rows);
+}
 
 /* What the program has not freed. */
 static void clear_objects(struct rank *rank)
@@ -67,6 +94,8 @@ int PMPI_Finalize(void)
     attributes_delete_all(&call, &rank->world->attributes, MPI_COMM_WORLD);
     if (process->settings.counters)
         rank_print_counters(rank, stderr);
+    if (rank->recording.is_on)
+        finish_recording(rank);
     process_finish(process);
     process->current_rank = NULL;
     clear_objects(rank);

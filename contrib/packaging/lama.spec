@@ -6,7 +6,7 @@ Summary:        Plan where the ranks of a parallel program run
 # The owner has not chosen a licence yet.
 License:        LicenseRef-not-yet-chosen
 Source0:        lama-%{version}.tar.gz
-BuildRequires:  gcc, make, pkgconfig, hwloc-devel, slurm-devel
+BuildRequires:  gcc, make, pkgconfig, hwloc-devel, metis-devel, zlib-devel, slurm-devel
 
 %description
 The lama command computes the placement of a parallel program's ranks from a
@@ -26,7 +26,7 @@ disabled; /usr/share/lama/plugstack.conf says how to enable it.
 %setup -q
 
 %build
-%configure --with-slurm --without-ucx
+%configure --with-slurm --with-metis --without-ucx --without-openmpi --without-mpich
 %make_build
 
 %install

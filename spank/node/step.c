@@ -199,7 +199,7 @@ static bool find_gpus(struct step *step, spank_t spank, struct error *error)
     }
     step->gpus = list ? cpulist_parse(list, error) : hwloc_bitmap_alloc();
     if (step->gpus)
-        gres_thin_gpus(step->gpus, 0, step->ticket.bound_gpus);
+        gres_keep_first_of_each(step->gpus, step->ticket.bound_gpus);
     return step->gpus || error_unmet(error, "cannot read the step's GPUs from SLURM_STEP_GPUS");
 }
 

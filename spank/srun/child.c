@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,13 +34,27 @@ void invocation_clear(struct invocation *invocation)
     words_clear(&invocation->variables);
 }
 
+char *child_write_file(const char *text, struct error *error)
+{
+    int descriptor = text ? memfd_create("lama", 0) : -1;
+    char *path = descriptor >= 0 && file_write_descriptor(descriptor, text)
+                     ? text_format("/proc/self/fd/%d", descriptor)
+                     : NULL;
+
+    if (!path)
+        error_unmet(error, "cannot make a file in memory: %s", strerror(text ? errno : ENOMEM));
+    return path;
+}
+
 /* Through the link itself, the process would be named "exe". */
-static bool find_srun(const struct invocation *invocation, char path[PATH_MAX], struct error *error)
+static bool find_program(const struct invocation *invocation, char path[PATH_MAX],
+                         struct error *error)
 {
     if (invocation->arguments.incomplete || invocation->variables.incomplete)
         return error_no_memory(error);
-    return realpath("/proc/self/exe", path) ||
-           error_unmet(error, "cannot find srun's own file: %s", strerror(errno));
+    return realpath(invocation->path ? invocation->path : "/proc/self/exe", path) ||
+           error_unmet(error, "cannot find the file of %s: %s", invocation->arguments.items[0],
+                       strerror(errno));
 }
 
 /* srun blocks its signals before it loads plugins, and a mask outlasts exec. */
@@ -56,7 +71,7 @@ bool child_replace(const struct invocation *invocation, struct error *error)
 {
     char path[PATH_MAX];
 
-    if (!find_srun(invocation, path, error))
+    if (!find_program(invocation, path, error))
         return false;
     execute(path, invocation);
     return error_unmet(error, "cannot start srun again: %s", strerror(errno));
@@ -111,7 +126,7 @@ static pid_t start_child(const char *path, const struct invocation *invocation, 
     if (getppid() == parent &&
         (output < 0 || (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)))
         execute(path, invocation);
-    file_write_descriptor(STDERR_FILENO, "lama: cannot start srun again\n");
+    file_write_descriptor(STDERR_FILENO, "lama: srun cannot start a program that it needs\n");
     _exit(EXIT_FAILURE);
 }
 
@@ -123,14 +138,14 @@ bool child_run(const struct invocation *invocation, unsigned seconds, struct chi
     struct signal_state saved;
 
     *result = (struct child_result){.wait_status = W_EXITCODE(EXIT_FAILURE, 0)};
-    if (!find_srun(invocation, path, error))
+    if (!find_program(invocation, path, error))
         return false;
 
     /* If our caller ignores SIGCHLD, the kernel would discard the child's status. */
     signal(SIGCHLD, SIG_DFL);
     pid_t child = seconds && pipe2(ends, O_CLOEXEC) ? -1 : start_child(path, invocation, ends[1]);
     if (child < 0)
-        return error_unmet(error, "cannot start srun again: %s", strerror(errno));
+        return error_unmet(error, "cannot start %s: %s", path, strerror(errno));
 
     start_forwarding(child, &saved);
     if (seconds) {

@@ -1,4 +1,4 @@
-/* Starting srun from within srun. */
+/* Starting srun, or another program, from within srun. */
 #ifndef SPANK_SRUN_CHILD_H
 #define SPANK_SRUN_CHILD_H
 
@@ -6,11 +6,16 @@
 #include "common/words.h"
 
 struct invocation {
+    const char *path; /* of the program; NULL for srun itself */
     struct words arguments;
     struct words variables;
 };
 
 void invocation_clear(struct invocation *invocation);
+
+/* A path from which a child can read what would be too long for its command line. The descriptor
+ * behind it stays open, and the caller frees it. A text of NULL is a lack of memory. */
+char *child_write_file(const char *text, struct error *error);
 
 /* Replaces this srun. Returns, with false, only on failure. */
 bool child_replace(const struct invocation *invocation, struct error *error);

@@ -2,12 +2,14 @@
 #ifndef SPANK_SRUN_GPUS_H
 #define SPANK_SRUN_GPUS_H
 
-#include "affinity/machine/machine.h"
-#include "spank/srun/extent.h"
+#include "spank/srun/placing.h"
 
-/* Sets `allowed_gpus` for each candidate. False without memory; withdraw them either way. */
-bool gpus_offer(struct machine *machines, const struct extent *extent,
-                const struct command_line *line, const struct wishes *wishes);
+/* Sets `allowed_gpus` for each candidate: so many of the job's as the step will get there. False
+ * without memory; withdraw them either way. */
+bool gpus_offer(struct machine *machines, const struct placing *placing);
+
+/* Makes those counts come true, where the step asks only for a total. */
+void gpus_ask_evenly(const struct placing *placing, struct relaunch *relaunch);
 
 void gpus_withdraw(struct machine *machines, const struct extent *extent);
 

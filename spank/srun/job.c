@@ -26,6 +26,7 @@ static bool read_record(struct job *job, const slurm_job_info_t *record, struct 
         (record->job_state & JOB_STATE_BASE) > JOB_SUSPENDED)
         return error_unmet(error, "job %u is not running. Check SLURM_JOB_ID and --jobid", job->id);
 
+    job->gpus_asked_per_node = gres_count_gpus(record->tres_per_node);
     job->cpu_count = record->num_cpus;
     job->is_heterogeneous = record->het_job_id != 0;
     job->partition = strdup(record->partition ? record->partition : "");

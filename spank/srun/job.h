@@ -11,7 +11,8 @@ struct job {
     unsigned id;
     char *partition;
     struct words nodes;
-    hwloc_bitmap_t *gpus; /* per node */
+    hwloc_bitmap_t *gpus;         /* per node */
+    unsigned gpus_asked_per_node; /* a step inherits this wish; 0 for none */
     unsigned cpu_count;
     bool is_heterogeneous;
     char *identity; /* differs if the job is requeued or resized, or its id is used again */

@@ -1,12 +1,14 @@
 #include "spank/srun/placing.h"
 
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/dialogue.h"
 #include "common/text.h"
 #include "spank/advice.h"
 #include "spank/compat.h"
 #include "spank/seats.h"
 #include "spank/srun/distribution.h"
 #include "spank/srun/gpus.h"
+#include "spank/srun/ordering.h"
 #include "spank/srun/probe.h"
 
 #include <stdlib.h>
@@ -37,6 +39,10 @@ static void ask_for_all_cpus(const struct placing *placing, struct relaunch *rel
         relaunch_show(relaunch, "SLURM_THREADS_PER_CORE", "1");
     if (placing->wishes->tasks_per_gpu && !command_line_get(placing->line, SRUN_GPU_BIND))
         words_add_format(&relaunch->added, "--gpu-bind=single:%u", placing->wishes->tasks_per_gpu);
+    if (placing->wishes->tasks_per_gpu && placing->wishes->tasks &&
+        !wishes_name_gpus(placing->line))
+        relaunch_add_number(relaunch, SRUN_GPUS,
+                            (placing->wishes->tasks - 1) / placing->wishes->tasks_per_gpu + 1);
 }
 
 static void arrange_on_one_node(const struct placing *placing, struct relaunch *relaunch)
@@ -203,7 +209,8 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
         relaunch_drop(relaunch, choosing[i]);
     relaunch_add_number(relaunch, SRUN_NTASKS, layout->rank_count);
     relaunch_add(relaunch, SRUN_DISTRIBUTION, distribution.text);
-    lower_gpu_count(placing, relaunch, counts, layout->node_count);
+    if (!relaunch_has_dropped(relaunch, SRUN_GPUS))
+        lower_gpu_count(placing, relaunch, counts, layout->node_count);
 
     if (distribution.is_arbitrary) {
         /* From 23.11.11, -N beside an arbitrary distribution is fatal; its variable is not. */
@@ -236,20 +243,32 @@ static struct layout *plan(const struct placing *placing, const struct request *
 /* Under the map gpu a node's CPUs depend on GPUs that Slurm has yet to choose: there is no digest.
  */
 static bool inform_nodes(struct relaunch *relaunch, const struct request *request,
-                         const struct layout *layout, struct error *error)
+                         struct layout *layout, struct error *error)
 {
-    return (request->map.by_gpu || add_digests(relaunch, layout, error)) &&
+    return (!request_reorders(request) ||
+            ordering_apply(layout, request, &relaunch->variables, error)) &&
+           (request->map.by_gpu || add_digests(relaunch, layout, error)) &&
            (!request->rankfile || seats_send_lists(&relaunch->variables, layout, error));
+}
+
+/* For `lama explore`. The request's numbers include what Slurm's own options stand for. */
+static _Noreturn void describe_step(const struct request *request, const struct layout *layout)
+{
+    exit(dialogue_write_step(stdout, request, layout) && fflush(stdout) == 0 ? EXIT_SUCCESS
+                                                                             : EXIT_FAILURE);
 }
 
 static bool arrange_on_machines(const struct placing *placing, struct relaunch *relaunch,
                                 const struct request *request, struct machine *machines,
                                 struct error *error)
 {
-    bool has_gpus = !request_wants_gpus(request) ||
-                    gpus_offer(machines, placing->extent, placing->line, placing->wishes) ||
-                    error_no_memory(error);
+    bool has_gpus =
+        !request_wants_gpus(request) || gpus_offer(machines, placing) || error_no_memory(error);
     struct layout *layout = has_gpus ? plan(placing, request, machines, error) : NULL;
+
+    if (layout && placing->only_describes)
+        describe_step(request, layout);
+
     unsigned *counts = layout ? layout_count_per_node(layout) : NULL;
     bool arranged = layout && (counts || error_no_memory(error)) &&
                     inform_nodes(relaunch, request, layout, error) &&
@@ -275,6 +294,8 @@ static bool arrange_by_plan(const struct placing *placing, struct relaunch *rela
                            MOST_PLANNED_NODES);
     if (!ticket_make_request(&placing->ticket, &request, error))
         return false;
+    if (request.map.by_gpu)
+        gpus_ask_evenly(placing, relaunch);
     survey.has_devices = request_wants_devices(&request);
     if (probe_nodes(&survey, placing->job, &placing->extent->candidates, placing->line,
                     placing->probe_seconds, error)) {
@@ -293,7 +314,7 @@ bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, s
 {
     ask_for_all_cpus(placing, relaunch);
     relaunch_give_ticket(&relaunch->variables, &placing->ticket);
-    if (options_choose_nodes(&placing->ticket.options) ||
+    if (placing->only_describes || options_choose_nodes(&placing->ticket.options) ||
         (placing->extent->node_count > 1 && placing->extent->task_count != 1))
         return arrange_by_plan(placing, relaunch, error);
     arrange_on_one_node(placing, relaunch);

@@ -14,6 +14,7 @@ struct placing {
     const struct rankfile *rankfile; /* or NULL */
     struct ticket ticket;
     unsigned probe_seconds;
+    bool only_describes; /* print the step for `lama explore`, and exit */
 };
 
 /* Makes `relaunch` a step with all the job's CPUs on its nodes, and with the layout's ranks on

@@ -1,34 +1,24 @@
 #include "spank/srun/probe.h"
 
-#include "common/file.h"
 #include "common/text.h"
 #include "spank/srun/memo.h"
 #include "spank/srun/relaunch.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 char *hosts_write_file(const char *const *names, size_t count, struct error *error)
 {
     struct text_builder builder;
-    char *path = NULL;
+    char *text = NULL;
 
-    if (!text_begin(&builder)) {
-        error_no_memory(error);
-        return NULL;
+    if (text_begin(&builder)) {
+        for (size_t i = 0; i < count; i++)
+            fprintf(builder.stream, "%s\n", names[i]);
+        text = text_end(&builder);
     }
-    for (size_t i = 0; i < count; i++)
-        fprintf(builder.stream, "%s\n", names[i]);
 
-    char *text = text_end(&builder);
-    int descriptor = text ? memfd_create("lama-hosts", 0) : -1;
-    if (descriptor >= 0 && file_write_descriptor(descriptor, text))
-        path = text_format("/proc/self/fd/%d", descriptor);
-    if (!path)
-        error_unmet(error, "cannot make a list of nodes: %s", strerror(errno));
+    char *path = child_write_file(text, error);
     free(text);
     return path;
 }

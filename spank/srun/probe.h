@@ -12,8 +12,7 @@
 bool probe_nodes(struct survey *survey, const struct job *job, const struct words *names,
                  const struct command_line *line, unsigned seconds, struct error *error);
 
-/* A path from which another srun can read the names, one a line: on a command line, a long list
- * would exceed what exec allows. The descriptor behind it stays open. The caller frees the path. */
+/* child_write_file() for names, one a line. */
 char *hosts_write_file(const char *const *names, size_t count, struct error *error);
 
 #endif

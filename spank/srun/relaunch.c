@@ -78,7 +78,7 @@ struct invocation relaunch_finish(struct relaunch *relaunch)
 
     words_add(arguments, line->program);
     for (size_t i = 0; i < line->option_count; i++)
-        if (!(relaunch->dropped >> line->options[i].id & 1))
+        if (!relaunch_has_dropped(relaunch, line->options[i].id))
             words_add(arguments, line->options[i].word);
     for (size_t i = 0; i < relaunch->added.count; i++)
         words_add(arguments, relaunch->added.items[i]);

@@ -26,6 +26,11 @@ void relaunch_begin(struct relaunch *relaunch, const struct command_line *line);
 void relaunch_drop_typed(struct relaunch *relaunch, enum srun_option id);
 void relaunch_drop(struct relaunch *relaunch, enum srun_option id);
 
+static inline bool relaunch_has_dropped(const struct relaunch *relaunch, enum srun_option id)
+{
+    return relaunch->dropped >> id & 1;
+}
+
 /* Adds an option behind the user's, whose own it overrides. `value` is NULL for a flag. */
 void relaunch_add(struct relaunch *relaunch, enum srun_option id, const char *value);
 void relaunch_add_number(struct relaunch *relaunch, enum srun_option id, unsigned number);

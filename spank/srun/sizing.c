@@ -185,6 +185,7 @@ static struct job_size choose_size(const struct sizing *sizing)
     unsigned typed_cpus = sizing->wishes->cpus_per_task ? sizing->wishes->cpus_per_task : 1;
     bool is_sized = user_sized_the_job(sizing);
     unsigned cpus = is_sized ? typed_cpus : count_cpus_per_rank(sizing);
+    bool has_task_count = sizing->wishes->tasks || sizing->wishes->tasks_per_node;
     struct job_size size = {0};
 
     if (!has_room(sizing, sizing->most_nodes, cpus)) {
@@ -194,9 +195,11 @@ static struct job_size choose_size(const struct sizing *sizing)
         return is_users_choice && !sizing->request->oversubscribe ? size
                                                                   : take_all_there_is(sizing);
     }
-    size.cpus_per_task = cpus != typed_cpus ? cpus : 0;
-    size.whole_nodes =
-        !is_sized && !sizing->wishes->cpus_per_task && needs_whole_nodes(sizing->request);
+    size.whole_nodes = !is_sized &&
+                       (!sizing->wishes->cpus_per_task || sizing->request->map.by_gpu) &&
+                       needs_whole_nodes(sizing->request);
+    /* On whole nodes, a -c without -n would make Slurm fill them with tasks. */
+    size.cpus_per_task = cpus != typed_cpus && (has_task_count || !size.whole_nodes) ? cpus : 0;
     share_equally(sizing, cpus, &size);
     return size;
 }
@@ -205,21 +208,21 @@ static struct job_size choose_size(const struct sizing *sizing)
  * node that has some, and no more than its ranks use. */
 static unsigned count_gpus_per_node(const struct sizing *sizing)
 {
-    static const enum srun_option options[] = {SRUN_GPUS, SRUN_GPUS_PER_NODE, SRUN_GPUS_PER_SOCKET,
-                                               SRUN_GRES};
+    const struct wishes *wishes = sizing->wishes;
+    unsigned nodes = count_sharing_nodes(sizing);
+    unsigned ranks = wishes->tasks_per_node ? wishes->tasks_per_node
+                                            : divide_up(sizing->task_count, nodes ? nodes : 1);
     unsigned count = 0;
 
-    for (size_t i = 0; i < ARRAY_LENGTH(options); i++)
-        if (command_line_get(sizing->line, options[i]))
-            return 0;
-    if (!sizing->request->map.by_gpu || gpus_go_with_tasks(sizing->wishes))
+    if (!sizing->request->map.by_gpu || gpus_go_with_tasks(wishes) ||
+        wishes_name_gpus(sizing->line))
         return 0;
     for (unsigned node = 0; node < sizing->supply->count; node++) {
         unsigned gpus = sizing->supply->nodes[node].gpus;
 
         count = gpus > 0 && (count == 0 || gpus < count) ? gpus : count;
     }
-    return count < sizing->task_count ? count : sizing->task_count;
+    return count < ranks ? count : ranks;
 }
 
 static void ask_for(struct relaunch *relaunch, const struct job_size *size)

@@ -7,9 +7,11 @@
  *
  * In all other cases this srun launches, and only hands the nodes a ticket. */
 #include "affinity/bind/environment.h"
+#include "affinity/layout/dialogue.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "spank/plugin.h"
+#include "spank/srun/ordering.h"
 #include "spank/srun/placing.h"
 #include "spank/srun/rankfile_job.h"
 #include "spank/srun/sizing.h"
@@ -41,6 +43,17 @@ static struct {
         MAY_RUN_INNER
     } duty;
 } srun;
+
+static bool only_describes(void)
+{
+    return srun.wishes.job_id && variables_get(srun.variables.items, DESCRIBE_VARIABLE);
+}
+
+/* Whether srun must plan even for a single node. */
+static bool needs_plan(void)
+{
+    return options_choose_nodes(&srun.choice.options) || only_describes();
+}
 
 static void take_role(const char *role)
 {
@@ -139,6 +152,7 @@ static bool arrange_inner(const struct job *job, const struct extent *extent,
         .rankfile = srun.rankfile.rank_count ? &srun.rankfile : NULL,
         .ticket = make_ticket(job->partition),
         .probe_seconds = srun.site.probe_seconds,
+        .only_describes = only_describes(),
     };
 
     placing.ticket.tasks_per_node = extent->tasks_per_node;
@@ -151,10 +165,9 @@ static bool needs_no_inner(const struct job *job, const struct extent *extent)
 {
     const struct wishes *wishes = &srun.wishes;
 
-    return !options_choose_nodes(&srun.choice.options) && job->nodes.count == 1 &&
-           extent->task_count > 0 && extent->task_count <= job->cpu_count &&
-           !wishes->cpus_per_task && !wishes->threads_per_core &&
-           !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
+    return !needs_plan() && job->nodes.count == 1 && extent->task_count > 0 &&
+           extent->task_count <= job->cpu_count && !wishes->cpus_per_task &&
+           !wishes->threads_per_core && !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
            !command_line_get(&srun.line, SRUN_NTASKS_PER_CORE) &&
            !command_line_get(&srun.line, SRUN_CPUS_PER_GPU);
 }
@@ -199,6 +212,9 @@ static bool ask_for_job(struct error *error)
     relaunch_begin(&relaunch, &srun.line);
     bool ready = request.rankfile ? rankfile_job_ask(&relaunch, &srun.wishes, &srun.rankfile, error)
                                   : sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
+    ready = ready &&
+            (!request_reorders(&request) || ordering_check(&request, srun.wishes.tasks, error));
+
     bool yields = stand_alone_must_yield(&srun.line, &srun.wishes);
     bool needs_outer = yields || relaunch.added.count > 0;
 
@@ -235,7 +251,7 @@ static bool start_request(struct error *error)
 {
     if (srun.wishes.is_heterogeneous)
         return refuse_heterogeneous(error);
-    if (options_choose_nodes(&srun.choice.options) && !prepare_plan(error))
+    if (needs_plan() && !prepare_plan(error))
         return false;
     if (srun.wishes.binds_gpus && srun.choice.options.values[OPTION_GPU] && !srun.is_outer)
         slurm_info("lama: Slurm has been told to choose each task's GPUs, and its choice stands");
@@ -303,7 +319,7 @@ static void run_inner_if_needed(spank_t spank)
     /* Sizing changes the job's count of tasks only where the user gave one. */
     if (!srun.wishes.tasks && !srun.wishes.tasks_per_node)
         srun.wishes.tasks = task_count;
-    if (!srun.yields && !options_choose_nodes(&srun.choice.options) &&
+    if (!srun.yields && !needs_plan() &&
         stand_alone_step_suffices(spank, &srun.wishes, srun.step_is_exact))
         return;
     if (!job_load(&job, job_id, &error) ||

@@ -110,6 +110,12 @@ bool wishes_whole_nodes(const struct command_line *line)
     return exclusive && (!*exclusive || text_is_word(exclusive, "exclusive"));
 }
 
+bool wishes_name_gpus(const struct command_line *line)
+{
+    return command_line_get(line, SRUN_GPUS) || command_line_get(line, SRUN_GPUS_PER_NODE) ||
+           command_line_get(line, SRUN_GPUS_PER_SOCKET) || command_line_get(line, SRUN_GRES);
+}
+
 /* For a step in a job, a plain --exclusive means --exact. */
 static bool is_exact(const struct command_line *line, bool has_job)
 {

@@ -27,6 +27,9 @@ struct wishes wishes_read(const struct command_line *line);
 /* --exclusive, and not one of its weaker forms, such as --exclusive=user. */
 bool wishes_whole_nodes(const struct command_line *line);
 
+/* Whether an option asks for GPUs by the job, the node or the socket. */
+bool wishes_name_gpus(const struct command_line *line);
+
 /* The count in a request for GPUs, such as "4", "a100:4" or "a100:2,v100:2"; 0 for NULL. */
 unsigned wishes_count_gpus(const char *request);
 

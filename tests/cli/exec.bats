@@ -48,6 +48,7 @@ task() {
     equal "$(task 1/2 lama exec --map socket --bind socket --omp)" 'OMP_NUM_THREADS=4 OMP_PLACES={2},{6},{3},{7} OMP_PROC_BIND=spread'
     equal "$(task 3/4 lama exec --map socket --bind socket --omp)" 'OMP_NUM_THREADS=2 OMP_PLACES={3},{7} OMP_PROC_BIND=spread'
     equal "$(task 0/1 lama exec --bind socket)" ''
+    equal "$(task 0/1 lama exec --bind socket --omp lama exec --bind h --omp)" 'OMP_NUM_THREADS=1 OMP_PLACES={0} OMP_PROC_BIND=spread'
 }
 
 @test "OpenMP keeps what the user set, and one task warns of too many threads" {

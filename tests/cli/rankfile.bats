@@ -67,6 +67,7 @@ END
     wrong 1 'line 1: there is no core 8' 'rank 0=aa slot=8'
     wrong 1 'line 1: CPU 16 of aa is outside the allocation' 'rank 0=aa cpus=15-16'
     wrong 1 'line 1: core 3 of aa is outside the allocation, which has CPUs 0-2' 'rank 0=aa slot=2-3' --allowed 0-2
+    wrong 1 'line 1: core 0 of that socket of aa is outside' 'rank 0=aa slot=1:0' --allowed 0-2
     wrong 1 'line 1: socket 1 of aa is outside' 'rank 0=aa slot=1:*' --allowed 0-2
 }
 

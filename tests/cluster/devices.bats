@@ -44,6 +44,32 @@ show() {
     as_user scancel "$other"
 }
 
+@test "every rank has a GPU of its own, however few of the nodes' GPUs were asked for" {
+    local task job
+    task=$(show '$ROCR_VISIBLE_DEVICES')
+    for job in 'srun -n12 --gpus=12' 'salloc -Q -N2 --exclusive --gpus=8 srun -n8' 'srun -N2 -n8' \
+        'salloc -Q -N2 --exclusive --gpus=7 srun -n7' 'salloc -Q -N2 --exclusive --gres=gpu:2 srun -n4' "$JOB srun -n4 --gres=gpu:2"; do
+        run -0 placed "$job --lama-map=gpu $task"
+        equal "$job: $(tr ' ' '\n' <<<"$output" | sort | uniq -d)" "$job: "
+        contains "$output" n1:0 n2:0
+    done
+}
+
+@test "a stand-alone srun has Slurm's number of tasks, on whole nodes with their GPUs" {
+    equal "$(placed srun -N2 --lama-map=gpu --lama-bind=h where)" 'n1:48 n2:48'
+    equal "$(placed srun -N2 --lama-bind=numa --lama-map=node where)" 'n1:0-15,64-79 n2:0-15,64-79'
+    equal "$(placed srun -n2 -c7 --lama-map=gpu --lama-smt=1 where)" 'n1:48-54 n1:56-62'
+    for tasks in -n4 --gpus=2; do
+        equal "$(placed srun $tasks --ntasks-per-gpu=2 --lama-map=gpu "$(show '$ROCR_VISIBLE_DEVICES')")" 'n1:0 n1:0 n1:1 n1:1'
+    done
+}
+
+@test "lama exec takes no GPU in a job that has none" {
+    cp "$NODE" "$FILES/home/node.xml"
+    run -1 as_user srun -n1 env HWLOC_XMLFILE=node.xml lama exec --map gpu echo ran
+    contains "$output" 'has none of the GPUs'
+}
+
 @test "gpu=nearest follows the CPUs, and keep-all hides nothing" {
     local step='srun -n4 --lama-map=nL3ch' task
     task=$(show '$LAMA_GPUS/$ROCR_VISIBLE_DEVICES')

@@ -43,6 +43,10 @@ fuzz() {
     fuzz gres
 }
 
+@test "fuzz traffic files" {
+    fuzz traffic
+}
+
 @test "fuzz the guard on synthetic strings" {
     fuzz synthetic
 }

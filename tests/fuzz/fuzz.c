@@ -7,6 +7,8 @@
 #include "affinity/report/report.h"
 #include "affinity/request/cpulist.h"
 #include "affinity/request/site.h"
+#include "affinity/traffic/analysis.h"
+#include "affinity/traffic/forms.h"
 #include "comm/core/settings.h"
 #include "comm/link/link.h"
 #include "common/file.h"
@@ -239,6 +241,24 @@ static void fuzz_gres(char *text, size_t size)
     hwloc_bitmap_free(gres_read_gpus(text));
 }
 
+static void fuzz_traffic(char *text, size_t size)
+{
+    struct traffic traffic = {0};
+    struct analysis analysis = {.traffic = &traffic};
+    struct error error;
+    bool is_read = forms_read(&traffic, text, size % 2, &error);
+
+    traffic_sort(&traffic);
+    if (!is_read)
+        check_message(&error);
+    else if (traffic.bytes > 0 && traffic.rank_count < 10000)
+        analysis_measure(&analysis, &(struct grid){0});
+    for (unsigned i = 0; i < analysis.fold_count; i++)
+        require(analysis.folds[i].locality > 0 && analysis.folds[i].locality <= 1);
+    analysis_clear(&analysis);
+    traffic_clear(&traffic);
+}
+
 static void fuzz_synthetic(char *text, size_t size)
 {
     struct error error;
@@ -304,6 +324,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"synthetic", fuzz_synthetic}, {"command_line", fuzz_command_line},
         {"settings", fuzz_settings},   {"rankfile", fuzz_rankfile},
         {"seats", fuzz_seats},         {"gres", fuzz_gres},
+        {"traffic", fuzz_traffic},
     };
     const char *name = getenv("LAMA_FUZZ");
     char *text = calloc(size + 1, 1);

@@ -16,7 +16,7 @@ setup_file() {
         *nic) DEVICES+=(-device "virtio-net-pci,bus=port$slot,romfile=") ;;
         esac
     done
-    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices other_launchers'
+    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices cards other_launchers'
 }
 
 @test "membind=hbm is the kernel's policy, on the memory that the firmware says is fast" {
@@ -26,6 +26,10 @@ setup_file() {
 
 @test "under a device cgroup, ranks sit near the step's GPUs, which they count from 0" {
     equal "$(tasks devices)" $'2-7 1,2 0 0\n8-15 1,2 1 1'
+}
+
+@test "each socket's rank gets the network card below it" {
+    equal "$(cut -d, -f7 "$RESULTS/cards" | paste -sd ' ')" 'nics eth0 eth1'
 }
 
 @test "srun's options, mpirun's rankfile and lama exec give the plan's masks" {

@@ -25,16 +25,19 @@ machine_state() {
 @test "make install gives the promised files, and the sandbox can use them" {
     local prefix=$BATS_TEST_TMPDIR/usr/local
     make --silent -C "$BUILD" install DESTDIR="$BATS_TEST_TMPDIR" >/dev/null 2>&1
-    equal "$(cd "$prefix" && echo bin/* lib/slurm/*)" 'bin/lama bin/lama-mpicc lib/slurm/spank_lama.so'
+    equal "$(cd "$prefix" && echo bin/* lib/slurm/* lib/lama/*record*)" \
+        'bin/lama bin/lama-mpicc lib/slurm/spank_lama.so lib/lama/liblama-record-mpich.so lib/lama/liblama-record-openmpi.so'
     equal "$(sandbox --build "$prefix" srun -n1 --lama-map=core printenv LAMA_CPUS)" 0-1
 }
 
 @test "configure does without Slurm or UCX, and fails if Slurm is demanded but missing" {
     cd "$BATS_TEST_TMPDIR"
-    run -0 "$ROOT/configure" --without-slurm CFLAGS=-O0
+    run -0 "$ROOT/configure" --without-slurm --without-metis CFLAGS=-O0
     contains "$output" 'the Slurm plugin:  no'
     make --silent --jobs="$(nproc)" >/dev/null
     equal "$(./lama plan --node pu:3 | wc -l)" 3
+    run -1 ./lama plan --node pu:4 --grid 2x2
+    contains "$output" 'built without METIS'
     [[ ! -e spank_lama.la && -e .libs/libmpi.so.12 ]]
     run -0 "$ROOT/configure" --without-ucx
     contains "$output" 'the Slurm plugin:  yes' 'the MPI library:   no'
@@ -79,7 +82,7 @@ machine_state() {
     for page in "$ROOT"/docs/man/*; do
         equal "$(MANWIDTH=80 man --warnings --local-file "$page" 2>&1 >/dev/null)" ''
     done
-    for command in plan exec check; do
+    for command in plan exec traffic explore check; do
         # shellcheck disable=SC2046 # a word for each option
         contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama.1")" $(lama $command --help | grep -o '^  --[a-z]*')
     done

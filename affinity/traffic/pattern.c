@@ -1,0 +1,77 @@
+#include "affinity/traffic/pattern.h"
+
+#include "affinity/layout/by_hand.h"
+#include "affinity/layout/order.h"
+#include "affinity/traffic/allocate.h"
+#include "affinity/traffic/arrange.h"
+#include "affinity/traffic/files.h"
+#include "affinity/traffic/graph.h"
+#include "common/text.h"
+
+/* A byte to the next rank along each axis, and none round the edges. */
+static void add_neighbours(struct traffic *traffic, const struct grid *grid)
+{
+    *traffic = (struct traffic){.rank_count = grid_size(grid), .states_rank_count = true};
+    for (unsigned rank = 0; rank < traffic->rank_count; rank++)
+        for (unsigned i = grid->dimension_count, stride = 1; i-- > 0; stride *= grid->extents[i])
+            if (rank / stride % grid->extents[i] + 1 < grid->extents[i])
+                traffic_add(traffic, (struct flow){rank, rank + stride, 1, 0});
+    traffic_sort(traffic);
+}
+
+bool pattern_fit(struct traffic *traffic, const char *name, unsigned rank_count,
+                 struct error *error)
+{
+    if (rank_count > traffic->rank_count && !traffic->states_rank_count)
+        traffic->rank_count = rank_count;
+    if (traffic->rank_count == 0)
+        return error_unmet(error, "%s has no rank", text_quote(name).text);
+    return rank_count == 0 || rank_count == traffic->rank_count ||
+           error_unmet(error,
+                       "%s has %u ranks, and the job %u. Give -n %u, or a pattern of this job",
+                       text_quote(name).text, traffic->rank_count, rank_count, traffic->rank_count);
+}
+
+bool pattern_load(struct traffic *traffic, const struct request *request, unsigned rank_count,
+                  struct error *error)
+{
+    *traffic = (struct traffic){0};
+    if (!graph_check_metis(error))
+        return false;
+    if (request->traffic)
+        return traffic_load(traffic, &request->traffic, 1, false, error) &&
+               pattern_fit(traffic, request->traffic, rank_count, error);
+    add_neighbours(traffic, &request->grid);
+    return pattern_fit(traffic, grid_format(&request->grid).text, rank_count, error);
+}
+
+unsigned *pattern_arrange(const struct traffic *traffic, const struct request *request,
+                          const struct spot *spots)
+{
+    return arrange_ranks(traffic, request->traffic ? NULL : &request->grid, spots);
+}
+
+struct layout *pattern_place(const struct request *request, const struct machine *machines,
+                             unsigned node_count, unsigned rank_count, struct error *error)
+{
+    struct traffic traffic;
+
+    if (!request_reorders(request))
+        return layout_from_request(request, machines, node_count, rank_count, error);
+
+    struct layout *layout =
+        pattern_load(&traffic, request, rank_count, error)
+            ? layout_create(request, machines, node_count, traffic.rank_count, error)
+            : NULL;
+    if (layout) {
+        struct spot *spots = allocated(spots_make(layout));
+        unsigned *places = pattern_arrange(&traffic, request, spots);
+
+        if (!order_by_places(layout, places, error))
+            allocated(NULL);
+        free(places);
+        free(spots);
+    }
+    traffic_clear(&traffic);
+    return layout;
+}

@@ -1,0 +1,174 @@
+#include "affinity/traffic/sheet.h"
+
+#include "affinity/bounds.h"
+#include "affinity/traffic/allocate.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_NUMBER_LENGTH = 63
+};
+
+static char find_separator(const char *row)
+{
+    static const char by_strength[] = " ,;\t";
+    const char *best = by_strength;
+
+    for (bool is_quoted = false; *row; row++) {
+        const char *found = isdigit((unsigned char)*row) ? NULL : strchr(by_strength, *row);
+
+        is_quoted ^= *row == '"';
+        best = found && !is_quoted && found > best ? found : best;
+    }
+    return *best;
+}
+
+/* Cuts the first cell off the row, and leaves NULL after the last. */
+static char *cut_cell(char **row, char separator)
+{
+    char *cell = *row + (separator == ' ' ? strspn(*row, " ") : 0);
+    char *from = cell;
+    char *to = cell;
+
+    for (bool is_quoted = false; *from && (is_quoted || *from != separator); from++) {
+        is_quoted ^= *from == '"';
+        if (*from != '"')
+            *to++ = *from;
+    }
+    *row = *from ? from + 1 : NULL;
+    *to = '\0';
+    return text_trim(cell);
+}
+
+bool sheet_next_row(struct sheet *sheet)
+{
+    for (sheet->count = 0; sheet->count == 0 && *sheet->rest;) {
+        size_t length = strcspn(sheet->rest, "\n");
+
+        if (length >= sheet->room) {
+            sheet->room = 2 * length + 1;
+            sheet->copy = allocated(realloc(sheet->copy, sheet->room));
+            sheet->cells = allocated(reallocarray(sheet->cells, sheet->room, sizeof *sheet->cells));
+        }
+        memcpy(sheet->copy, sheet->rest, length);
+        sheet->copy[length] = '\0';
+        sheet->rest += length + (sheet->rest[length] == '\n');
+        sheet->line++;
+        sheet->separator = find_separator(sheet->copy);
+        sheet->padded_count = 0;
+        for (char *row = sheet->copy; row;) {
+            char *cell = sheet->cells[sheet->padded_count++] = cut_cell(&row, sheet->separator);
+
+            sheet->count = *cell ? sheet->padded_count : sheet->count;
+        }
+    }
+    return sheet->count > 0;
+}
+
+void sheet_rewind(struct sheet *sheet, const char *text)
+{
+    sheet->rest = text;
+    sheet->line = 0;
+}
+
+void sheet_clear(struct sheet *sheet)
+{
+    free(sheet->copy);
+    free(sheet->cells);
+    *sheet = (struct sheet){0};
+}
+
+const char *sheet_cell(const struct sheet *sheet, size_t column)
+{
+    return column < sheet->count ? sheet->cells[column] : "";
+}
+
+bool sheet_has_number(const struct sheet *sheet, size_t column)
+{
+    const char *cell = sheet_cell(sheet, column);
+
+    return isdigit((unsigned char)cell[*cell && strchr("+-.", *cell)]);
+}
+
+/* The length of a separator of thousands at `text`, if just three digits follow it; else 0. */
+static size_t measure_grouping(const char *text)
+{
+    static const char *const marks[] = {",",           ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf",
+                                        "\xe2\x80\x99"};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
+        const char *digits = text_after(text, marks[i]);
+
+        if (digits && strspn(digits, "0123456789") == 3 && tolower((unsigned char)digits[3]) != 'e')
+            return strlen(marks[i]);
+    }
+    return 0;
+}
+
+/* Copies the digits before any decimals, and moves past them. False if "1.234" could be either. */
+static bool copy_whole_part(const char **cursor, char separator, char *plain)
+{
+    size_t length = strspn(*cursor, "0123456789");
+    const char *first_mark = *cursor + length;
+    size_t mark = length >= 1 && length <= 3 && **cursor != '0' ? measure_grouping(first_mark) : 0;
+    bool is_alone = mark && strchr(".,", *first_mark) && !strpbrk(first_mark + 1, ".,");
+
+    /* A file with commas between its cells has a decimal point. */
+    if (is_alone && separator != ',')
+        return false;
+    if (is_alone && *first_mark == '.')
+        mark = 0;
+    strncat(plain, *cursor, length);
+    for (*cursor = first_mark;
+         mark && strncmp(*cursor, first_mark, mark) == 0 && measure_grouping(*cursor);
+         *cursor += mark + 3)
+        strncat(plain, *cursor + mark, 3);
+    return true;
+}
+
+bool sheet_read_number(const struct sheet *sheet, size_t column, const char *unit, double *number,
+                       struct error *error)
+{
+    const char *cell = sheet_cell(sheet, column);
+    const char *cursor = cell + (*cell == '+');
+    char plain[MOST_NUMBER_LENGTH + 1] = "";
+    char *end = plain;
+
+    if (sheet_has_number(sheet, column) && *cell != '-' && strlen(cell) <= MOST_NUMBER_LENGTH) {
+        if (!copy_whole_part(&cursor, sheet->separator, plain))
+            return error_malformed(
+                error,
+                "'%s' in column %zu may have decimals or thousands. Write it without a separator",
+                text_quote(cell).text, column + 1);
+
+        char *decimals = strchr(plain, '\0');
+        snprintf(decimals, sizeof plain - strlen(plain), "%s", cursor);
+        if (*decimals == ',')
+            *decimals = '.';
+        *number = strtod(plain, &end);
+    }
+    if (end > plain && *number < 1e30 && (!*end || (unit && text_is_word(end, unit))) &&
+        !strpbrk(plain, "xX"))
+        return true;
+    if (!*cell)
+        return error_malformed(error, "column %zu is empty. Give it a number", column + 1);
+    return error_malformed(error, "'%s' in column %zu is no number from 0 up",
+                           text_quote(cell).text, column + 1);
+}
+
+bool sheet_read_rank(const struct sheet *sheet, size_t column, unsigned *rank, struct error *error)
+{
+    double number;
+
+    if (!sheet_read_number(sheet, column, NULL, &number, error))
+        return false;
+    if (number >= MOST_RANKS || number != floor(number))
+        return error_malformed(error,
+                               "'%s' in column %zu is no rank. Those are whole numbers below %d",
+                               text_quote(sheet_cell(sheet, column)).text, column + 1, MOST_RANKS);
+    *rank = (unsigned)number;
+    return true;
+}

@@ -1,0 +1,96 @@
+/* The start and the end of a recorded job. */
+#include "comm/record/wrapper.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool wrapper_is_recording;
+_Thread_local bool wrapper_is_inside;
+
+static struct recording recording;
+
+void *wrapper_find(const char *name)
+{
+    void *function = dlsym(RTLD_NEXT, name);
+
+    if (!function) {
+        fprintf(stderr, "lama-record: the MPI library has no %s\n", name);
+        exit(EXIT_FAILURE);
+    }
+    return function;
+}
+
+/* With the other interface's handles we would crash. Our own library needs no help to record. */
+static bool suits_library(void)
+{
+#ifdef OPEN_MPI
+    const bool is_for_open_mpi = true;
+#else
+    const bool is_for_open_mpi = false;
+#endif
+    char version[16384] = ""; /* more than either has */
+    int length;
+
+    PMPI_Get_library_version(version, &length);
+    if (is_for_open_mpi != (strstr(version, "Open MPI") != NULL)) {
+        fprintf(stderr, "lama-record: this program needs liblama-record-%s.so\n",
+                is_for_open_mpi ? "mpich" : "openmpi");
+        exit(EXIT_FAILURE);
+    }
+    return !strstr(version, "LAMA MPI");
+}
+
+static int start(int result, bool is_wanted)
+{
+    struct error error;
+    int level;
+
+    if (result != MPI_SUCCESS || !is_wanted || recording.is_on)
+        return result;
+    if (!recording_start(&recording, &error)) {
+        fprintf(stderr, "lama-record: %s\n", error.text);
+        PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    }
+    PMPI_Query_thread(&level);
+    if (recording.is_on)
+        tally_start(level == MPI_THREAD_MULTIPLE);
+    wrapper_is_recording = recording.is_on;
+    return result;
+}
+
+int PMPI_Init(int *argc, char ***argv)
+{
+    __typeof__(PMPI_Init) *library = wrapper_find("PMPI_Init");
+    bool is_wanted = suits_library();
+
+    return start(library(argc, argv), is_wanted);
+}
+WRAPPER_EXPORT(MPI_Init);
+
+int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    __typeof__(PMPI_Init_thread) *library = wrapper_find("PMPI_Init_thread");
+    bool is_wanted = suits_library();
+
+    return start(library(argc, argv, required, provided), is_wanted);
+}
+WRAPPER_EXPORT(MPI_Init_thread);
+
+int PMPI_Finalize(void)
+{
+    __typeof__(PMPI_Finalize) *library = wrapper_find("PMPI_Finalize");
+    struct error error;
+    int row_count;
+
+    if (wrapper_is_recording) {
+        wrapper_is_recording = false;
+
+        struct recorded_row *rows = tally_finish(&row_count);
+        if (!recording_finish(&recording, rows, row_count, &error))
+            fprintf(stderr, "lama-record: %s\n", error.text);
+        free(rows);
+    }
+    return library();
+}
+WRAPPER_EXPORT(MPI_Finalize);

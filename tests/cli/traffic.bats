@@ -1,0 +1,146 @@
+# lama traffic: its measures, and the files that it reads.
+load cli
+
+export COMMAND=traffic
+PATTERNS=$BATS_TEST_DIRNAME/patterns
+TABLE=$'src,dst,bytes\n0,1,1200000\n1,2,500\n2,0,70\n0,2,30\n'
+MATRIX=$'0,1200000,30\n0,0,500\n70,0,0\n'
+
+# measure FILTER ARGUMENT...
+measure() {
+    lama traffic --format json "${@:2}" | jq -c "def percent: . * 1000 | round / 10; $1"
+}
+
+# Of the sample, from standard input.
+reads_right() {
+    cat >saved
+    equal "$(measure '[.ranks, .pairs, .bytes, .off_node["2"] * .bytes | round]' saved)" '[3,4,1200600,600]'
+}
+
+@test "rank locality is that of the published table" {
+    locality() { "$PATTERNS" "$@" | measure '[.locality[] | percent]' -; }
+    equal "$(locality lulesh 4)" '[6.4,23.7,100]'
+    equal "$(locality lulesh 8)" '[1.6,12.7,100]'
+    equal "$(locality halo 27 6 6 6)" '[2.8,16.8,100]'
+    equal "$(locality halo 27 12 12 12)" '[0.7,8.4,100]'
+    equal "$(locality halo 7 14 12 1)" '[7.2,100,22]'
+    equal "$("$PATTERNS" halo 7 4 32 1 | measure '[.locality["2d"] < 1, .locality.own]' --fold 32x4 -)" '[true,1]'
+}
+
+@test "selectivity and peers are LULESH's published ones" {
+    for case in 2:3,7 3:4,26 4:4.5,26 8:5.25,26; do
+        equal "$("$PATTERNS" lulesh "${case%:*}" | measure '[.selectivity.mean, .peers.max]' -)" "[${case#*:}]"
+    done
+}
+
+@test "the share that leaves the node falls as the node grows" {
+    equal "$("$PATTERNS" halo 7 5 1 1 | measure '.off_node' -)" '{"1":1,"2":0.5,"4":0.25,"8":0}'
+}
+
+@test "hops and utilisation on each network, worked out by hand" {
+    # Three packets to rank 1; and two messages of two packets each to rank 63.
+    printf 'src,dst,bytes,messages\n0,1,9000,1\n0,63,10000,2\n' >two
+    network() { measure ".networks.$1 | [.shape, .links, .packet_hops]" two "${@:2}"; }
+    equal "$(network torus)" '["4x4x4",192,15]'
+    equal "$(network torus --torus 2x32)" '["2x32",128,11]'
+    equal "$(network fat_tree)" '["radix 48, 2 stages",128,22]'
+    equal "$(network fat_tree --radix 64 --packet 1000)" '["radix 64, 1 stage",64,38]'
+    # Rank 63 is on the last router of group 7, whose first one links to the last of group 0.
+    equal "$(network dragonfly)" '["a=4 h=2 p=2",140,26]'
+    equal "$(measure '.networks.torus | [.average_hops * 7, .utilisation * 192 * 4] | map(round)' two --seconds 2e-6 --bandwidth 2)" '[15,39]'
+    equal "$(measure .networks.torus.utilisation two)" null
+    refused 1 '--torus=2x2 has 4 nodes, and the job needs 64' two --torus 2x2
+    refused 2 'give a number above 0' two --bandwidth 12GB
+}
+
+@test "a placement shows what crosses each boundary" {
+    "$PATTERNS" halo 7 17 1 1 >chain
+    crossing() { measure '.crossing | map_values(. * 16)' chain --nodes 2 --node 'pack:2 [numa] l3:2 core:2 pu:2' "$@"; }
+    equal "$(crossing --map hwthread)" '{"node":1,"socket":2,"numa":2,"l3cache":4,"core":8}'
+    equal "$(crossing --map node)" '{"node":16,"socket":16,"numa":16,"l3cache":16,"core":16}'
+    equal "$(crossing --map hwthread --bind socket)" '{"node":1,"socket":2,"numa":2,"l3cache":16,"core":16}'
+}
+
+@test "a table reads alike however it was saved" {
+    reads_right <<<"$TABLE"
+    tail -n +2 <<<"$TABLE" | reads_right
+    for separator in ';' $'\t' ' ' ' , '; do reads_right <<<"${TABLE//,/$separator}"; done
+    printf '\xef\xbb\xbf%s' "${TABLE//$'\n'/$'\r\n'}" | reads_right
+    iconv -t UTF-16 <<<"$TABLE" | reads_right
+    gzip <<<"$TABLE" | reads_right
+    printf 'sep=;\nRun 3 of 2026;;\n\n;;\n%s;;\n' "$(sed 's/,/;/g; s/$/;\n;;/' <<<"$TABLE")" | reads_right
+    sed 's/[^,]\+/"&"/g; s/1200000/1,200,000/' <<<"$TABLE" | reads_right
+    sed 's/,/;/g; s/1200000/1.200.000/; s/500/5,0E+02/; s/70/70,0/' <<<"$TABLE" | reads_right
+    printf 'Note,Bytes,Receiver,Sender\n"a, b",1200000,1,0\n,500,2,1\n,70,0,2\n,10,2,0\n,20,2,0\n,9,1,1\n' | reads_right
+}
+
+@test "a matrix reads alike however it was saved" {
+    reads_right <<<"$MATRIX"
+    printf '\xef\xbb\xbfBytes sent;;\r\n\r\n%s' "${MATRIX//,/;}" | reads_right
+    printf ',1200000,30\n,,500\n70,,\n' | reads_right
+    printf ',0,1,2\n%s' "$(nl -v0 -w1 -s, <<<"${MATRIX%$'\n'}")" | reads_right
+    printf '0,1,2\n%s' "$MATRIX" | reads_right
+    printf 'a b c\n%s' "${MATRIX//,/   }" | reads_right
+}
+
+@test "Open MPI's files are read, with its collectives apart and counted once" {
+    mkdir run
+    printf '# POINT TO POINT\nE\t0\t1\t1200000 bytes\t3 msgs sent\t1,0,2\nE\t0\t2\t30 bytes\t1 msgs sent\nI\t0\t1\t8 bytes\t1 msgs sent
+# OSC\n# COLLECTIVES\nC\t0\t1\t8 bytes\t1 msgs sent\nD\tMPI_COMM_WORLD\tprocs: 0,1,2\nO2A\t0\t0 bytes\t0 msgs sent\n' >run/a.0.prof
+    printf '# POINT TO POINT\nE\t1\t2\t500 bytes\t1 msgs sent\n' >run/a.1.prof
+    printf '# POINT TO POINT\nE\t2\t0\t70 bytes\t1 msgs sent\n' >run/a.2.prof
+    cat run/* | reads_right
+    sed 's/\t/;/g; s/$/;;\r/' run/* | reads_right
+    cat run/* | tr '\t' ' ' | sed 's/ [0-9]*,.*//' | reads_right
+    equal "$(measure '[.bytes, .collective_bytes]' run/*)" '[1200600,8]'
+    equal "$(measure .bytes run --collectives)" 1200608
+}
+
+@test "a recording of version 1 is read, with its silent ranks and its time" {
+    printf '# lama-traffic version=1 ranks=5 seconds=2.500000\nsrc,dst,bytes,messages\n0,1,10,1\n#collective,0,*,7,1\n#collective,1,0,4,1\n' >own
+    equal "$(measure '[.ranks, .seconds, .bytes, .collective_bytes]' own)" '[5,2.5,10,11]'
+    equal "$(sed 's/,/;/g; 1s/.*/"&";;;/' own | measure '[.ranks, .seconds, .bytes]' - --collectives)" '[5,2.5,14]'
+    sed -i s/version=1/version=2/ own
+    refused 2 'line 1: this release reads version 1' own
+}
+
+@test "the real LULESH run has the published measures" {
+    local folder=${LAMA_CASES:-$ROOT/../shared}/traffic/lulesh-27
+    [[ -d $folder ]] || skip 'its files are not part of the project'
+    equal "$(measure '[.ranks, .selectivity.mean, .peers.max, .locality["3d"]]' "$folder"/*.prof)" '[27,4,26,1]'
+}
+
+@test "bad input is an error with its line" {
+    wrong() { printf '%b' "$2" >bad && refused 2 "bad, line $1" bad; }
+    wrong "3: 'x' in column 3" 'src,dst,bytes\n\n0,1,x\n'
+    wrong "1: 'x' in column 1" 'x,1,5\n0,1,5\n'
+    wrong "2: '-5' in column 3" '0,1,5\r\n0,2,-5\r\n'
+    wrong "2: '1.5' in column 2 is no rank" '0,1,5\n0,1.5,5\n'
+    wrong "2: '99999999' in column 1 is no rank" '0,1,5\n99999999,1,5\n'
+    wrong '2: column 3 is empty' '0,1,5\n0,2\n'
+    wrong "2: '1.234' in column 3 may have decimals or thousands" 'src;dst;bytes\n0;1;1.234\n'
+    wrong "2: '1e999'" 'src,dst,bytes\n0,1,1e999\n'
+    wrong "3: 'Total'" 'src,dst,bytes\n0,1,5\nTotal,,5\n'
+    wrong '2: this row has 4 numbers, and the matrix 5 rows' '0 1 1 1 1\n1 0 1 1\n1 1 0 1 1\n1 1 1 0 1\n1 1 1 1 0\n'
+    wrong '3: the file is of 2 ranks' '# lama-traffic version=1 ranks=2 seconds=1\nsrc,dst,bytes\n0,2,5\n'
+    wrong "2: Open MPI's monitoring has no row of the kind 'Q'" '# POINT TO POINT\nQ\t0\t1\n'
+    wrong '1: there is no traffic' ''
+    gzip <<<"$TABLE" | head -c 30 >cut.gz
+    refused 2 'cut short' cut.gz
+    refused 2 'cannot read absent' absent
+    echo src,dst,bytes >empty
+    refused 1 'no byte goes' empty
+}
+
+@test "the page is small, needs no other file, and shows a file's name as text" {
+    local name='<script>&"a.csv'
+    "$PATTERNS" halo 27 16 16 16 >"$name"
+    run -0 lama traffic "$name" --format html
+    lacks "$output" '<script'
+    contains "$output" '<h1>Traffic of &#60;script&#62;&#38;&#34;a.csv</h1>' '4096 ranks'
+    equal "$(grep -o '\(src\|href\)="[a-z]*' <<<"$output")" 'href="data'
+    equal "$(count_lines "$output" '<polyline')" 5
+    ((${#output} < 100000))
+    grep -o 'base64,[^"]*' <<<"$output" | cut -c8- | base64 --decode >map.png
+    equal "$(od -An -tu1 -j16 -N8 map.png | xargs)" '0 0 1 0 0 0 1 0'
+}

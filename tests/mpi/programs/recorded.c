@@ -1,0 +1,111 @@
+/* Every way to send, for the recorders. It builds for any MPI, and runs on four ranks. Each way has
+ * a power of two for its size, so a total tells which were counted. */
+#include "harness.h"
+
+static char outgoing[1 << 16];
+static char incoming[1 << 16];
+
+typedef int blocking_send(const void *, int, MPI_Datatype, int, int, MPI_Comm);
+typedef int other_send(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+
+static MPI_Request expect(void)
+{
+    MPI_Request request;
+
+    MPI_Irecv(incoming, sizeof incoming, MPI_BYTE, previous, 0, WORLD, &request);
+    MPI_Barrier(WORLD);
+    return request; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+}
+
+/* To the next rank: 1 to 8 blocking, 16 to 128 non-blocking, and twice 256 to 2,048 persistent. */
+static void in_every_mode(void)
+{
+    static char buffer[1 << 16];
+    blocking_send *const blocking[] = {MPI_Send, MPI_Ssend, MPI_Bsend, MPI_Rsend};
+    other_send *const others[] = {MPI_Isend,     MPI_Issend,     MPI_Ibsend,     MPI_Irsend,
+                                  MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Rsend_init};
+    MPI_Request requests[2];
+
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    for (int mode = 0; mode < 4; mode++) {
+        requests[0] = expect();
+        blocking[mode](outgoing, 1 << mode, MPI_BYTE, next, 0, WORLD);
+        MPI_Wait(requests, MPI_STATUS_IGNORE);
+    }
+    for (int mode = 0; mode < 8; mode++) {
+        requests[0] = expect();
+        others[mode](outgoing, 16 << mode, MPI_BYTE, next, 0, WORLD, &requests[1]);
+        if (mode >= 4) {
+            MPI_Start(&requests[1]);
+            MPI_Waitall(2, requests, (MPI_Status[2]){0});
+            requests[0] = expect();
+            MPI_Startall(1, &requests[1]);
+        }
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+        if (mode >= 4)
+            MPI_Request_free(&requests[1]);
+    }
+}
+
+/* To the rank before: 24 and 48 in types that may have the same handle, 4,096, and 0. */
+static void with_types_and_in_pairs(void)
+{
+    for (int blocks = 3; blocks <= 6; blocks += 3) {
+        MPI_Datatype type;
+
+        MPI_Type_vector(blocks, 1, 5, MPI_DOUBLE, &type);
+        MPI_Type_commit(&type);
+        MPI_Sendrecv(outgoing, 1, type, previous, 0, incoming, 1, type, next, 0, WORLD,
+                     MPI_STATUS_IGNORE);
+        MPI_Type_free(&type);
+    }
+    MPI_Sendrecv_replace(outgoing, 1024, MPI_INT, previous, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(outgoing, 0, MPI_INT, previous, 0, next, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(outgoing, 9999, MPI_BYTE, MPI_PROC_NULL, 0, WORLD);
+}
+
+static void trade(int bytes, int member, MPI_Comm *communicator)
+{
+    MPI_Sendrecv(outgoing, bytes, MPI_BYTE, member, 0, incoming, bytes, MPI_BYTE, member, 0,
+                 *communicator, MPI_STATUS_IGNORE);
+    MPI_Comm_free(communicator);
+}
+
+/* To the rank opposite, 10,000 and 20,000; and to itself, 7. */
+static void in_other_communicators(void)
+{
+    MPI_Comm communicator;
+
+    MPI_Comm_split(WORLD, rank % 2, -rank, &communicator);
+    trade(10000, rank / 2, &communicator);
+    MPI_Comm_split(WORLD, 0, -rank, &communicator);
+    trade(20000, 3 - (rank ^ 2), &communicator);
+    MPI_Comm_dup(MPI_COMM_SELF, &communicator);
+    trade(7, 0, &communicator);
+}
+
+/* Open MPI's monitoring counts the making of the intercommunicator too. */
+static void across_groups(void)
+{
+    MPI_Comm half;
+    MPI_Comm both;
+
+    MPI_Comm_split(WORLD, rank / 2, rank, &half);
+    MPI_Intercomm_create(half, 0, WORLD, rank < 2 ? 2 : 0, 0, &both);
+    trade(300, 1 - rank % 2, &both);
+    MPI_Comm_free(&half);
+}
+
+static void in_collectives(void)
+{
+    MPI_Alltoall(outgoing, 5000, MPI_BYTE, incoming, 5000, MPI_BYTE, WORLD);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {CASE(in_every_mode), CASE(with_types_and_in_pairs),
+                                             CASE(in_other_communicators), CASE(across_groups),
+                                             CASE(in_collectives)};
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

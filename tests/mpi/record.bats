@@ -1,0 +1,99 @@
+# LAMA_RECORD in our library, and the recorders that are preloaded into Open MPI and MPICH.
+load mpi
+
+setup_file() {
+    need mpicc.openmpi mpicc.mpich mpif90.openmpi mpif90.mpich
+    cluster_start --node real --nodes 2
+    build_programs "$FILES/bin" recorded
+    cp "$BUILD"/.libs/liblama-record-*.so "$FILES/lib/"
+    for library in openmpi mpich; do
+        mpicc.$library -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME"/programs/{recorded,harness}.c -o "$FILES/bin/recorded-$library"
+    done
+}
+
+CASES=(in_every_mode with_types_and_in_pairs in_other_communicators in_collectives)
+
+# record LIBRARY [VARIABLE=VALUE]... PROGRAM [ARGUMENT]...: four ranks, into the file `traffic`.
+record() {
+    local launcher=pmi2 preload=/run/sandbox/lib/liblama-record-$1.so nodes=1
+    [[ $1 != openmpi ]] || launcher=pmix
+    [[ $1 != lama ]] || preload='' nodes=2
+    as_user srun --mpi=$launcher --overcommit -N$nodes -n4 env OMPI_MCA_mpi_yield_when_idle=1 LAMA_RECORD=traffic \
+        LD_PRELOAD="$preload" "${@:2}"
+}
+
+rows() {
+    grep '^[0-9]' "$FILES/home/traffic" | sort
+}
+
+# What the program's comments add up to.
+expected_rows() {
+    for rank in 0 1 2 3; do
+        printf "$rank,%s\n" $(((rank + 1) % 4)),7935,16 $(((rank + 3) % 4)),4168,4 $((rank ^ 2)),30000,2 $rank,7,1
+    done | sort
+}
+
+@test "all three record every send in world ranks, with the run time, and collectives apart" {
+    for library in lama openmpi mpich; do
+        program=recorded-$library
+        record $library "${program%-lama}" "${CASES[@]}"
+        equal "$(rows)" "$(expected_rows)"
+        [[ $(head -n 2 "$FILES/home/traffic") =~ ^'# lama-traffic version=1 ranks=4 seconds='[0-9]+\.[0-9]{6}$'\nsrc,dst,bytes,messages'$ ]]
+        equal "$(grep -c '^#collective,[0-3],[0-3],5[0-9][0-9][0-9],' "$FILES/home/traffic")" 12
+        equal "$(lama traffic "$FILES/home/traffic" --format json | jq -c '[.ranks, .bytes, .seconds > 0]')" '[4,168412,true]'
+    done
+}
+
+@test "the bytes and messages are the E rows of Open MPI's own monitoring" {
+    record openmpi OMPI_MCA_pml_monitoring_{enable=2,enable_output=3,filename=monitored} recorded-openmpi "${CASES[@]}"
+    equal "$(rows)" "$(awk -v OFS=, '$1 == "E" { print $2, $3, $4, $6 }' "$FILES"/home/monitored.*.prof | sort)"
+    equal "$(rows | wc -l)" 16
+}
+
+@test "an intercommunicator's ranks are those of the other group" {
+    for library in lama openmpi mpich; do
+        program=recorded-$library
+        record $library "${program%-lama}" across_groups
+        equal "$(rows | paste -sd ' ')" '0,3,300,1 1,2,300,1 2,1,300,1 3,0,300,1'
+    done
+}
+
+@test "Fortran programs are recorded, through mpi and through mpi_f08" {
+    local source=$BATS_TEST_TMPDIR/ring.f90
+    for library in openmpi mpich; do
+        for module in mpi mpi_f08; do
+            sed "s/use mpi/use $module/" "$BATS_TEST_DIRNAME/programs/ring.f90" >"$source"
+            mpif90.$library -std=f2008 -fimplicit-none "$source" -o "$FILES/bin/ring"
+            rm -f "$FILES/home/traffic"
+            record $library ring
+            equal "$(rows | paste -sd ' ')" '0,1,80,1 1,2,80,1 2,3,80,1 3,0,80,1'
+        done
+    done
+}
+
+@test "a file that cannot be written ends the job at its start" {
+    for library in lama openmpi mpich; do
+        program=recorded-$library
+        run ! record $library LAMA_RECORD=/nowhere/traffic "${program%-lama}" "${CASES[@]}"
+        contains "$output" 'LAMA_RECORD=/nowhere/traffic: cannot write this file: No such file'
+        lacks "$output" passed
+    done
+}
+
+@test "a full disk is reported, and a job that fails leaves the last recording whole" {
+    run -0 record lama LAMA_RECORD=/dev/full recorded in_collectives
+    contains "$output" 'LAMA_RECORD=/dev/full: cannot write this file: No space left'
+    record lama recorded "${CASES[@]}"
+    run ! record lama recorded no_such_case
+    equal "$(rows)" "$(expected_rows)"
+}
+
+@test "the wrong recorder says so, and one that is not needed stands aside" {
+    run ! record openmpi recorded-mpich
+    contains "$output" 'this program needs liblama-record-mpich.so'
+    record mpich recorded "${CASES[@]}"
+    equal "$(rows)" "$(expected_rows)"
+    rm "$FILES/home/traffic"
+    record mpich LAMA_RECORD= recorded-mpich in_collectives
+    [[ ! -e $FILES/home/traffic ]]
+}
