@@ -90,6 +90,8 @@ AC_DEFUN([LAMA_RECORDER],
    AS_IF([test "$have_$1" = no && test "$with_$1" != no && test "$with_$1" != auto],
      [AC_MSG_ERROR([--with-$1 needs $3.pc on PKG_CONFIG_PATH (Debian: lib$1-dev)])])
    $2_CFLAGS=$(echo " $[]$2_CFLAGS" | sed 's/ -I/ -isystem /g')
+   # libtool would take -lmpi for our own libmpi.la.
+   $2_LIBS=$(echo " $[]$2_LIBS" | sed 's/ -l/ -Wl,-l/g')
    AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 LAMA_RECORDER([openmpi], [OPEN_MPI], [ompi-c])
 LAMA_RECORDER([mpich], [MPICH], [mpich])

@@ -155,7 +155,7 @@ char *text_unescape(char *text)
         bool is_escape =
             from[0] == '%' && isxdigit((unsigned char)from[1]) && isxdigit((unsigned char)from[2]);
 
-        *to = is_escape ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
+        *to = (char)(is_escape ? strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from);
         from += is_escape ? 3 : 1;
     }
     *to = '\0';

@@ -141,8 +141,8 @@ static void add_devices(struct panel *panel, const struct layout *layout,
     const struct devices *devices = &machine->topology->devices;
     unsigned gpu = 0;
 
-    for (const struct device *device = devices->list; device < devices->list + devices->count;
-         device++) {
+    for (size_t index = 0; index < devices->count; index++) {
+        const struct device *device = &devices->list[index];
         const struct device *fabric = devices_find_fabric(devices, device);
         bool is_gpu = device == machine_find_gpu(machine, gpu);
         char gpu_name[sizeof "GPU 4294967295"];
@@ -173,7 +173,6 @@ bool panel_fill(struct panel *panel, const struct layout *layout, const struct r
     for (struct span rows = {0}; topology_next_object(topology, LEVEL_CORE, node, &rows);)
         add_core(panel, layout, roster, rows);
     add_boxes(panel, topology);
-    if (topology->devices.count > 0)
-        add_devices(panel, layout, roster);
+    add_devices(panel, layout, roster);
     return true;
 }

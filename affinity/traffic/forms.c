@@ -40,17 +40,24 @@ struct reading {
     bool has_labels;  /* above a matrix */
     size_t row_count; /* of the data, as all that follow */
     size_t width;
+    size_t padded_width;
     bool has_empty_diagonal;
-    bool counts_rows; /* in the first column */
+    bool is_numbered_matrix; /* "0 1 2 ..." stands above rows with an empty diagonal */
+    bool counts_rows;        /* in the first column */
 
     size_t next_row; /* of a matrix */
 };
 
+/* A spreadsheet's "#N/A" or "#DIV/0!" in place of a number is none. */
 static bool is_comment(const struct sheet *sheet)
 {
-    return *sheet_cell(sheet, 0) == '#';
+    const char *first = sheet_cell(sheet, 0);
+
+    return *first == '#' &&
+           !(strpbrk(first + 1, "/!?#") && !strchr(first, ' ') && sheet_has_number(sheet, 1));
 }
 
+/* Leaves `columns` alone if the row is no header. */
 static bool read_header(const struct sheet *sheet, size_t columns[COLUMN_COUNT])
 {
     static const char *const names[COLUMN_COUNT][6] = {
@@ -59,15 +66,19 @@ static bool read_header(const struct sheet *sheet, size_t columns[COLUMN_COUNT])
         {"bytes", "size", "volume"},
         {"messages", "msgs", "count"},
     };
+    size_t found[COLUMN_COUNT];
 
     for (enum column kind = 0; kind < COLUMN_COUNT; kind++) {
-        columns[kind] = ABSENT;
+        found[kind] = ABSENT;
         for (size_t column = sheet->count; column-- > 0;)
             for (const char *const *name = names[kind]; *name; name++)
                 if (text_is_word(sheet->cells[column] + (*sheet->cells[column] == '#'), *name))
-                    columns[kind] = column;
+                    found[kind] = column;
     }
-    return columns[SOURCE] != ABSENT && columns[DESTINATION] != ABSENT && columns[BYTES] != ABSENT;
+    if (found[SOURCE] == ABSENT || found[DESTINATION] == ABSENT || found[BYTES] == ABSENT)
+        return false;
+    memcpy(columns, found, sizeof found);
+    return true;
 }
 
 static bool is_open_mpis(const struct sheet *sheet)
@@ -118,7 +129,11 @@ static void count_row(struct reading *reading)
     if (row == 0)
         reading->first_line = sheet->line;
     reading->width = sheet->count > reading->width ? sheet->count : reading->width;
+    if (sheet->padded_count > reading->padded_width)
+        reading->padded_width = sheet->padded_count;
     reading->has_empty_diagonal &= strtod(sheet_cell(sheet, row), NULL) == 0;
+    reading->is_numbered_matrix &=
+        row == 0 ? is_row_of_labels(sheet) : strtod(sheet_cell(sheet, row - 1), NULL) == 0;
     reading->counts_rows &= cell_is(sheet, 0, row);
 }
 
@@ -127,7 +142,7 @@ static void look_through(struct reading *reading)
 {
     struct sheet *sheet = &reading->sheet;
 
-    reading->has_empty_diagonal = reading->counts_rows = true;
+    reading->has_empty_diagonal = reading->is_numbered_matrix = reading->counts_rows = true;
     while (sheet_next_row(sheet)) {
         if (reading->row_count <= 1 &&
             (reading->has_header = read_header(sheet, reading->columns))) {
@@ -240,15 +255,19 @@ static bool read_matrix_row(struct reading *reading, struct error *error)
     return true;
 }
 
-/* Three rows of three numbers are a matrix only if no rank sends to itself. */
+/* A few rows of a few numbers are a matrix only if no rank sends to itself. */
 static bool is_matrix(const struct reading *reading)
 {
-    return !reading->has_header && !reading->is_open_mpi && reading->row_count > 0 &&
-           (reading->has_labels || reading->width > MOST_PLAIN_COLUMNS ||
-            (reading->width <= reading->row_count && reading->row_count <= MOST_PLAIN_COLUMNS &&
-             reading->has_empty_diagonal &&
-             (reading->width == reading->row_count || reading->width < 3)) ||
-            (reading->width == 2 && reading->row_count == 2));
+    if (reading->has_header || reading->is_open_mpi || reading->row_count == 0)
+        return false;
+    if (reading->has_labels || reading->width > MOST_PLAIN_COLUMNS)
+        return true;
+    if (reading->row_count == reading->width + 1 && reading->is_numbered_matrix)
+        return true;
+    if (reading->row_count == 2 && reading->width == 2)
+        return true;
+    return reading->has_empty_diagonal && reading->width <= reading->row_count &&
+           reading->row_count <= reading->padded_width;
 }
 
 /* The first line of our own files. */

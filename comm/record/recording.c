@@ -12,7 +12,15 @@
 
 enum {
     FORMAT_VERSION = 1,
-    ROWS_A_MESSAGE = 1024
+    ROWS_A_BATCH = 16384,
+    ROW_BYTES = sizeof(struct recorded_row)
+};
+
+/* Where rank 0 gathers the job's rows, a part at a time. */
+struct batch {
+    struct recorded_row rows[ROWS_A_BATCH];
+    int rank_count;
+    int lengths[]; /* of each rank's rows, in bytes; and then where each starts */
 };
 
 static bool refuse_file(const char *path, int cause, struct error *error)
@@ -25,6 +33,7 @@ bool recording_start(struct recording *recording, struct error *error)
 {
     const char *path = getenv(RECORDING_VARIABLE);
     int rank;
+    int size;
 
     if (!path || !*path)
         return true;
@@ -32,6 +41,12 @@ bool recording_start(struct recording *recording, struct error *error)
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank > 0)
         return true;
+
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    recording->batch = calloc(1, sizeof(struct batch) + 2 * (size_t)size * sizeof(int));
+    if (!recording->batch)
+        return refuse_file(path, ENOMEM, error);
+    recording->batch->rank_count = size;
 
     int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     return (descriptor >= 0 && (recording->stream = fdopen(descriptor, "w")) &&
@@ -51,65 +66,80 @@ static void write_rows(FILE *stream, int source, const struct recorded_row *rows
     }
 }
 
-/* A message that is not full is a rank's last. They are synchronous, so none waits at rank 0. */
-static void send_rows(MPI_Comm communicator, const struct recorded_row *rows, int row_count)
-{
-    for (int first = 0; first <= row_count; first += ROWS_A_MESSAGE) {
-        int count = row_count - first < ROWS_A_MESSAGE ? row_count - first : ROWS_A_MESSAGE;
-
-        PMPI_Ssend(rows + first, count * (int)sizeof *rows, MPI_BYTE, 0, 0, communicator);
-    }
-}
-
-static void write_rows_of(FILE *stream, MPI_Comm communicator, int source)
-{
-    struct recorded_row rows[ROWS_A_MESSAGE];
-    MPI_Status status;
-    int length;
-
-    do {
-        PMPI_Recv(rows, sizeof rows, MPI_BYTE, source, 0, communicator, &status);
-        PMPI_Get_count(&status, MPI_BYTE, &length);
-        write_rows(stream, source, rows, length / (int)sizeof *rows);
-    } while (length == sizeof rows);
-}
-
 /* The time is written digit by digit, as the program may have set a locale with a decimal comma. */
-static bool write_file(const struct recording *recording, MPI_Comm communicator, double seconds,
-                       const struct recorded_row *rows, int row_count, struct error *error)
+static void write_head(FILE *stream, int rank_count, double seconds)
 {
-    FILE *stream = recording->stream;
     long long microseconds = (long long)(seconds * 1e6);
-    int size;
 
-    PMPI_Comm_size(communicator, &size);
     (void)!ftruncate(fileno(stream), 0); /* it may be a pipe */
     fprintf(stream,
             "# lama-traffic version=%d ranks=%d seconds=%lld.%06lld\nsrc,dst,bytes,messages\n",
-            FORMAT_VERSION, size, microseconds / 1000000, microseconds % 1000000);
-    write_rows(stream, 0, rows, row_count);
-    for (int source = 1; source < size; source++)
-        write_rows_of(stream, communicator, source);
+            FORMAT_VERSION, rank_count, microseconds / 1000000, microseconds % 1000000);
+}
 
-    bool has_failed = ferror(stream);
+/* Only rank 0 has a batch. */
+static void write_batch(const struct recording *recording, const void *bytes, int length)
+{
+    struct batch *batch = recording->batch;
+
+    PMPI_Gather(&length, 1, MPI_INT, batch ? batch->lengths : NULL, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (!batch) {
+        PMPI_Gatherv(bytes, length, MPI_BYTE, NULL, NULL, NULL, MPI_BYTE, 0, MPI_COMM_WORLD);
+        return;
+    }
+
+    int *starts = batch->lengths + batch->rank_count;
+    for (int rank = 1; rank < batch->rank_count; rank++)
+        starts[rank] = starts[rank - 1] + batch->lengths[rank - 1];
+    PMPI_Gatherv(bytes, length, MPI_BYTE, batch->rows, batch->lengths, starts, MPI_BYTE, 0,
+                 MPI_COMM_WORLD);
+    for (int rank = 0; rank < batch->rank_count; rank++)
+        write_rows(recording->stream, rank, &batch->rows[starts[rank] / ROW_BYTES],
+                   batch->lengths[rank] / ROW_BYTES);
+}
+
+static int64_t clamp(int64_t number, int64_t most)
+{
+    return number < 0 ? 0 : number > most ? most : number;
+}
+
+/* This uses only collectives, so another tool sees no message that the program has not sent. */
+static void write_all_rows(const struct recording *recording, const struct recorded_row *rows,
+                           int64_t count)
+{
+    int64_t end;
+    int64_t total;
+
+    PMPI_Scan(&count, &end, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    PMPI_Allreduce(&count, &total, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    for (int64_t done = 0; done < total; done += ROWS_A_BATCH) {
+        int64_t first = clamp(done - (end - count), count);
+        int64_t last = clamp(done + ROWS_A_BATCH - (end - count), count);
+
+        write_batch(recording, rows + first, (int)(last - first) * ROW_BYTES);
+    }
+}
+
+static bool close_file(const struct recording *recording, struct error *error)
+{
+    bool has_failed = ferror(recording->stream);
+
     errno = EIO;
-    return (fclose(stream) == 0 && !has_failed) || refuse_file(recording->path, errno, error);
+    return (fclose(recording->stream) == 0 && !has_failed) ||
+           refuse_file(recording->path, errno, error);
 }
 
 bool recording_finish(struct recording *recording, const struct recorded_row *rows, int row_count,
                       struct error *error)
 {
-    MPI_Comm communicator;
-    bool is_written = true;
-
-    /* Unlike a copy, this calls none of the program's functions for attributes. */
-    PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &communicator);
+    PMPI_Barrier(MPI_COMM_WORLD);
     if (recording->stream)
-        is_written = write_file(recording, communicator, PMPI_Wtime() - recording->start, rows,
-                                row_count, error);
-    else
-        send_rows(communicator, rows, row_count);
-    PMPI_Comm_free(&communicator);
+        write_head(recording->stream, recording->batch->rank_count,
+                   PMPI_Wtime() - recording->start);
+    write_all_rows(recording, rows, row_count);
+
+    bool is_written = !recording->stream || close_file(recording, error);
+    free(recording->batch);
     free(recording->path);
     *recording = (struct recording){0};
     return is_written;

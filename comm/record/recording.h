@@ -27,7 +27,8 @@ struct recording {
     bool is_on;
     double start;
     char *path;
-    FILE *stream; /* only rank 0 has one */
+    FILE *stream; /* only rank 0 has this, and a batch */
+    struct batch *batch;
 };
 
 /* At the end of MPI_Init. It does nothing unless the variable is set. A file that is there keeps

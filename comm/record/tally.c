@@ -167,11 +167,20 @@ static inline void add(bool is_collective, int destination, uint64_t bytes)
     }
 }
 
-void tally_send(int count, MPI_Datatype type, int member, MPI_Comm communicator)
+__attribute__((noinline)) static void add_any_send(int count, MPI_Datatype type, int member,
+                                                   MPI_Comm communicator)
 {
     lock();
     add(false, find_destination(communicator, member), measure(count, type));
     unlock();
+}
+
+void tally_send(int count, MPI_Datatype type, int member, MPI_Comm communicator)
+{
+    if (communicator == tally.last_communicator && type == tally.last_type && member >= 0)
+        add(false, tally.last_members->world_ranks[member], (uint64_t)count * tally.last_size);
+    else
+        add_any_send(count, type, member, communicator);
 }
 
 static int compare_requests(const void *left, const void *right)

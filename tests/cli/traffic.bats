@@ -80,6 +80,7 @@ reads_right() {
     printf ',1200000,30\n,,500\n70,,\n' | reads_right
     printf ',0,1,2\n%s' "$(nl -v0 -w1 -s, <<<"${MATRIX%$'\n'}")" | reads_right
     printf '0,1,2\n%s' "$MATRIX" | reads_right
+    equal "$(printf '0,9,1,1,\n1,0,1,1,\n1,1,0,1,\n1,1,1,0,\n1,1,1,1,\n' | measure '[.ranks, .bytes]' -)" '[5,24]'
     printf 'a b c\n%s' "${MATRIX//,/   }" | reads_right
 }
 
@@ -120,6 +121,7 @@ reads_right() {
     wrong '2: column 3 is empty' '0,1,5\n0,2\n'
     wrong "2: '1.234' in column 3 may have decimals or thousands" 'src;dst;bytes\n0;1;1.234\n'
     wrong "2: '1e999'" 'src,dst,bytes\n0,1,1e999\n'
+    wrong "2: '#N/A' in column 1" 'src,dst,bytes\n#N/A,1,5\n0,1,5\n'
     wrong "3: 'Total'" 'src,dst,bytes\n0,1,5\nTotal,,5\n'
     wrong '2: this row has 4 numbers, and the matrix 5 rows' '0 1 1 1 1\n1 0 1 1\n1 1 0 1 1\n1 1 1 0 1\n1 1 1 1 0\n'
     wrong '3: the file is of 2 ranks' '# lama-traffic version=1 ranks=2 seconds=1\nsrc,dst,bytes\n0,2,5\n'

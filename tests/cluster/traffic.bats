@@ -85,7 +85,7 @@ END
     equal "${lines[-1]}" '--lama-map=node --lama-smt=1'
     contains "$output" "The best beats Slurm's default in every run" '--lama-map=socket --lama-smt=1  (2 failed)' 'the default'
     contains "$stderr" '[######..................] 4/16' 'has failed with status 3: this socket is broken'
-    equal "$(grep -m 4 -o -- --lama-.* <<<"$stderr" | cut -d' ' -f1 | sort -u | wc -l)" 4
+    equal "$(grep -m 4 '^\[' <<<"$stderr" | grep -o -- '--lama.*' | cut -d' ' -f1 | sort -u | wc -l)" 4
 }
 
 @test "explore says when the differences are noise" {

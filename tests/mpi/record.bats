@@ -11,14 +11,14 @@ setup_file() {
     done
 }
 
-CASES=(in_every_mode with_types_and_in_pairs in_other_communicators in_collectives)
+CASES=(with_persistent_requests in_every_mode with_types_and_in_pairs in_other_communicators in_collectives)
 
 # record LIBRARY [VARIABLE=VALUE]... PROGRAM [ARGUMENT]...: four ranks, into the file `traffic`.
 record() {
     local launcher=pmi2 preload=/run/sandbox/lib/liblama-record-$1.so nodes=1
     [[ $1 != openmpi ]] || launcher=pmix
     [[ $1 != lama ]] || preload='' nodes=2
-    as_user srun --mpi=$launcher --overcommit -N$nodes -n4 env OMPI_MCA_mpi_yield_when_idle=1 LAMA_RECORD=traffic \
+    as_user srun --mpi=$launcher --overcommit -N$nodes -n4 env ANY_MPI=1 OMPI_MCA_mpi_yield_when_idle=1 LAMA_RECORD=traffic \
         LD_PRELOAD="$preload" "${@:2}"
 }
 
@@ -44,10 +44,17 @@ expected_rows() {
     done
 }
 
+# The monitoring does not see MPI_Start.
 @test "the bytes and messages are the E rows of Open MPI's own monitoring" {
-    record openmpi OMPI_MCA_pml_monitoring_{enable=2,enable_output=3,filename=monitored} recorded-openmpi "${CASES[@]}"
+    record openmpi OMPI_MCA_pml_monitoring_{enable=2,enable_output=3,filename=monitored} recorded-openmpi "${CASES[@]:1}"
     equal "$(rows)" "$(awk -v OFS=, '$1 == "E" { print $2, $3, $4, $6 }' "$FILES"/home/monitored.*.prof | sort)"
     equal "$(rows | wc -l)" 16
+}
+
+@test "more rows than rank 0 gathers at once are all written, in order" {
+    as_user LAMA_RECORD=traffic srun --mpi=pmi2 --overcommit -N1 -n130 recorded to_everyone
+    equal "$(grep '^[0-9]' "$FILES/home/traffic" | md5sum)" \
+        "$(printf '%s,1,1\n' {0..129},{0..129} | awk -F, '$1 != $2' | md5sum)"
 }
 
 @test "an intercommunicator's ranks are those of the other group" {
@@ -84,7 +91,7 @@ expected_rows() {
     run -0 record lama LAMA_RECORD=/dev/full recorded in_collectives
     contains "$output" 'LAMA_RECORD=/dev/full: cannot write this file: No space left'
     record lama recorded "${CASES[@]}"
-    run ! record lama recorded no_such_case
+    run ! record lama recorded in_every_mode and_aborts
     equal "$(rows)" "$(expected_rows)"
 }
 

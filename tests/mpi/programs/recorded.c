@@ -4,6 +4,7 @@
 
 static char outgoing[1 << 16];
 static char incoming[1 << 16];
+static char attached[1 << 16];
 
 typedef int blocking_send(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 typedef int other_send(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
@@ -17,34 +18,43 @@ static MPI_Request expect(void)
     return request; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
 }
 
-/* To the next rank: 1 to 8 blocking, 16 to 128 non-blocking, and twice 256 to 2,048 persistent. */
+/* To the next rank: 1 to 8 blocking, and 16 to 128 non-blocking. */
 static void in_every_mode(void)
 {
-    static char buffer[1 << 16];
     blocking_send *const blocking[] = {MPI_Send, MPI_Ssend, MPI_Bsend, MPI_Rsend};
-    other_send *const others[] = {MPI_Isend,     MPI_Issend,     MPI_Ibsend,     MPI_Irsend,
-                                  MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Rsend_init};
+    other_send *const immediate[] = {MPI_Isend, MPI_Issend, MPI_Ibsend, MPI_Irsend};
     MPI_Request requests[2];
 
-    MPI_Buffer_attach(buffer, sizeof buffer);
+    MPI_Buffer_attach(attached, sizeof attached);
     for (int mode = 0; mode < 4; mode++) {
         requests[0] = expect();
         blocking[mode](outgoing, 1 << mode, MPI_BYTE, next, 0, WORLD);
         MPI_Wait(requests, MPI_STATUS_IGNORE);
-    }
-    for (int mode = 0; mode < 8; mode++) {
         requests[0] = expect();
-        others[mode](outgoing, 16 << mode, MPI_BYTE, next, 0, WORLD, &requests[1]);
-        if (mode >= 4) {
-            MPI_Start(&requests[1]);
-            MPI_Waitall(2, requests, (MPI_Status[2]){0});
-            requests[0] = expect();
-            MPI_Startall(1, &requests[1]);
-        }
+        immediate[mode](outgoing, 16 << mode, MPI_BYTE, next, 0, WORLD, &requests[1]);
         MPI_Waitall(2, requests, (MPI_Status[2]){0});
-        if (mode >= 4)
-            MPI_Request_free(&requests[1]);
     }
+    MPI_Buffer_detach(&(void *){0}, &(int){0});
+}
+
+/* To the next rank: twice 256 to 2,048. */
+static void with_persistent_requests(void)
+{
+    other_send *const prepare[] = {MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init, MPI_Rsend_init};
+    MPI_Request requests[2];
+
+    MPI_Buffer_attach(attached, sizeof attached);
+    for (int mode = 0; mode < 4; mode++) {
+        prepare[mode](outgoing, 256 << mode, MPI_BYTE, next, 0, WORLD, &requests[1]);
+        requests[0] = expect();
+        MPI_Start(&requests[1]);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+        requests[0] = expect();
+        MPI_Startall(1, &requests[1]);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+        MPI_Request_free(&requests[1]);
+    }
+    MPI_Buffer_detach(&(void *){0}, &(int){0});
 }
 
 /* To the rank before: 24 and 48 in types that may have the same handle, 4,096, and 0. */
@@ -101,11 +111,29 @@ static void in_collectives(void)
     MPI_Alltoall(outgoing, 5000, MPI_BYTE, incoming, 5000, MPI_BYTE, WORLD);
 }
 
+/* A byte to each rank, however many there are. */
+static void to_everyone(void)
+{
+    for (int step = 1; step < size; step++)
+        MPI_Sendrecv(outgoing, 1, MPI_BYTE, (rank + step) % size, 0, incoming, 1, MPI_BYTE,
+                     (rank + size - step) % size, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void and_aborts(void)
+{
+    MPI_Abort(WORLD, 1);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(in_every_mode), CASE(with_types_and_in_pairs),
-                                             CASE(in_other_communicators), CASE(across_groups),
-                                             CASE(in_collectives)};
+    static const struct test_case cases[] = {CASE(in_every_mode),
+                                             CASE(with_persistent_requests),
+                                             CASE(with_types_and_in_pairs),
+                                             CASE(in_other_communicators),
+                                             CASE(across_groups),
+                                             CASE(in_collectives),
+                                             CASE(to_everyone),
+                                             CASE(and_aborts)};
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
 }
