@@ -90,7 +90,7 @@ bool dialogue_read_step(char *text, struct described_step *step, struct request 
 
     *step = (struct described_step){
         .machines = is_read ? calloc(numbers[STEP_NODES], sizeof *step->machines) : NULL};
-    is_read = step->machines != NULL;
+    is_read = is_read && step->machines;
     if (is_read) {
         step->rank_count = numbers[STEP_RANKS];
         request->has_bind = numbers[STEP_BIND_WIDTH] > 0;

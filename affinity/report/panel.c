@@ -144,7 +144,7 @@ static void add_devices(struct panel *panel, const struct layout *layout,
     for (size_t index = 0; index < devices->count; index++) {
         const struct device *device = &devices->list[index];
         const struct device *fabric = devices_find_fabric(devices, device);
-        bool is_gpu = device == machine_find_gpu(machine, gpu);
+        bool is_gpu = device->kind == DEVICE_GPU && device == machine_find_gpu(machine, gpu);
         char gpu_name[sizeof "GPU 4294967295"];
         struct users users = {0};
 

@@ -98,9 +98,9 @@ static void ask_metis(struct part *part, unsigned left_count, struct effort effo
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = (idx_t)effort.seed;
     options[METIS_OPTION_NCUTS] = (idx_t)effort.tries;
-    if (METIS_PartGraphRecursive(&part->count, &(idx_t){1}, part->starts, part->neighbours, NULL,
-                                 NULL, part->weights, &(idx_t){2}, shares, NULL, options, &cut,
-                                 part->sides) != METIS_OK)
+    if (METIS_PartGraphRecursive(&(idx_t){part->count}, &(idx_t){1}, part->starts, part->neighbours,
+                                 NULL, NULL, part->weights, &(idx_t){2}, shares, NULL, options,
+                                 &cut, part->sides) != METIS_OK)
         allocated(NULL);
 }
 

@@ -51,7 +51,7 @@ shopt -s extglob
 @test "a forged ticket that does reach the node is checked again there" {
     local forge='SLURM_LAMA_ROLE=inner SLURM_LAMA_TICKET'
     in_every_way "$FAILED" 'is damaged' "$forge=junk" where
-    in_every_way "$FAILED" 'is damaged' "$forge=1=0,0,0,0,0,0\\;map=\$(printf %0100000d 0)" where
+    in_every_way "$FAILED" 'longer than the limit of 4096' "$forge=1=0,0,0,0,0,0\\;map=\$(printf %0100000d 0)" where
     in_every_way "$FAILED" '--lama-cpus=0-99999999999' "$forge=1=0,0,0,0,0,0\\;cpus=0-99999999999" where
     in_every_way "$FAILED" 'no rank fits' "$forge=1=0,16777216,0,0,0,0" where
     in_every_way "$FAILED" 'not the one that srun planned' "$forge=1=0,0,0,0,0,0 SLURM_LAMA_DIGESTS=x" where
@@ -92,7 +92,7 @@ shopt -s extglob
 }
 
 @test "a damaged memo is passed over" {
-    local step='srun -n4 --lama-map=node where' memo='$TMPDIR/lama-$UID/*-$SLURM_JOB_ID'
+    local step='srun -n4 --lama-map=node where' memo='$TMPDIR/lama-$UID/*-$SLURM_JOB_ID.0'
     for damage in "truncate -s 40 $memo" "sed -i 's/0-15/0-7/' $memo" "head -c 999 /dev/urandom | tee $memo" \
         "m=\$(echo $memo); rm \$m; mkfifo \$m" 'chmod 777 $TMPDIR/lama-$UID' 'export TMPDIR=/proc'; do
         run -0 as_user salloc -Q -N2 --exclusive bash -ec "$step >/dev/null; { $damage; } >/dev/null; $step"
@@ -103,8 +103,8 @@ shopt -s extglob
 
 @test "the memo of another job is passed over" {
     local memos='$TMPDIR/lama-$UID'
-    as_user salloc -Q -N2 -n2 bash -ec "srun --lama-map=node true; cp $memos/*-\$SLURM_JOB_ID small"
-    equal "$(batch "srun -n2 --lama-map=node true; cp small $memos/*-\$SLURM_JOB_ID; srun -n4 --lama-map=node where" \
+    as_user salloc -Q -N2 -n2 bash -ec "srun --lama-map=node true; cp $memos/*-\$SLURM_JOB_ID.0 small"
+    equal "$(batch "srun -n2 --lama-map=node true; cp small $memos/*-\$SLURM_JOB_ID.0; srun -n4 --lama-map=node where" \
         -N2 --exclusive | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n2:8-9'
 }
 
