@@ -25,11 +25,13 @@ setup_file() {
 }
 
 @test "under a device cgroup, ranks sit near the step's GPUs, which they count from 0" {
-    equal "$(tasks devices)" $'2-7 1,2 0 0\n8-15 1,2 1 1'
+    # Slurm chooses the other job's core.
+    local -A expected=([0-1]=$'2-7 1,2 0 0\n8-15 1,2 1 1' [8-9]=$'0-7 1,2 0 0\n10-15 1,2 1 1')
+    equal "$(tasks devices)" "${expected[$(sed -n 's/^held //p' "$RESULTS/devices")]}"
 }
 
 @test "each socket's rank gets the network card below it" {
-    equal "$(cut -d, -f7 "$RESULTS/cards" | paste -sd ' ')" 'nics eth0 eth1'
+    equal "$(paste -sd ' ' "$RESULTS/cards")" '0 1'
 }
 
 @test "srun's options, mpirun's rankfile and lama exec give the plan's masks" {
