@@ -64,7 +64,8 @@ lama_LDADD = libaffinity.la $(METIS_LIBS) $(ZLIB_LIBS) -lm
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
 	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
-	docs/traffic.md
+	docs/traffic.md docs/virtual-ranks.md
+MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/halo.c \
@@ -127,4 +128,5 @@ endif
 
 include comm/Makefile.am
 include comm/record/Makefile.am
+include comm/vrun/Makefile.am
 include tests/unit/Makefile.am

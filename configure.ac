@@ -7,6 +7,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-pax -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AM_PROG_AS
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -61,6 +62,12 @@ AS_IF([test "$have_mpi" = no && test "$with_ucx" != no && test "$with_ucx" != au
 MPI_CFLAGS=$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 
+# glibc has this header for x86 from 2.33 on, which is also when its ld.so learnt --argv0.
+have_virtual_ranks=no
+AS_IF([test "$have_mpi" = yes && test "$host_cpu" = x86_64],
+  [AC_CHECK_HEADER([sys/platform/x86.h], [have_virtual_ranks=yes])])
+AM_CONDITIONAL([HAVE_VIRTUAL_RANKS], [test "$have_virtual_ranks" = yes])
+
 AC_ARG_WITH([pmi2],
   [AS_HELP_STRING([--with-pmi2], [let it start under PMI-2 too (default: if Slurm's is found)])],
   [], [with_pmi2=auto])
@@ -102,6 +109,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
     the lama command:  yes (METIS: $have_metis)
     the Slurm plugin:  $have_slurm
-    the MPI library:   $have_mpi (PMI-2: $have_pmi2)
+    the MPI library:   $have_mpi (PMI-2: $have_pmi2, virtual ranks: $have_virtual_ranks)
     the recorders:     Open MPI: $have_openmpi, MPICH: $have_mpich
     the unit tests:    $have_cmocka])

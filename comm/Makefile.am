@@ -8,13 +8,14 @@ EXTRA_DIST += %D%/mpi/exports.map %D%/mpi/lama-mpicc.in %D%/mpi/lama-mpi.pc.in
 if HAVE_MPI
 mpilib_LTLIBRARIES = libmpi.la
 mpiinclude_HEADERS = \
-	comm/include/mpi.h comm/include/mpi_collectives.h comm/include/mpi_communicators.h \
+	comm/include/ampi.h comm/include/mpi.h \
+	comm/include/mpi_collectives.h comm/include/mpi_communicators.h \
 	comm/include/mpi_constants.h comm/include/mpi_datatypes.h comm/include/mpi_environment.h \
 	comm/include/mpi_messages.h comm/include/mpi_windows.h
 bin_SCRIPTS = lama-mpicc
 pkgconfig_DATA = lama-mpi.pc
 dist_man_MANS += docs/man/lama-mpicc.1
-MOSTLYCLEANFILES = lama-mpicc lama-mpi.pc
+MOSTLYCLEANFILES += lama-mpicc lama-mpi.pc
 
 libmpi_la_SOURCES = \
 	comm/boot/boot.c comm/boot/boot.h comm/boot/nodes.c comm/boot/pmix.c \
@@ -23,7 +24,7 @@ libmpi_la_SOURCES = \
 	comm/coll/operation.c comm/coll/operation.h comm/coll/patterns.c comm/coll/patterns.h \
 	comm/coll/reduce.c comm/coll/schedule.c comm/coll/schedule.h comm/core/buffered.c \
 	comm/core/communicator.c comm/core/communicator.h comm/core/data.c comm/core/data.h \
-	comm/core/eager.h comm/core/farewell.c comm/core/group.c comm/core/group.h \
+	comm/core/eager.h comm/core/farewell.c comm/core/group.c comm/core/group.h comm/core/hosting.h \
 	comm/core/matcher.c comm/core/matcher.h comm/core/memory.c comm/core/memory.h \
 	comm/core/outbox.c comm/core/outbox.h comm/core/process.c comm/core/process.h \
 	comm/core/program.c comm/core/program.h comm/core/progress.c comm/core/progress.h \
@@ -35,7 +36,8 @@ libmpi_la_SOURCES = \
 	comm/datatype/pack.c comm/link/arena.c comm/link/arena.h comm/link/inbox.h \
 	comm/link/link.h comm/link/memory_file.c comm/link/memory_file.h comm/link/self.c \
 	comm/link/shm.c comm/link/shm.h comm/link/shm_memory.c comm/link/ucx.c comm/link/ucx.h \
-	comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/attribute_calls.c \
+	comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/adaptive.c \
+	comm/mpi/markers.h comm/mpi/attribute_calls.c \
 	comm/mpi/attributes.c comm/mpi/attributes.h comm/mpi/blocks.c comm/mpi/blocks.h \
 	comm/mpi/collective_all.c comm/mpi/collective_neighbours.c comm/mpi/collective_reduce.c \
 	comm/mpi/collective_rooted.c comm/mpi/communicator.c comm/mpi/communicator_create.c \

@@ -150,19 +150,20 @@ char *file_decode_text(char *bytes, size_t length, const char *path, struct erro
     return text;
 }
 
-bool file_write_descriptor(int descriptor, const char *text)
+bool file_write_bytes(int descriptor, const void *bytes, size_t length)
 {
-    size_t left = strlen(text);
-
-    while (left > 0) {
-        ssize_t written = write(descriptor, text, left);
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, (const char *)bytes + done, length - done);
 
         if (written < 0 && errno != EINTR)
             return false;
-        if (written > 0) {
-            text += written;
-            left -= (size_t)written;
-        }
+        if (written > 0)
+            done += (size_t)written;
     }
     return true;
+}
+
+bool file_write_descriptor(int descriptor, const char *text)
+{
+    return file_write_bytes(descriptor, text, strlen(text));
 }

@@ -55,7 +55,8 @@ static struct group *replace_member(struct rank *rank, const struct group *group
 bool levels_find(struct rank *rank, struct group *group, int root, bool keeps_order,
                  struct levels *levels)
 {
-    if (rank->process->has_one_node || group->size <= 2)
+    /* Where ranks move, the order of a reduction must not depend on where they are. */
+    if (rank->process->has_one_node || rank->process->hosting || group->size <= 2)
         return false;
     if (!group->is_surveyed)
         survey(rank, group);

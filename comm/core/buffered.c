@@ -68,3 +68,16 @@ bool buffered_send_start(struct request *request)
     request_end_protocol(request);
     return true;
 }
+
+void buffered_send_resume(struct request *request)
+{
+    struct segment *segment = OWNER_OF(request->data.contiguous, struct segment, bytes);
+    struct list *segments = &request->rank->buffer.segments;
+    struct list *next = segments->next;
+
+    while (next != segments && (uintptr_t)next < (uintptr_t)segment)
+        next = next->next;
+    segment->size = request->data.size;
+    list_append(next, &segment->node);
+    request->send.segment = &segment->node;
+}

@@ -30,6 +30,7 @@ HOT bool eager_send_at_once(struct peer *peer, const struct match_key *key, cons
     packet->key = *key;
     data_read(data, 0, data->size, packet + 1);
     endpoint->link->commit(endpoint, NULL);
+    peer->rank->packets_sent++;
     peer->credit_in_use += data->size;
     peer_count_sent(peer, key, data->size);
     process_note_work(peer->rank->process);

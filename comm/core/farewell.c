@@ -27,7 +27,8 @@ static void serve_while_leaving(struct process *process, enum patience patience)
 {
     progress_wait(process->current_rank, patience);
     if (process->loss_time && process_now() - process->loss_time > LEAVING_GRACE_NANOSECONDS)
-        process_abort(process, 1, "rank %u is lost before MPI_Finalize", process->lost_process);
+        process_abort(process, 1, "%s %u is lost before MPI_Finalize", process_noun(process),
+                      process->lost_process);
 }
 
 /* A barrier over UCX could not tell us when the links may close: its last messages would still be
@@ -50,22 +51,21 @@ static void leave_through_launcher(struct process *process)
 
 /* Until all have come, some may still need us, as for a buffered send. On one node that is all:
  * what is in an inbox outlasts its sender. */
-static void leave_through_barrier(struct process *process)
+void rank_leave(struct rank *rank)
 {
-    struct rank *rank = process->current_rank;
     struct schedule *schedule = schedule_create(rank, rank->world);
 
     barrier_among(schedule, rank->world->group);
 
     const struct request *barrier = schedule_close(schedule);
     while (barrier->stage != STAGE_COMPLETE)
-        serve_while_leaving(process, WAIT_FOR_LINKS);
+        serve_while_leaving(rank->process, WAIT_FOR_LINKS);
 }
 
 void process_finish(struct process *process)
 {
     process->stage = PROCESS_LEAVING;
-    leave_through_barrier(process);
+    rank_leave(process->current_rank);
     if (process->links[LINK_UCX] && process->host.process_count > 1)
         leave_through_launcher(process);
     process->stage = PROCESS_FINISHED;

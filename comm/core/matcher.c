@@ -105,7 +105,7 @@ void matcher_clear(struct matcher *matcher)
         free(matcher->messages[pattern].buckets);
 }
 
-__attribute__((noinline)) static void index_receives(struct matcher *matcher)
+__attribute__((noinline)) void matcher_index_receives(struct matcher *matcher)
 {
     struct list *queue = &matcher->queued_receives;
 
@@ -134,7 +134,7 @@ void matcher_unpost(struct matcher *matcher, struct posted *posted)
 struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key)
 {
     if (!list_is_empty(&matcher->queued_receives))
-        index_receives(matcher);
+        matcher_index_receives(matcher);
 
     struct match_entry *exact = index_find(&matcher->receives, key);
     struct posted *earliest = exact ? OWNER_OF(exact, struct posted, entry) : NULL;

@@ -71,6 +71,9 @@ static inline void matcher_post(struct matcher *matcher, struct posted *posted,
 
 void matcher_unpost(struct matcher *matcher, struct posted *posted);
 
+/* Hashes the queued receives, and so gives each its number. */
+void matcher_index_receives(struct matcher *matcher);
+
 /* For the next. */
 struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key);
 

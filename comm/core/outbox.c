@@ -14,6 +14,7 @@ void outbox_append(struct peer *peer, struct outgoing *outgoing)
     if (list_is_empty(&peer->outbox))
         list_append(&peer->rank->backlogged_peers, &peer->backlog_node);
     list_append(&peer->outbox, &outgoing->node);
+    rank_wake(peer->rank);
 }
 
 void outbox_remove(struct peer *peer, struct outgoing *outgoing)
@@ -39,6 +40,7 @@ bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
         outbox_commit(peer, completion);
     } else {
         endpoint->link->commit_with(endpoint, data->contiguous + offset, length, completion);
+        peer->rank->packets_sent++;
     }
     return true;
 }

@@ -15,6 +15,7 @@ static inline void *outbox_reserve(struct peer *peer, size_t length)
 static inline void outbox_commit(struct peer *peer, struct completion *completion)
 {
     peer->endpoint->link->commit(peer->endpoint, completion);
+    peer->rank->packets_sent++;
 }
 
 /* Sends a packet of a head and some of the data. False while the link has no room. */

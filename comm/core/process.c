@@ -1,5 +1,6 @@
 #include "comm/core/process.h"
 
+#include "comm/core/rank.h"
 #include "comm/core/wire.h"
 
 #include <stdarg.h>
@@ -20,6 +21,22 @@ long long process_now(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+static void print_last_words(const struct process *process, const char *message)
+{
+    const struct hosting *hosting = process->hosting;
+    const struct rank *running = hosting ? hosting->running : NULL;
+
+    if (running && running->world_rank < hosting->rank_count) {
+        hosting->flush();
+        fprintf(stderr, "lama-mpi: rank %d: %s\n", running->world_rank, message);
+    } else if (process->boot) {
+        fprintf(stderr, "lama-mpi: %s %u: %s\n", process_noun(process), process->boot->process,
+                message);
+    } else {
+        fprintf(stderr, "lama-mpi: %s\n", message);
+    }
+}
+
 void process_abort(struct process *process, int status, const char *format, ...)
 {
     char message[sizeof(struct error)];
@@ -29,10 +46,7 @@ void process_abort(struct process *process, int status, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     fflush(NULL);
-    if (process->boot)
-        fprintf(stderr, "lama-mpi: rank %u: %s\n", process->boot->process, message);
-    else
-        fprintf(stderr, "lama-mpi: %s\n", message);
+    print_last_words(process, message);
 
     status = status & 0xff ? status & 0xff : EXIT_FAILURE;
     /* The launcher's connection is in use while we are closing. */
@@ -57,7 +71,7 @@ static void lose_peer(struct link_host *host, unsigned other, const char *cause)
     struct process *process = OWNER_OF(host, struct process, host);
 
     if (process->stage == PROCESS_RUNNING)
-        process_abort(process, 1, "rank %u is lost: %s", other, cause);
+        process_abort(process, 1, "%s %u is lost: %s", process_noun(process), other, cause);
     if (!process->loss_time) {
         process->loss_time = process_now();
         process->lost_process = other;

@@ -1,10 +1,11 @@
 /* The process: its links, and its endpoints to the job's other processes. All that belongs to MPI's
- * view of a rank is in struct rank, so that a process may one day hold many. These two structs are
- * the library's only writable state. */
+ * view of a rank is in struct rank, so that a process may hold many (hosting.h). These two structs
+ * are the library's only writable state. */
 #ifndef COMM_CORE_PROCESS_H
 #define COMM_CORE_PROCESS_H
 
 #include "comm/boot/boot.h"
+#include "comm/core/hosting.h"
 #include "comm/core/settings.h"
 #include "comm/link/link.h"
 #include "common/list.h"
@@ -21,6 +22,7 @@ enum process_stage {
 
 struct process {
     struct rank *current_rank; /* NULL outside MPI_Init and MPI_Finalize */
+    struct hosting *hosting;   /* NULL unless this is lama-vrun */
     enum process_stage stage;
     struct settings settings;
     struct boot *boot;
@@ -47,7 +49,6 @@ struct process {
     long long loss_time;
     unsigned lost_process;
 
-    int thread_level;
     pthread_t main_thread;
 };
 
@@ -59,11 +60,16 @@ void process_start(struct process *process);
 /* Waits until all have come here, while it goes on serving them; then closes the links. */
 void process_finish(struct process *process);
 
-/* Which process holds a rank of the world. Today that is the process of the same number. */
+/* Which process holds a rank of the world. */
 static inline unsigned process_of_rank(const struct process *process, int world_rank)
 {
-    (void)process;
-    return (unsigned)world_rank;
+    return process->hosting ? process->hosting->homes[world_rank] : (unsigned)world_rank;
+}
+
+/* What a message calls another process. */
+static inline const char *process_noun(const struct process *process)
+{
+    return process->hosting ? "process" : "rank";
 }
 
 /* A node is named by the lowest process on it. */

@@ -1,5 +1,7 @@
 #include "comm/core/program.h"
 
+#include "comm/core/process.h"
+
 typedef void error_handler(int *handle, int *code, ...);
 typedef void operation(void *in, void *in_and_out, int *count, int *type);
 typedef int copy_attribute(int handle, int key, void *state, void *value, void *copy, int *flag);
@@ -20,6 +22,8 @@ int program_call(program_function *function, enum signature signature,
     const int *integer = arguments.integers;
     void **pointer = arguments.pointers;
 
+    if (this_process.hosting)
+        function = this_process.hosting->bridge(function);
     switch (signature) {
     case SIGNATURE_ERROR_HANDLER:
         ((error_handler *)function)(pointer[0], pointer[1]);

@@ -19,14 +19,21 @@ enum {
 #define BRIEF_SLEEP 200000LL
 #define LONGEST_SLEEP 100000000LL
 
-static bool poll_once(struct rank *rank)
+inline bool progress_poll(struct process *process)
 {
-    struct link *const *links = rank->process->links;
+    struct link *const *links = process->links;
     bool progressed = false;
 
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
         if (links[kind])
             progressed |= links[kind]->poll(links[kind]);
+    return progressed;
+}
+
+inline bool progress_advance(struct rank *rank)
+{
+    bool progressed = false;
+
     if (!list_is_empty(&rank->backlogged_peers))
         progressed |= outbox_flush_all(rank);
     if (!list_is_empty(&rank->schedules))
@@ -95,12 +102,9 @@ static void yield(struct process *process, long long now)
 
 /* A sleep lasts at most an eighth of the time waited so far. That bounds what a missed wake-up
  * costs, and what it costs to wait for room in a peer's inbox, for which there is none. */
-static void sleep_a_while(struct rank *rank, enum patience patience, long long idle)
+static void sleep_a_while(struct process *process, enum patience patience, long long idle)
 {
-    struct process *process = rank->process;
-    bool needs_room =
-        !list_is_empty(&rank->backlogged_peers) || !list_is_empty(&rank->busy_targets);
-    long long longest = patience == WAIT_BRIEFLY || needs_room ? 10 * BRIEF_SLEEP : LONGEST_SLEEP;
+    long long longest = patience == WAIT_BRIEFLY ? 10 * BRIEF_SLEEP : LONGEST_SLEEP;
     long long share = BRIEF_SLEEP + idle / 8;
 
     /* Woken for nothing. UCX 1.13's descriptor stays ready for as long as a new TCP connection
@@ -111,9 +115,8 @@ static void sleep_a_while(struct rank *rank, enum patience patience, long long i
 }
 
 /* With a CPU to itself, a rank yields only now and then, to find out whether that is still so. */
-__attribute__((noinline)) static void rest(struct rank *rank, enum patience patience)
+__attribute__((noinline)) static void rest(struct process *process, enum patience patience)
 {
-    struct process *process = rank->process;
     long long now = process_now();
 
     if (process->rests++ == 0) {
@@ -125,7 +128,7 @@ __attribute__((noinline)) static void rest(struct rank *rank, enum patience pati
     long long idle = now - process->idle_since;
     if (idle >= 1000 * (long long)process->settings.awake_microseconds &&
         patience != WAIT_NOT_AT_ALL)
-        sleep_a_while(rank, patience, idle);
+        sleep_a_while(process, patience, idle);
     else if (process->crowding ||
              now - process->last_yield >= 1000 * (long long)process->settings.spin_microseconds)
         yield(process, now);
@@ -133,14 +136,40 @@ __attribute__((noinline)) static void rest(struct rank *rank, enum patience pati
         process->idle_polls = 0;
 }
 
+enum patience progress_limit_patience(const struct rank *rank, enum patience patience)
+{
+    bool needs_room =
+        !list_is_empty(&rank->backlogged_peers) || !list_is_empty(&rank->busy_targets);
+
+    return needs_room && patience == WAIT_FOR_LINKS ? WAIT_BRIEFLY : patience;
+}
+
+/* True if it is time to rest. */
+static inline bool count_poll(struct process *process, bool progressed)
+{
+    if (++process->polls % POLLS_BETWEEN_WATCHES == 0)
+        watch_peers(process, process_now());
+    if (progressed)
+        process_note_work(process);
+    return !progressed && (++process->idle_polls > POLLS_BETWEEN_CLOCKS || process->crowding);
+}
+
+void progress_serve(struct process *process, enum patience patience)
+{
+    if (count_poll(process, progress_poll(process)))
+        rest(process, patience);
+}
+
 void progress_wait(struct rank *rank, enum patience patience)
 {
     struct process *process = rank->process;
 
-    if (poll_once(rank))
-        process_note_work(process);
-    else if (++process->idle_polls > POLLS_BETWEEN_CLOCKS || process->crowding)
-        rest(rank, patience);
-    if (++process->polls % POLLS_BETWEEN_WATCHES == 0)
-        watch_peers(process, process_now());
+    if (process->hosting) {
+        process->hosting->wait(rank, patience);
+        return;
+    }
+
+    bool has_delivered = progress_poll(process);
+    if (count_poll(process, progress_advance(rank) || has_delivered))
+        rest(process, progress_limit_patience(rank, patience));
 }

@@ -2,6 +2,9 @@
 #ifndef COMM_CORE_PROGRESS_H
 #define COMM_CORE_PROGRESS_H
 
+#include <stdbool.h>
+
+struct process;
 struct rank;
 
 enum patience {
@@ -13,5 +16,14 @@ enum patience {
 /* Serves the links, the queued sends and the collectives once. If nothing has happened for a while
  * it yields, and later sleeps. Callers repeat it until what they wait for is done. */
 void progress_wait(struct rank *rank, enum patience patience);
+
+/* Its parts, for a host of many ranks. The first two are true if anything has happened: in the
+ * rank's own queues, or on the links. The third polls the links, and rests if they stay quiet. */
+bool progress_advance(struct rank *rank);
+bool progress_poll(struct process *process);
+void progress_serve(struct process *process, enum patience patience);
+
+/* Less than it has, if the rank waits for room in a link: nothing will say when there is some. */
+enum patience progress_limit_patience(const struct rank *rank, enum patience patience);
 
 #endif

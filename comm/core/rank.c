@@ -16,16 +16,17 @@ static struct communicator *create_predefined(struct rank *rank, int first, int 
     return communicator;
 }
 
-struct rank *rank_create(struct process *process)
+struct rank *rank_create(struct process *process, int world_rank, int first, int size)
 {
     struct rank *rank = process_allocate(process, sizeof *rank);
 
     *rank = (struct rank){
         .process = process,
-        .world_rank = (int)process->host.process,
-        .world_size = (int)process->host.process_count,
+        .world_rank = world_rank,
+        .world_size = first + size,
+        .world_attributes = rank->own_world_attributes,
     };
-    rank->world = create_predefined(rank, 0, rank->world_size, 0);
+    rank->world = create_predefined(rank, first, size, 0);
     rank->self = create_predefined(rank, rank->world_rank, 1, LANE_COUNT);
     rank->nobody = group_create_range(rank, 0, 1, 0);
     list_init(&rank->busy_targets);

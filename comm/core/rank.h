@@ -34,6 +34,7 @@ struct peer {
     unsigned offers; /* of ours that it has not taken up */
     enum link_kind arrives_by;
     struct counter sent[2]; /* messages of the program, and of collectives */
+    uint64_t weighed;       /* how much of that the last balancing has seen */
     struct list outbox;
     struct list backlog_node; /* while the outbox has anything */
 };
@@ -46,6 +47,21 @@ struct attached_buffer {
     struct list segments; /* in use, by address */
 };
 
+/* What the balancer is told of a rank. */
+struct load {
+    uint64_t ticks; /* of the CPU's clock, for which it has run */
+    double given;   /* by the program, in their place */
+    bool is_given;
+    bool is_paused;
+    bool is_pinned;
+};
+
+static inline void load_reset(struct load *load)
+{
+    load->ticks = 0;
+    load->is_given = false;
+}
+
 enum {
     PREDEFINED_TYPE_SLOTS = 512,
     WORLD_ATTRIBUTE_COUNT = 7
@@ -55,6 +71,8 @@ struct rank {
     struct process *process;
     int world_rank;
     int world_size;
+    bool is_parked; /* its host will not run it until it is woken */
+    unsigned long long packets_sent;
     struct peer **peers; /* by world rank; NULL until used */
     struct list backlogged_peers;
     struct matcher matcher;
@@ -83,17 +101,37 @@ struct rank {
     struct communicator *self;
     struct group *nobody;
     struct info *environment;
-    int world_attributes[WORLD_ATTRIBUTE_COUNT];
+    int *world_attributes; /* the next, or a place that moves with the rank */
+    int own_world_attributes[WORLD_ATTRIBUTE_COUNT];
+    int thread_level;
 
     struct counter received[LINK_KIND_COUNT][PROTOCOL_COUNT];
     size_t waiting_bytes; /* of payload that came before its receive */
     size_t most_waiting_bytes;
     struct recording recording;
+
+    /* Only under lama-vrun. */
+    struct resident *resident;
+    enum process_stage stage; /* as the program sees it */
+    unsigned long long packets_received;
+    long long clock_offset; /* keeps MPI_Wtime steady when the rank moves */
+    struct load load;
 };
 
-/* The entry points set up and clear the tables of MPI's objects. Ends the job without memory. */
-struct rank *rank_create(struct process *process);
+/* Its world is the `size` ranks from `first` on. The entry points set up and clear the tables of
+ * MPI's objects. Ends the job without memory. */
+struct rank *rank_create(struct process *process, int world_rank, int first, int size);
 void rank_destroy(struct rank *rank);
+
+/* Waits until all of its world have come here. */
+void rank_leave(struct rank *rank);
+
+/* Follows whatever may end a rank's waiting, if another rank may have done it. */
+static inline void rank_wake(struct rank *rank)
+{
+    if (rank->is_parked)
+        rank->process->hosting->wake(rank);
+}
 
 struct peer *rank_meet_peer(struct rank *rank, int world_rank);
 

@@ -11,6 +11,7 @@ static void finish(struct completion *completion)
         if (request->send.segment)
             list_remove(request->send.segment);
     }
+    rank_wake(request->rank);
     request_complete(request);
 }
 

@@ -9,6 +9,7 @@
 
 #define NO_REQUEST UINT32_MAX
 
+/* Checkpoints hold the values of these two, so a new one goes last. */
 enum request_kind {
     REQUEST_SPARE,
     REQUEST_SEND, /* standard or ready */

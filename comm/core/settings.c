@@ -114,7 +114,7 @@ static const struct setting {
      "in MPI_Init, print this table"},
 };
 
-static bool parse_size(const char *text, size_t *value)
+bool settings_read_size(const char *text, size_t *value)
 {
     static const char units[] = "kmg";
     unsigned number;
@@ -138,10 +138,11 @@ static bool parse_number(const struct setting *setting, const char *text, size_t
     if (setting->most == SIZE_MAX) {
         *value = text_is_word(text, "off") ? 0 : SIZE_MAX;
         return text_is_word(text, "off") || text_is_word(text, "unlimited") ||
-               parse_size(text, value) ||
+               settings_read_size(text, value) ||
                error_malformed(error, "write a size such as 512M, unlimited or off");
     }
-    return (parse_size(text, value) && *value >= setting->least && *value <= setting->most) ||
+    return (settings_read_size(text, value) && *value >= setting->least &&
+            *value <= setting->most) ||
            error_malformed(error, "write a number from %zu to %zu, with k, M or G if you like",
                            setting->least, setting->most);
 }

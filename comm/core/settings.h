@@ -44,4 +44,7 @@ bool settings_read(struct settings *settings, char *const *variables, struct err
 
 void settings_print(FILE *stream, char *const *variables);
 
+/* A number, with k, M or G if you like. */
+bool settings_read_size(const char *text, size_t *value);
+
 #endif

@@ -73,17 +73,38 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
     }
 }
 
+/* NULL unless it is here, and the packet's source is in the process that has sent it. */
+static inline struct rank *find_destination(struct process *process, const struct header *header,
+                                            unsigned source)
+{
+    const struct hosting *hosting = process->hosting;
+    struct rank *rank = process->current_rank;
+
+    if (!hosting)
+        return header->destination == rank->world_rank && (unsigned)header->source == source ? rank
+                                                                                             : NULL;
+    rank = header->destination >= 0 && header->destination < hosting->place_count
+               ? hosting->ranks[header->destination]
+               : NULL;
+    if (!rank || header->source < 0 || header->source >= rank->world_size ||
+        hosting->homes[header->source] != source)
+        return NULL;
+    rank->packets_received++;
+    rank_wake(rank);
+    return rank;
+}
+
 static bool take_packet(struct process *process, struct link *link, unsigned source,
                         const char *bytes, size_t length)
 {
-    struct rank *rank = process->current_rank;
     struct header header;
 
     if (length < sizeof header)
         return false;
     memcpy(&header, bytes, sizeof header);
-    if (header.destination != rank->world_rank || header.source < 0 ||
-        header.source >= rank->world_size || process_of_rank(process, header.source) != source)
+
+    struct rank *rank = find_destination(process, &header, source);
+    if (!rank || header.source < 0 || header.source >= rank->world_size)
         return false;
 
     struct peer *peer = rank_peer(rank, header.source);
@@ -105,6 +126,6 @@ void wire_deliver(struct link_host *host, struct link *link, unsigned source, co
     struct process *process = OWNER_OF(host, struct process, host);
 
     if (!take_packet(process, link, source, packet, length))
-        process_abort(process, 1, "a packet that claims to be from rank %u breaks the protocol",
-                      source);
+        process_abort(process, 1, "a packet that claims to be from %s %u breaks the protocol",
+                      process_noun(process), source);
 }

@@ -1,4 +1,5 @@
-/* What the predefined operations can compute with. Several of MPI's types are the same number. */
+/* What the predefined operations can compute with. Several of MPI's types are the same number.
+ * Checkpoints hold these values, so a new one goes last. */
 #ifndef COMM_DATATYPE_NUMBER_H
 #define COMM_DATATYPE_NUMBER_H
 

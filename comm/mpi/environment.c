@@ -5,10 +5,38 @@
 #include <time.h>
 #include <unistd.h>
 
+static enum process_stage find_stage(void)
+{
+    return this_process.hosting ? this_process.hosting->running->stage : this_process.stage;
+}
+
 void call_refuse_stage(const char *function)
 {
     process_abort(&this_process, 1, "%s is called %s", function + 1,
-                  this_process.stage == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+                  find_stage() == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+}
+
+struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size)
+{
+    struct rank *rank = rank_create(process, world_rank, first, size);
+
+    communicators_set_up(rank);
+    types_create_predefined(rank);
+    attributes_set_up(rank);
+    infos_set_up(rank);
+    return rank;
+}
+
+/* A host has made its ranks long before, since packets may come for them at any time. */
+static struct rank *start(struct process *process)
+{
+    if (process->hosting) {
+        process->hosting->running->stage = PROCESS_RUNNING;
+        return process->hosting->running;
+    }
+    process_start(process);
+    return environment_create_rank(process, (int)process->host.process, 0,
+                                   (int)process->host.process_count);
 }
 
 int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
@@ -17,21 +45,15 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 
     (void)argc;
     (void)argv;
-    if (process->stage != PROCESS_NEW)
+    if (find_stage() != PROCESS_NEW)
         return call_raise(CALL_BEGIN(), MPI_ERR_OTHER, "MPI has been started already");
-    process_start(process);
 
-    struct rank *rank = rank_create(process);
-    communicators_set_up(rank);
-    types_create_predefined(rank);
-    attributes_set_up(rank);
-    infos_set_up(rank);
-    process->current_rank = rank;
-    process->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
-                            : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
-                                                               : required;
+    struct rank *rank = process->current_rank = start(process);
+    rank->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
+                         : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
+                                                            : required;
     if (provided)
-        *provided = process->thread_level;
+        *provided = rank->thread_level;
 
     struct error error;
     if (!recording_start(&rank->recording, &error))
@@ -69,8 +91,8 @@ static void finish_recording(struct rank *rank)
     free(rows);
 }
 
-/* What the program has not freed. */
-static void clear_objects(struct rank *rank)
+/* With all that the program has not freed. */
+void environment_destroy_rank(struct rank *rank)
 {
     windows_clear(rank);
     communicators_clear(rank);
@@ -81,6 +103,7 @@ static void clear_objects(struct rank *rank)
     table_clear(&rank->keys, free);
     table_clear(&rank->error_handlers, free);
     table_clear(&rank->error_codes, free);
+    rank_destroy(rank);
 }
 
 int PMPI_Finalize(void)
@@ -96,10 +119,14 @@ int PMPI_Finalize(void)
         rank_print_counters(rank, stderr);
     if (rank->recording.is_on)
         finish_recording(rank);
-    process_finish(process);
+    if (process->hosting) {
+        rank_leave(rank);
+        rank->stage = PROCESS_FINISHED;
+    } else {
+        process_finish(process);
+        environment_destroy_rank(rank);
+    }
     process->current_rank = NULL;
-    clear_objects(rank);
-    rank_destroy(rank);
     return call.result;
 }
 PUBLIC_NAME(MPI_Finalize);
@@ -108,7 +135,7 @@ int PMPI_Initialized(int *flag)
 {
     if (!flag)
         return call_refuse_argument(__func__, "a pointer is null");
-    *flag = this_process.stage != PROCESS_NEW;
+    *flag = find_stage() != PROCESS_NEW;
     return MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Initialized);
@@ -117,7 +144,7 @@ int PMPI_Finalized(int *flag)
 {
     if (!flag)
         return call_refuse_argument(__func__, "a pointer is null");
-    *flag = this_process.stage == PROCESS_FINISHED;
+    *flag = find_stage() == PROCESS_FINISHED;
     return MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Finalized);
@@ -134,7 +161,7 @@ int PMPI_Query_thread(int *provided)
     struct call call = CALL_BEGIN();
 
     if (call_check_pointer(&call, provided))
-        *provided = call.rank->process->thread_level;
+        *provided = call.rank->thread_level;
     return call.result;
 }
 PUBLIC_NAME(MPI_Query_thread);
@@ -181,7 +208,9 @@ PUBLIC_NAME(MPI_Get_processor_name);
 
 double PMPI_Wtime(void)
 {
-    return (double)process_now() / 1e9;
+    const struct hosting *hosting = this_process.hosting;
+
+    return (double)(process_now() + (hosting ? hosting->running->clock_offset : 0)) / 1e9;
 }
 PUBLIC_NAME(MPI_Wtime);
 
@@ -210,7 +239,9 @@ int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr)
         !call_check_info(&call, info) || !call_check_pointer(&call, baseptr))
         return call.result;
 
-    void *address = memory_allocate(call.rank->process, (size_t)size);
+    struct process *process = call.rank->process;
+    void *address = process->hosting ? process->hosting->allocate((size_t)size)
+                                     : memory_allocate(process, (size_t)size);
     if (call_check(&call, address != NULL, MPI_ERR_NO_MEM, "the size is too large"))
         memcpy(baseptr, &address, sizeof address);
     return call.result;
@@ -220,9 +251,12 @@ PUBLIC_NAME(MPI_Alloc_mem);
 int PMPI_Free_mem(void *base)
 {
     struct call call = CALL_BEGIN();
+    struct process *process = call.rank->process;
 
-    call_check(&call, !base || memory_free(call.rank->process, base), MPI_ERR_BASE,
-               "it is not from MPI_Alloc_mem");
+    call_check(&call,
+               !base || (process->hosting ? process->hosting->deallocate(base)
+                                          : memory_free(process, base)),
+               MPI_ERR_BASE, "it is not from MPI_Alloc_mem");
     return call.result;
 }
 PUBLIC_NAME(MPI_Free_mem);

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-struct held_handler {
-    program_function *function;
-    size_t holders;
-};
-
 static struct held_handler *find_held(const struct call *call, MPI_Errhandler handle)
 {
     return table_get(&call->rank->error_handlers, handle_index(HANDLE_ERROR_HANDLER, handle));

@@ -7,11 +7,6 @@
 /* The program's own codes follow this one. */
 #define FIRST_ADDED_CODE 0x40000000
 
-struct added_code {
-    int error_class;
-    char text[MPI_MAX_ERROR_STRING];
-};
-
 static const char *const class_texts[] = {
     [MPI_SUCCESS] = "no error",
     [MPI_ERR_BUFFER] = "invalid buffer",

@@ -37,6 +37,14 @@ const char *info_find(const struct info *info, const char *key)
     return entry ? entry->value : NULL;
 }
 
+const char *info_key(const struct info *info, int number)
+{
+    LIST_FOR_EACH (node, &info->entries)
+        if (number-- == 0)
+            return OWNER_OF(node, struct entry, node)->key;
+    return NULL;
+}
+
 void info_set(struct rank *rank, struct info *info, const char *key, const char *value)
 {
     struct entry *old = find_entry(info, key);
@@ -218,11 +226,7 @@ int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key)
     if (!find_info(&call, info, &found) || !call_check_pointer(&call, key) ||
         !call_check(&call, n >= 0 && n < found->count, MPI_ERR_ARG, "there are not so many keys"))
         return call.result;
-
-    const struct list *node = found->entries.next;
-    while (n-- > 0)
-        node = node->next;
-    snprintf(key, MPI_MAX_INFO_KEY + 1, "%s", OWNER_OF(node, struct entry, node)->key);
+    snprintf(key, MPI_MAX_INFO_KEY + 1, "%s", info_key(found, n));
     return MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Info_get_nthkey);

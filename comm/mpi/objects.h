@@ -27,6 +27,21 @@ int name_get(struct call *call, const char *name, char *text, int *length);
 struct communicator *communicator_clone(struct call *call);
 struct communicator *communicator_split(struct call *call, int colour, int key);
 
+/* environment.c. A rank with its predefined objects, as rank_create(); and its end. */
+struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size);
+void environment_destroy_rank(struct rank *rank);
+
+/* error_handlers.c and errors.c. What their tables hold. */
+struct held_handler {
+    program_function *function;
+    size_t holders;
+};
+
+struct added_code {
+    int error_class;
+    char text[MPI_MAX_ERROR_STRING];
+};
+
 /* generalized.c. Each returns the program's error. Abandoning frees only a complete request's
  * state. */
 int generalized_query(const struct request *request, MPI_Status *status);
@@ -46,6 +61,7 @@ void infos_set_up(struct rank *rank);
 void infos_clear(struct rank *rank);
 struct info *info_copy(struct rank *rank, const struct info *model);
 const char *info_find(const struct info *info, const char *key);
+const char *info_key(const struct info *info, int number); /* NULL after the last */
 void info_set(struct rank *rank, struct info *info, const char *key, const char *value);
 void info_destroy(void *info);
 

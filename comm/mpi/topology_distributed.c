@@ -1,14 +1,13 @@
 /* Graphs of which each member knows only its own edges. */
 #include "comm/coll/collectives.h"
+#include "comm/mpi/markers.h"
 #include "comm/mpi/objects.h"
 #include "comm/mpi/topology.h"
 
 #include <stdlib.h>
 
-/* Only their addresses matter. */
-static const int markers[2];
-int *const MPI_UNWEIGHTED = (int *)&markers[0];
-int *const MPI_WEIGHTS_EMPTY = (int *)&markers[1];
+int *const MPI_UNWEIGHTED = MARKER_UNWEIGHTED;
+int *const MPI_WEIGHTS_EMPTY = MARKER_WEIGHTS_EMPTY;
 
 static bool check_edges(struct call *call, const int *ends, const int *weights, int count)
 {

@@ -129,6 +129,15 @@ static bool close_file(const struct recording *recording, struct error *error)
            refuse_file(recording->path, errno, error);
 }
 
+void recording_abandon(struct recording *recording)
+{
+    if (recording->stream)
+        fclose(recording->stream);
+    free(recording->batch);
+    free(recording->path);
+    *recording = (struct recording){0};
+}
+
 bool recording_finish(struct recording *recording, const struct recorded_row *rows, int row_count,
                       struct error *error)
 {
@@ -139,8 +148,7 @@ bool recording_finish(struct recording *recording, const struct recorded_row *ro
     write_all_rows(recording, rows, row_count);
 
     bool is_written = !recording->stream || close_file(recording, error);
-    free(recording->batch);
-    free(recording->path);
-    *recording = (struct recording){0};
+    recording->stream = NULL;
+    recording_abandon(recording);
     return is_written;
 }

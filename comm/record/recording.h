@@ -35,6 +35,9 @@ struct recording {
  * its contents until the job has new ones. */
 bool recording_start(struct recording *recording, struct error *error);
 
+/* Writes nothing. */
+void recording_abandon(struct recording *recording);
+
 /* A collective, at the start of MPI_Finalize. It fails only on rank 0. */
 bool recording_finish(struct recording *recording, const struct recorded_row *rows, int row_count,
                       struct error *error);

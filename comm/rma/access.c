@@ -34,6 +34,7 @@ static void finish(struct completion *completion)
     datatype_release(access->plan.remote.type);
     access->target->under_way--;
     window->under_way--;
+    rank_wake(window->rank);
     if (access->request)
         request_end_protocol(access->request);
     table_remove(&window->rank->accesses, access->index);

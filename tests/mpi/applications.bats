@@ -16,18 +16,26 @@ on_ours() {
     contains "$output" "link=$( (($1 == 1)) && echo shm || echo ucx)"
 }
 
+# The same as four virtual ranks in three processes.
+on_virtual_ranks() {
+    PATIENCE=200 run -0 as_user LAMA_MPI_COUNTERS=yes srun --mpi=pmi2 -N2 -n3 lama-vrun --ranks 4 "$@"
+    equal "$(count_lines "$output" ' endpoints=')" 4
+    contains "$output" link=self
+}
+
 scalapack_passes() {
     need "$SCALAPACK/$1"
     cp -L "$SCALAPACK"/*.dat "$FILES/home"
     # In the estimate of a condition number, the ranks of ScaLAPACK 2.2.1 sometimes take different
     # branches and deadlock, on MPICH too.
     sed -i '/Cond\. Est\./s/^T/F/' "$FILES"/home/{LU,LLT}.dat
-    for nodes in 1 2; do
-        for program; do
-            on_ours $nodes "$SCALAPACK/$program"
-            grep -Eq '[1-9][0-9]* tests completed and passed residual checks' <<<"$output"
+    for program; do
+        for way in 'on_ours 1' 'on_ours 2' on_virtual_ranks; do
+            $way "$SCALAPACK/$program"
+            grep -E '[1-9][0-9]* tests completed and passed residual checks' <<<"$output" >>"$BATS_TEST_TMPDIR/$program"
             grep -Eq ' 0 tests completed and failed' <<<"$output"
         done
+        equal "$(uniq "$BATS_TEST_TMPDIR/$program" | wc -l)" 1
     done
 }
 
@@ -65,4 +73,6 @@ EOF
         on_ours $nodes fortran
         contains "$output" 'LAMA T 8.0 5000000000'
     done
+    on_virtual_ranks fortran
+    contains "$output" 'LAMA T 8.0 5000000000'
 }

@@ -2,7 +2,9 @@
 load ../common
 
 OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
-    MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77)
+    MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77
+    AMPI_{Migrate,Load_{start,stop,reset}_measure,Load_set_value,Set_migratable}
+    ampi_{migrate,load_{start,stop,reset}_measure,load_set_value,set_migratable}_)
 
 setup_file() {
     export PREFIX=$BATS_FILE_TMPDIR/prefix

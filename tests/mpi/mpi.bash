@@ -33,3 +33,8 @@ passes() {
 received() {
     sed -nE '/ bytes=0$/d; s/^lama-mpi: rank=1 link=(\S+) protocol=(\S+) pieces=(\S+) bytes=/\1 \2 \3 /p' <<<"$1"
 }
+
+# vrun [SETTING=VALUE]... SRUN-OPTION... lama-vrun ...: a job without input, so that rank 0 can move.
+vrun() {
+    mpi "$@" </dev/null
+}

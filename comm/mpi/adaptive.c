@@ -1,0 +1,130 @@
+/* Adaptive MPI's calls, in C and in Fortran. */
+#include "comm/include/ampi.h"
+#include "comm/mpi/objects.h"
+#include "common/text.h"
+
+#include <math.h>
+
+/* A call's name is printed without its first letter, which is usually the P. */
+#define ADAPTIVE_CALL_BEGIN(name) call_begin("P" #name)
+
+static bool read_balancing(struct call *call, const char *value, struct wish *wish)
+{
+    wish->balances = value && (strcmp(value, "sync") == 0 || strcmp(value, "async") == 0);
+    return call_check(call, !value || wish->balances || strcmp(value, "false") == 0,
+                      MPI_ERR_INFO_VALUE, "ampi_load_balance must be sync, async or false");
+}
+
+static bool read_checkpoint(struct call *call, const char *value, struct wish *wish)
+{
+    if (!value || strcmp(value, "false") == 0)
+        return true;
+    wish->checkpoint = text_after(value, "to_file=");
+    return call_check(
+               call, strcmp(value, "in_memory") != 0, MPI_ERR_UNSUPPORTED_OPERATION,
+               "there are no in_memory checkpoints. Set ampi_checkpoint to to_file=FOLDER") &&
+           call_check(call, wish->checkpoint && *wish->checkpoint, MPI_ERR_INFO_VALUE,
+                      "ampi_checkpoint must be to_file=FOLDER or false") &&
+           call_check(call, call->rank->process->hosting != NULL, MPI_ERR_UNSUPPORTED_OPERATION,
+                      "a checkpoint needs virtual ranks. Start the program with lama-vrun");
+}
+
+static bool read_wish(struct call *call, MPI_Info hints, struct wish *wish)
+{
+    const struct info *info = handle_info(call->rank, hints);
+
+    if (hints == AMPI_INFO_LB_SYNC || hints == AMPI_INFO_LB_ASYNC)
+        return read_balancing(call, "sync", wish);
+    if (hints == AMPI_INFO_CHKPT_IN_MEMORY)
+        return read_checkpoint(call, "in_memory", wish);
+    return call_check_info(call, hints) &&
+           read_balancing(call, info_find(info, "ampi_load_balance"), wish) &&
+           read_checkpoint(call, info_find(info, "ampi_checkpoint"), wish);
+}
+
+int AMPI_Migrate(MPI_Info hints)
+{
+    struct call call = ADAPTIVE_CALL_BEGIN(AMPI_Migrate);
+    const struct hosting *hosting = call.rank->process->hosting;
+    struct wish wish = {0};
+
+    if (read_wish(&call, hints, &wish) && hosting)
+        call_check(&call, hosting->migrate(&wish), MPI_ERR_IO, "the checkpoint is not written");
+    return call.result;
+}
+
+/* Up to date, so that a change counts from now. */
+static struct load *find_load(struct call call)
+{
+    if (call.rank->process->hosting)
+        call.rank->process->hosting->charge();
+    return &call.rank->load;
+}
+
+int AMPI_Load_start_measure(void)
+{
+    find_load(ADAPTIVE_CALL_BEGIN(AMPI_Load_start_measure))->is_paused = false;
+    return MPI_SUCCESS;
+}
+
+int AMPI_Load_stop_measure(void)
+{
+    find_load(ADAPTIVE_CALL_BEGIN(AMPI_Load_stop_measure))->is_paused = true;
+    return MPI_SUCCESS;
+}
+
+int AMPI_Load_reset_measure(void)
+{
+    load_reset(find_load(ADAPTIVE_CALL_BEGIN(AMPI_Load_reset_measure)));
+    return MPI_SUCCESS;
+}
+
+int AMPI_Load_set_value(double value)
+{
+    struct call call = ADAPTIVE_CALL_BEGIN(AMPI_Load_set_value);
+
+    if (call_check(&call, isfinite(value) && value >= 0, MPI_ERR_ARG,
+                   "a load is a number from 0 up")) {
+        call.rank->load.given = value;
+        call.rank->load.is_given = true;
+    }
+    return call.result;
+}
+
+int AMPI_Set_migratable(int is_migratable)
+{
+    ADAPTIVE_CALL_BEGIN(AMPI_Set_migratable).rank->load.is_pinned = !is_migratable;
+    return MPI_SUCCESS;
+}
+
+/* A rank that moves does not come back here, so the error is set beforehand too. */
+void ampi_migrate_(const MPI_Fint *hints, MPI_Fint *error)
+{
+    *error = MPI_SUCCESS;
+    *error = AMPI_Migrate(*hints);
+}
+
+void ampi_load_start_measure_(MPI_Fint *error)
+{
+    *error = AMPI_Load_start_measure();
+}
+
+void ampi_load_stop_measure_(MPI_Fint *error)
+{
+    *error = AMPI_Load_stop_measure();
+}
+
+void ampi_load_reset_measure_(MPI_Fint *error)
+{
+    *error = AMPI_Load_reset_measure();
+}
+
+void ampi_load_set_value_(const double *value, MPI_Fint *error)
+{
+    *error = AMPI_Load_set_value(*value);
+}
+
+void ampi_set_migratable_(const MPI_Fint *is_migratable, MPI_Fint *error)
+{
+    *error = AMPI_Set_migratable(*is_migratable);
+}

@@ -1,0 +1,53 @@
+# Included by the top Makefile.am.
+EXTRA_DIST += %D%/.clang-tidy $(shim_sources) $(vdso_sources)
+shim_sources = %D%/shim/card.c %D%/shim/stubs.S
+vdso_sources = %D%/shim/vdso.S %D%/shim/vdso.lds
+
+noinst_LTLIBRARIES += libbalance.la
+libbalance_la_SOURCES = \
+	%D%/balance/balance.c %D%/balance/balance.h %D%/balance/plan.c %D%/balance/plan.h \
+	%D%/balance/refine.c %D%/balance/regions.c
+libbalance_la_LIBADD = -lm
+
+if HAVE_MPI
+bin_PROGRAMS += lama-vrun
+dist_man_MANS += docs/man/lama-vrun.1
+
+if HAVE_VIRTUAL_RANKS
+lama_vrun_SOURCES = \
+	%D%/balancing.c %D%/checkpoint/catalogue.c %D%/checkpoint/catalogue.h \
+	%D%/checkpoint/checkpoint.h %D%/checkpoint/restart.c %D%/checkpoint/write.c %D%/crossing.S %D%/drain.c \
+	%D%/embedded.S %D%/executable.c %D%/executable.h %D%/gate.c %D%/gate.h %D%/host.c %D%/host.h \
+	%D%/interface.h %D%/loader.c %D%/main.c %D%/mapping.c %D%/mapping.h %D%/meeting.c \
+	%D%/meeting.h %D%/moving.c %D%/options.c %D%/options.h %D%/resident.c \
+	%D%/resident.h %D%/scheduler.c %D%/scheduler.h %D%/store/archive.c %D%/store/archive.h \
+	%D%/store/cpu.c %D%/store/files.c %D%/store/fingerprint.c %D%/store/fingerprint.h \
+	%D%/store/maps.c %D%/store/maps.h %D%/store/memory.c %D%/store/messages.c \
+	%D%/store/objects.c %D%/store/parts.h %D%/store/store.c %D%/store/store.h %D%/store/types.c \
+	%D%/system/children.c %D%/system/descriptors.c %D%/system/descriptors.h %D%/system/files.c \
+	%D%/system/signals.c %D%/system/signals.h %D%/system/slot.c %D%/system/slot.h \
+	%D%/system/syscalls.c %D%/system/syscalls.h %D%/system/waits.c
+lama_vrun_LDADD = $(libmpi_la_OBJECTS) $(libmpi_la_LIBADD) libbalance.la $(ZLIB_LIBS) -ldl
+# The host finds a shim's functions among its own, by name. So all of the library is linked.
+lama_vrun_DEPENDENCIES = libmpi.la libbalance.la
+lama_vrun_LDFLAGS = -pthread -export-dynamic -Wl,--version-script=$(srcdir)/comm/mpi/exports.map
+MOSTLYCLEANFILES += calls.inc vrun-shim.so vrun-vdso.so
+
+calls.inc: libmpi.la
+	$(AM_V_GEN)$(NM) --dynamic --defined-only .libs/libmpi.so | \
+		$(AWK) '$$2 == "T" { print "FUNCTION", $$3 } $$2 == "W" { print "PUBLIC_NAME", $$3 }' >$@
+
+# These two run inside the ranks, so they get none of the flags of the build.
+vrun-shim.so: $(shim_sources) %D%/interface.h comm/mpi/markers.h calls.inc
+	$(AM_V_GEN)$(CC) -std=c11 $(WARNING_CFLAGS) -O2 -s -shared -fPIC -fcf-protection=none -I. -I$(srcdir) \
+		-Wl,-soname,libmpi.so.12,-z,noseparate-code -o $@ $(srcdir)/%D%/shim/card.c $(srcdir)/%D%/shim/stubs.S
+
+vrun-vdso.so: $(vdso_sources) %D%/interface.h
+	$(AM_V_GEN)$(CC) -s -shared -nostdlib -I$(srcdir) -Wl,-soname,linux-vdso.so.1,--hash-style=both \
+		-Wl,-T,$(srcdir)/%D%/shim/vdso.lds -o $@ $(srcdir)/%D%/shim/vdso.S
+
+%D%/embedded.$(OBJEXT): vrun-shim.so vrun-vdso.so
+else
+lama_vrun_SOURCES = %D%/elsewhere.c
+endif
+endif

@@ -1,0 +1,26 @@
+/* Saving a job, and going on with it. catalogue.h describes the files. */
+#ifndef COMM_VRUN_CHECKPOINT_CHECKPOINT_H
+#define COMM_VRUN_CHECKPOINT_CHECKPOINT_H
+
+#include "comm/vrun/checkpoint/catalogue.h"
+
+/* A step of a meeting, to the folder that rank 0 wishes. All stewards get the same result. */
+bool checkpoint_write(struct error *error);
+
+struct restart {
+    int folder;
+    struct catalogue catalogue;
+};
+
+/* The steps of a restart. The first comes before the job has started, and sets the options that the
+ * checkpoint decides. */
+bool restart_open(struct restart *restart, struct error *error);
+
+/* Loads the ranks whose home this process is. */
+bool restart_load(const struct restart *restart, struct error *error);
+
+/* Once all have loaded: cuts back the files that the ranks were writing, as they will write the
+ * rest again. */
+bool restart_rewind_files(struct error *error);
+
+#endif

@@ -1,0 +1,84 @@
+/* The ranks go on serving their messages in AMPI_Migrate. Traffic has ended when all of them rest,
+ * and two counts in a row find the same number of packets sent and received (Mattern's four
+ * counters). */
+#include "comm/vrun/meeting.h"
+
+#include "comm/core/protocol.h"
+#include "comm/vrun/host.h"
+#include "comm/vrun/scheduler.h"
+
+struct count {
+    unsigned long long sent;
+    unsigned long long received;
+    unsigned long long busy_ranks;
+};
+
+static bool is_half_way(const struct request *request)
+{
+    return request->stage == STAGE_MOVING || request->stage == STAGE_DRAINING ||
+           (request->stage == STAGE_OFFERED && request->completion.holds > 1);
+}
+
+/* One that waits for a window's lock polls, and may do so until after the meeting. */
+static bool is_busy(const struct rank *rank)
+{
+    bool is_found = !list_is_empty(&rank->backlogged_peers) ||
+                    (!rank->is_parked && list_is_empty(&rank->busy_targets));
+
+    for (uint32_t index = 0; !is_found && table_get(&rank->requests, index); index++)
+        is_found = is_half_way(table_get(&rank->requests, index));
+    return is_found;
+}
+
+static struct count count_packets(void)
+{
+    struct count count = {this_host.packets_sent_by_gone, this_host.packets_received_by_gone, 0};
+
+    scheduler_yield(WAIT_NOT_AT_ALL);
+    FOR_EACH_RESIDENT(resident)
+    {
+        count.sent += resident->rank->packets_sent;
+        count.received += resident->rank->packets_received;
+        count.busy_ranks += is_busy(resident->rank);
+    }
+    PMPI_Allreduce(MPI_IN_PLACE, &count, sizeof count / sizeof count.sent, MPI_UNSIGNED_LONG_LONG,
+                   MPI_SUM, MPI_COMM_WORLD);
+    return count;
+}
+
+/* Its receiver will ask for fragments. */
+static void forget_place(struct message *message)
+{
+    message->offer.flags &= OFFER_HAS_PAYLOAD;
+    if (!message->offer.flags)
+        message->length = 0;
+}
+
+static void forget_places(struct rank *rank)
+{
+    LIST_FOR_EACH (node, &rank->matcher.messages_in_order)
+        forget_place(OWNER_OF(node, struct message, waiting.in_order));
+    for (uint32_t index = 0; index < rank->messages.size; index++)
+        if (table_get(&rank->messages, index))
+            forget_place(table_get(&rank->messages, index));
+
+    struct request *request;
+    for (uint32_t index = 0; (request = table_get(&rank->requests, index)); index++)
+        if (request->stage == STAGE_OFFERED)
+            memory_return(&request->send.lease);
+}
+
+void meeting_drain(void)
+{
+    struct count last = count_packets();
+
+    for (;;) {
+        struct count now = count_packets();
+
+        if (last.received == now.sent && last.busy_ranks + now.busy_ranks == 0)
+            break;
+        last = now;
+    }
+    FOR_EACH_RESIDENT(resident)
+    forget_places(resident->rank);
+}

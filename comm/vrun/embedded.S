@@ -1,0 +1,12 @@
+/* lama-vrun carries the shim and the vDSO, so it never meets those of another release by mistake. */
+        .macro  EMBED name, file
+        .globl  \name, \name\()_end
+\name:  .incbin "\file"
+\name\()_end:
+        .endm
+
+        .section .rodata
+        EMBED   embedded_shim, "vrun-shim.so"
+        EMBED   embedded_vdso, "vrun-vdso.so"
+
+        .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,92 @@
+/* The gate between a rank's program and its host. Each side has its own stack and its own libc, and
+ * so its own FS base, which points to libc's thread. On the program's side, the kernel turns every
+ * system call into a SIGSYS. */
+#ifndef COMM_VRUN_GATE_H
+#define COMM_VRUN_GATE_H
+
+#include "comm/vrun/interface.h"
+
+/* The offsets in the two structs, for crossing.S. */
+#define CROSSING_PROGRAM_STACK 0
+#define CROSSING_PROGRAM_THREAD 8
+#define CROSSING_HOST_STACK 16
+#define GATE_TRAPS 0
+#define GATE_HOST_THREAD 8
+#define GATE_CROSSING 16
+#define GATE_CALLEE 24
+#define GATE_FUNCTIONS 32
+
+#ifndef __ASSEMBLER__
+#include "comm/core/program.h"
+#include "common/error.h"
+
+#include <stdint.h>
+
+enum {
+    GATE_MOST_FUNCTIONS = 2048
+};
+
+/* Where one rank goes on, on either side. */
+struct crossing {
+    uintptr_t program_stack;
+    uintptr_t program_thread;
+    uintptr_t host_stack;
+};
+
+struct gate {
+    char traps;
+    uintptr_t host_thread;
+    struct crossing *crossing; /* of the running rank */
+    program_function *callee;
+    program_function *functions[GATE_MOST_FUNCTIONS];
+};
+
+extern struct gate gate;
+
+/* Rounding and exceptions, of SSE and of the x87. Each rank has its own. */
+struct float_control {
+    uint32_t sse;
+    uint16_t x87;
+};
+
+/* What a stack holds while another one is in use. */
+struct stopped {
+    struct float_control float_control;
+    uintptr_t registers[6];
+    void (*resume)(void);
+};
+
+/* Fails on a machine that cannot have virtual ranks. `greet` gets each shim's card. */
+bool gate_open(void (*greet)(struct card *card), struct error *error);
+
+/* In the child of a fork, which does not inherit it. */
+bool gate_start_trapping(void);
+
+/* Makes the numbers of that shim lead to our functions. All shims of a job are alike. */
+bool gate_learn_functions(const struct card *card, struct error *error);
+
+/* See struct hosting. */
+program_function *gate_bridge(program_function *function);
+
+/* Installs gate_catch() or gate_catch_fault(); or SIG_DFL or SIG_IGN. */
+void gate_handle_signal(int number, void (*handler)(int));
+
+struct float_control gate_read_float_control(void);
+
+/* The rest is in crossing.S. This stops the present stack, and goes on with another. */
+void gate_switch(struct stopped **from, struct stopped *to);
+
+/* Returns 0 to the program of the running rank, from the call in which it was stored. */
+void gate_resume(void);
+
+/* Signal handlers. They lead to those of signals.h. */
+void gate_catch(int number);
+void gate_catch_fault(int number);
+
+void gate_enter(void);
+void gate_call(void);
+void gate_end_signal(void);
+extern const char gate_end_signal_end[];
+#endif
+
+#endif

@@ -1,0 +1,101 @@
+#include "comm/vrun/host.h"
+
+#include "comm/mpi/objects.h"
+#include "comm/vrun/meeting.h"
+#include "comm/vrun/scheduler.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+struct host this_host;
+
+static void *allocate_in_rank(size_t size)
+{
+    return ((void *(*)(size_t))gate_bridge((program_function *)host_running()->card->allocate))(
+        size);
+}
+
+static bool deallocate_in_rank(void *address)
+{
+    const struct resident *resident = host_running();
+
+    return slot_holds(&resident->slot, (uintptr_t)address, 0) &&
+           ((bool (*)(void *))gate_bridge((program_function *)resident->card->deallocate))(address);
+}
+
+static void flush_rank(void)
+{
+    if (host_running()->card)
+        gate_bridge(host_running()->card->flush)();
+}
+
+void host_start(void)
+{
+    struct host *host = &this_host;
+
+    process_start(&this_process);
+    host->process = this_process.host.process;
+    host->process_count = this_process.host.process_count;
+    if (host->options.rank_count == 0)
+        host->options.rank_count = host->process_count;
+
+    unsigned rank_count = host->options.rank_count;
+    unsigned place_count = rank_count + host->process_count;
+    host->hosting = (struct hosting){
+        .rank_count = (int)rank_count,
+        .place_count = (int)place_count,
+        .homes = host_allocate(place_count, sizeof(unsigned)),
+        .ranks = host_allocate(place_count, sizeof(struct rank *)),
+        .wait = scheduler_wait,
+        .wake = scheduler_wake,
+        .bridge = gate_bridge,
+        .allocate = allocate_in_rank,
+        .deallocate = deallocate_in_rank,
+        .flush = flush_rank,
+        .charge = scheduler_charge,
+        .migrate = meeting_attend,
+    };
+    for (unsigned process = 0; process < host->process_count; process++)
+        host->hosting.homes[rank_count + process] = process;
+    list_init(&host->residents);
+
+    struct rank *steward = environment_create_rank(&this_process, (int)(rank_count + host->process),
+                                                   (int)rank_count, (int)host->process_count);
+    descriptors_init(&host->steward.descriptors);
+    steward->resident = &host->steward;
+    steward->stage = PROCESS_RUNNING;
+    host->steward.rank = host->hosting.ranks[steward->world_rank] = steward;
+    this_process.hosting = &host->hosting;
+    scheduler_start(&host->steward);
+}
+
+void *host_allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+
+    if (!memory)
+        host_fail("out of memory for %zu bytes", count * size);
+    return memory;
+}
+
+void host_say(const char *format, ...)
+{
+    char message[sizeof(struct error)];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "lama-vrun: %s\n", message);
+}
+
+bool host_agree(bool has_succeeded, struct error *error)
+{
+    unsigned first = has_succeeded ? this_host.process_count : this_host.process;
+
+    PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_UNSIGNED, MPI_MIN, MPI_COMM_WORLD);
+    if (first == this_host.process_count)
+        return true;
+    PMPI_Bcast(error, sizeof *error, MPI_BYTE, (int)first, MPI_COMM_WORLD);
+    return false;
+}

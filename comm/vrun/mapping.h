@@ -1,0 +1,8 @@
+/* Where the ranks start. */
+#ifndef COMM_VRUN_MAPPING_H
+#define COMM_VRUN_MAPPING_H
+
+/* A collective of the stewards. Sets the host's homes and speeds. */
+void mapping_choose_homes(void);
+
+#endif

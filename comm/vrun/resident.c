@@ -1,0 +1,126 @@
+#include "comm/vrun/resident.h"
+
+#include "comm/mpi/objects.h"
+#include "comm/vrun/host.h"
+#include "comm/vrun/scheduler.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Only the pages that are used take memory. */
+enum {
+    HOST_STACK_SIZE = 1 << 20
+};
+
+_Static_assert(sizeof(int) * WORLD_ATTRIBUTE_COUNT <= sizeof((struct card *)0)->world_attributes,
+               "the card has room");
+
+static uintptr_t top_of_host_stack(const struct resident *resident)
+{
+    return (uintptr_t)resident->host_stack + HOST_STACK_SIZE;
+}
+
+struct resident *resident_create(int world_rank)
+{
+    struct resident *resident = host_allocate(1, sizeof *resident);
+
+    resident->rank =
+        environment_create_rank(&this_process, world_rank, 0, this_host.hosting.rank_count);
+    resident->rank->resident = resident;
+    resident->host_stack = mmap(NULL, HOST_STACK_SIZE, PROT_READ | PROT_WRITE,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (resident->host_stack == MAP_FAILED || mprotect(resident->host_stack, 1, PROT_NONE) != 0)
+        host_fail("there is no stack for rank %d: %s", world_rank, slot_explain(errno));
+    resident->crossing.host_stack = top_of_host_stack(resident);
+    resident->float_control = gate_read_float_control();
+    list_init(&resident->turn);
+    slot_init(&resident->slot, world_rank);
+    descriptors_init(&resident->descriptors);
+    list_append(&this_host.residents, &resident->node);
+    this_host.hosting.ranks[world_rank] = resident->rank;
+    return resident;
+}
+
+/* A peer that has an offer may answer it at any time, and that needs its endpoint. */
+void resident_find_peers(struct resident *resident)
+{
+    for (int other = 0; other < resident->rank->world_size; other++) {
+        struct peer *peer = resident->rank->peers[other];
+
+        if (peer && peer->endpoint && peer->endpoint->process != this_host.hosting.homes[other])
+            peer->endpoint = NULL;
+        if (peer && peer->offers > 0)
+            peer_endpoint(peer);
+    }
+}
+
+void resident_release(struct resident *resident)
+{
+    resident->wish = NULL;
+    this_host.at_large++;
+    if (resident->stopped) {
+        rank_wake(resident->rank);
+        return;
+    }
+    resident->stopped = (struct stopped *)top_of_host_stack(resident) - 1;
+    *resident->stopped = (struct stopped){resident->float_control, .resume = gate_resume};
+    scheduler_wake(resident->rank);
+}
+
+void resident_destroy(struct resident *resident)
+{
+    this_host.packets_sent_by_gone += resident->rank->packets_sent;
+    this_host.packets_received_by_gone += resident->rank->packets_received;
+    list_remove(&resident->node);
+    list_remove(&resident->turn);
+    this_host.hosting.ranks[resident->rank->world_rank] = NULL;
+    recording_abandon(&resident->rank->recording);
+    environment_destroy_rank(resident->rank);
+    descriptors_clear(&resident->descriptors);
+    slot_clear(&resident->slot);
+    munmap(resident->host_stack, HOST_STACK_SIZE);
+    free(resident);
+}
+
+bool resident_adopt_card(struct resident *resident, struct card *card, struct error *error)
+{
+    resident->card = card;
+    resident->rank->world_attributes = card->world_attributes;
+    return gate_learn_functions(card, error);
+}
+
+void resident_greet(struct card *card)
+{
+    struct resident *resident = host_running();
+    struct error error;
+
+    memcpy(card->world_attributes, resident->rank->world_attributes,
+           WORLD_ATTRIBUTE_COUNT * sizeof(int));
+    if (!resident_adopt_card(resident, card, &error))
+        host_fail("%s", error.text);
+}
+
+bool resident_is_in_callback(const struct resident *resident)
+{
+    return resident->crossing.host_stack != top_of_host_stack(resident);
+}
+
+/* The others would wait for ever for one that leaves early. */
+void resident_end(int status)
+{
+    struct resident *resident = host_running();
+    enum process_stage stage = resident->rank->stage;
+
+    resident->card = NULL;
+    if (stage == PROCESS_RUNNING || (stage == PROCESS_NEW && status != 0))
+        process_abort(&this_process, status, "it ends with status %d before %s", status,
+                      stage == PROCESS_NEW ? "MPI_Init" : "MPI_Finalize");
+    resident->has_ended = true;
+    resident->signals.alarm_time = 0;
+    descriptors_clear(&resident->descriptors);
+    this_host.status = status > this_host.status ? status : this_host.status;
+    this_host.at_large--;
+    rank_wake(this_host.steward.rank);
+    scheduler_leave();
+}

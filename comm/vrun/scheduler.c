@@ -1,0 +1,139 @@
+#include "comm/vrun/scheduler.h"
+
+#include "comm/vrun/host.h"
+
+#include <stdlib.h>
+#include <x86intrin.h>
+
+/* A few microseconds. While ranks are ready, the links to other processes are polled so often. A
+ * shorter turn between two polls of a rank's is waiting, and no load. */
+#define SHORT_TICKS 16384
+
+static struct {
+    struct list ready;
+    struct list polling;
+    enum patience patience; /* the least of those that poll */
+    uint64_t turn_start;
+    uint64_t last_poll;
+    uint64_t first_tick;
+    long long first_time;
+} scheduler;
+
+static void make_running(struct resident *resident)
+{
+    struct rank *rank = resident->rank;
+
+    this_host.hosting.running = rank;
+    this_process.current_rank = rank->stage == PROCESS_RUNNING ? rank : NULL;
+    gate.crossing = &resident->crossing;
+}
+
+void scheduler_start(struct resident *caller)
+{
+    list_init(&scheduler.ready);
+    list_init(&scheduler.polling);
+    list_init(&caller->turn);
+    scheduler.patience = WAIT_FOR_LINKS;
+    scheduler.first_time = process_now();
+    scheduler.first_tick = scheduler.turn_start = __rdtsc();
+    make_running(caller);
+}
+
+double scheduler_seconds_per_tick(void)
+{
+    return (double)(process_now() - scheduler.first_time) / 1e9 /
+           (double)(__rdtsc() - scheduler.first_tick);
+}
+
+void scheduler_wake(struct rank *rank)
+{
+    rank->is_parked = false;
+    list_append(&scheduler.ready, &rank->resident->turn);
+}
+
+static void charge(struct rank *rank, uint64_t now)
+{
+    if (!rank->load.is_paused && now > scheduler.turn_start)
+        rank->load.ticks += now - scheduler.turn_start;
+    scheduler.turn_start = now;
+}
+
+void scheduler_charge(void)
+{
+    charge(this_host.hosting.running, __rdtsc());
+}
+
+static void serve_process(void)
+{
+    if (list_is_empty(&scheduler.ready))
+        progress_serve(&this_process, scheduler.patience);
+    else if (progress_poll(&this_process))
+        process_note_work(&this_process);
+    signals_spread();
+    while (!list_is_empty(&scheduler.polling))
+        list_append(&scheduler.ready, list_take_first(&scheduler.polling));
+    scheduler.patience = WAIT_FOR_LINKS;
+}
+
+static struct resident *choose_next(uint64_t now)
+{
+    struct link *self = this_process.links[LINK_SELF];
+
+    if (self && self->poll(self))
+        process_note_work(&this_process);
+    if (list_is_empty(&scheduler.ready) || now - scheduler.last_poll > SHORT_TICKS) {
+        do
+            serve_process();
+        while (list_is_empty(&scheduler.ready));
+        now = scheduler.last_poll = __rdtsc();
+    }
+    scheduler.turn_start = now;
+
+    struct resident *next = OWNER_OF(list_take_first(&scheduler.ready), struct resident, turn);
+    list_init(&next->turn);
+    return next;
+}
+
+static void end_turn(struct resident *resident, bool polls)
+{
+    uint64_t now = __rdtsc();
+
+    if (!polls || !resident->is_polling || now - scheduler.turn_start > SHORT_TICKS)
+        charge(resident->rank, now);
+    resident->is_polling = polls;
+
+    struct resident *next = choose_next(now);
+    if (next != resident) {
+        make_running(next);
+        gate_switch(&resident->stopped, next->stopped);
+    }
+}
+
+void scheduler_yield(enum patience patience)
+{
+    struct resident *resident = host_running();
+
+    if (patience == WAIT_FOR_LINKS) {
+        resident->rank->is_parked = true;
+    } else {
+        list_append(&scheduler.polling, &resident->turn);
+        scheduler.patience = patience < scheduler.patience ? patience : scheduler.patience;
+    }
+    end_turn(resident, patience != WAIT_FOR_LINKS);
+}
+
+void scheduler_wait(struct rank *rank, enum patience patience)
+{
+    if (progress_advance(rank))
+        process_note_work(&this_process);
+    else
+        scheduler_yield(progress_limit_patience(rank, patience));
+    if (rank->resident->signals.pending)
+        signals_deliver(rank->resident);
+}
+
+void scheduler_leave(void)
+{
+    end_turn(host_running(), false);
+    abort();
+}

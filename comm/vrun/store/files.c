@@ -1,0 +1,210 @@
+/* A rank's open files. They are opened again by their paths; one that has none any more, such as a
+ * scratch file, is held whole. */
+#include "comm/vrun/store/parts.h"
+
+#include "comm/vrun/host.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <linux/major.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+struct description {
+    char *path;
+    int flags;
+    off_t offset;
+    off_t size; /* -1 unless it is a plain file */
+    ino_t inode;
+    bool is_deleted;
+};
+
+static const char *find_obstacle(const struct open_file *file)
+{
+    struct stat status = {0};
+    struct statfs system = {0};
+
+    fstat(file->host_descriptor, &status);
+    fstatfs(file->host_descriptor, &system);
+    if (file->is_locked)
+        return "it has locked a file";
+    if (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC)
+        return "it has a file of /proc or /sys open";
+    if (S_ISCHR(status.st_mode)) /* /dev/null, /dev/urandom and their like are the same anywhere */
+        return major(status.st_rdev) == MEM_MAJOR ? NULL : "it has a device open";
+    return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? NULL
+                                                              : "it has a pipe or a socket open";
+}
+
+const char *descriptors_find_obstacle(const struct descriptors *descriptors)
+{
+    const char *obstacle = NULL;
+
+    for (int number = 0; number < descriptors->count && !obstacle; number++)
+        if (descriptors->table[number].file &&
+            descriptors->table[number].file->stream == STREAM_NONE)
+            obstacle = find_obstacle(descriptors->table[number].file);
+    return obstacle;
+}
+
+static bool is_written(const struct description *file)
+{
+    return file->size >= 0 && (file->flags & O_ACCMODE) != O_RDONLY;
+}
+
+/* What has been written must outlast this node, or be seen from the next: NFS sends it on at a
+ * close. */
+static struct description describe(struct archive *archive, int descriptor)
+{
+    char *path = host_allocate(PATH_MAX + 1, 1);
+    struct stat status = {0};
+
+    if (readlink(descriptor_link(descriptor).text, path, PATH_MAX) < 0 ||
+        fstat(descriptor, &status) != 0)
+        archive_fail(archive, "one of its files has no name: %s", strerror(errno));
+
+    struct description file = {
+        .path = path,
+        .flags = fcntl(descriptor, F_GETFL) & ~(O_TMPFILE & ~O_DIRECTORY),
+        .offset = lseek(descriptor, 0, SEEK_CUR),
+        .size = S_ISREG(status.st_mode) ? status.st_size : -1,
+        .inode = status.st_ino,
+        .is_deleted = S_ISREG(status.st_mode) && status.st_nlink == 0,
+    };
+    if (is_written(&file) && !file.is_deleted &&
+        (archive->is_move ? close(dup(descriptor)) : fdatasync(descriptor)) != 0)
+        archive_fail(archive, "it has written to %s: %s", text_quote(path).text, strerror(errno));
+    return file;
+}
+
+static void fail_for_file(struct archive *archive, const struct description *file,
+                          const char *cause)
+{
+    archive_fail(archive, "it has %s open: %s", text_quote(file->path ? file->path : "").text,
+                 cause);
+}
+
+static void archive_contents(struct archive *archive, const struct description *file,
+                             int descriptor)
+{
+    static char bytes[1 << 18];
+
+    for (off_t done = 0; done < file->size && !archive_has_failed(archive);
+         done += (off_t)sizeof bytes) {
+        size_t length =
+            (size_t)(file->size - done) < sizeof bytes ? (size_t)(file->size - done) : sizeof bytes;
+
+        errno = ENOSPC;
+        if (!archive->is_loading && pread(descriptor, bytes, length, done) != (ssize_t)length)
+            fail_for_file(archive, file, "it cannot be read");
+        archive_bytes(archive, bytes, length);
+        if (archive->is_loading && pwrite(descriptor, bytes, length, done) != (ssize_t)length)
+            fail_for_file(archive, file, strerror(errno));
+    }
+}
+
+/* In the folder that it was in, if that can be. */
+static int create_nameless(const struct description *file)
+{
+    char *folder = strndup(file->path, (size_t)(basename(file->path) - file->path));
+    int descriptor = folder && !text_after(file->path, "/memfd:")
+                         ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
+                         : -1;
+
+    free(folder);
+    return descriptor >= 0 ? descriptor : memfd_create("scratch", MFD_CLOEXEC);
+}
+
+static int reopen(struct archive *archive, const struct description *file)
+{
+    int flags = (file->flags & ~(O_NOFOLLOW | O_DIRECTORY)) | O_CLOEXEC;
+    int nameless = file->is_deleted ? create_nameless(file) : -1;
+    struct stat status = {0};
+
+    if (file->is_deleted)
+        archive_contents(archive, file, nameless);
+
+    int descriptor = open(file->is_deleted ? descriptor_link(nameless).text : file->path, flags);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        fail_for_file(archive, file, strerror(errno));
+    else if (archive->is_move && file->size >= 0 && !file->is_deleted &&
+             status.st_ino != file->inode)
+        fail_for_file(archive, file, "that is another file on this node");
+    else if (status.st_size < file->size)
+        fail_for_file(archive, file, "the file is shorter than it was");
+    lseek(descriptor, file->offset, SEEK_SET);
+    if (nameless >= 0)
+        close(nameless);
+    return descriptor;
+}
+
+/* Returns the size to which a restart must cut the file back, or -1. */
+static off_t archive_descriptor(struct archive *archive, int *descriptor)
+{
+    struct description file =
+        archive->is_loading ? (struct description){0} : describe(archive, *descriptor);
+
+    archive_text(archive, &file.path);
+    ARCHIVE_FIELD(archive, file.flags);
+    ARCHIVE_FIELD(archive, file.offset);
+    ARCHIVE_FIELD(archive, file.size);
+    ARCHIVE_FIELD(archive, file.inode);
+    ARCHIVE_FIELD(archive, file.is_deleted);
+    if (archive->is_loading) {
+        *descriptor = file.path && !archive_has_failed(archive) ? reopen(archive, &file) : -1;
+    } else if (file.is_deleted) {
+        int readable = open(descriptor_link(*descriptor).text, O_RDONLY | O_CLOEXEC);
+
+        archive_contents(archive, &file, readable);
+        close(readable);
+    }
+    free(file.path);
+    return is_written(&file) ? file.size : -1;
+}
+
+/* A rank moves only once the job's input has ended. */
+static void archive_file(struct archive *archive, struct open_file *file)
+{
+    enum stream stream =
+        archive->is_move && file->stream == STREAM_INPUT ? STREAM_EMPTY : file->stream;
+
+    ARCHIVE_FIELD(archive, stream);
+
+    off_t size = stream == STREAM_NONE ? archive_descriptor(archive, &file->host_descriptor) : -1;
+    if (archive->is_loading) {
+        file->stream = stream;
+        file->stored_size = size;
+        if (stream != STREAM_NONE)
+            file->host_descriptor = stream_descriptor(stream);
+    }
+}
+
+void archive_descriptors(struct archive *archive, struct descriptors *descriptors)
+{
+    int count = (int)archive_number(archive, (uint64_t)descriptors->count);
+
+    for (int number = 0; number < count; number++) {
+        struct descriptor entry =
+            archive->is_loading ? (struct descriptor){0} : descriptors->table[number];
+
+        if (archive_object(archive, &entry.file, sizeof *entry.file))
+            archive_file(archive, entry.file);
+        ARCHIVE_FIELD(archive, entry.closes_on_exec);
+        if (archive->is_loading && entry.file)
+            descriptors_set(descriptors, number, entry.file, entry.closes_on_exec);
+    }
+    if (archive_number(archive, descriptors->folder >= 0))
+        archive_descriptor(archive, &descriptors->folder);
+    ARCHIVE_FIELD(archive, descriptors->umask);
+    ARCHIVE_FIELD(archive, descriptors->input_read);
+    if (archive->is_loading)
+        descriptors->input_to_skip = descriptors->input_read;
+}

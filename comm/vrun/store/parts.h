@@ -1,0 +1,27 @@
+/* The parts of a rank's record. With store.c, their order of fields is the format. */
+#ifndef COMM_VRUN_STORE_PARTS_H
+#define COMM_VRUN_STORE_PARTS_H
+
+#include "comm/core/protocol.h"
+#include "comm/vrun/store/store.h"
+
+/* cpu.c, memory.c and files.c. Loading fails if this machine differs in what the rank needs. */
+void archive_cpu(struct archive *archive);
+void archive_memory(struct archive *archive, struct slot *slot, const struct maps *maps);
+void archive_descriptors(struct archive *archive, struct descriptors *descriptors);
+
+/* As store_find_obstacle(). */
+const char *descriptors_find_obstacle(const struct descriptors *descriptors);
+
+/* objects.c, types.c and messages.c. Each needs those before it. */
+void archive_objects(struct archive *archive);
+void archive_types(struct archive *archive);
+void archive_messages(struct archive *archive);
+
+/* Loading these two takes a reference. A type may be NULL. */
+void archive_communicator(struct archive *archive, struct communicator **place);
+void archive_type(struct archive *archive, struct datatype **place);
+
+void archive_attributes(struct archive *archive, struct attribute **attributes);
+
+#endif

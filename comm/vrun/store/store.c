@@ -1,0 +1,146 @@
+#include "comm/vrun/store/parts.h"
+
+#include "comm/vrun/host.h"
+
+#include <time.h>
+
+static bool has_objects(const struct table *table)
+{
+    return table->free_count < table->size;
+}
+
+const char *store_find_obstacle(const struct resident *resident)
+{
+    if (has_objects(&resident->rank->windows))
+        return "it has an MPI window";
+    if (!list_is_empty(&resident->rank->schedules))
+        return "it is in a collective that not all have started";
+    if (resident_is_in_callback(resident))
+        return "it is in a handler or a callback";
+    if (resident->child_count > 0)
+        return "it has a child process";
+    return descriptors_find_obstacle(&resident->descriptors);
+}
+
+static void archive_context(struct archive *archive, struct resident *resident)
+{
+    struct card *card = resident->card;
+    struct error error;
+
+    ARCHIVE_FIELD(archive, resident->crossing.program_stack);
+    ARCHIVE_FIELD(archive, resident->crossing.program_thread);
+    ARCHIVE_FIELD(archive, resident->float_control.sse);
+    ARCHIVE_FIELD(archive, resident->float_control.x87);
+    ARCHIVE_FIELD(archive, card);
+    if (archive->is_loading && !archive_has_failed(archive) &&
+        !resident_adopt_card(resident, card, &error))
+        archive_fail(archive, "%s", error.text);
+}
+
+static void archive_signals(struct archive *archive, struct signals *signals)
+{
+    long long now = process_now();
+    long long alarm_left =
+        signals->alarm_time > now ? signals->alarm_time - now : signals->alarm_time != 0;
+
+    archive_bytes(archive, signals->actions, sizeof signals->actions);
+    ARCHIVE_FIELD(archive, signals->blocked);
+    ARCHIVE_FIELD(archive, signals->pending);
+    ARCHIVE_FIELD(archive, signals->alarm_period);
+    ARCHIVE_FIELD(archive, alarm_left);
+    if (archive->is_loading) {
+        signals->alarm_time = alarm_left ? now + alarm_left : 0;
+        signals_take_up(signals);
+    }
+}
+
+static long long read_calendar(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* MPI_Wtime counts the time of a move, by the nodes' calendars, but not that between two jobs. */
+static void archive_clock(struct archive *archive, struct rank *rank)
+{
+    long long time = process_now() + rank->clock_offset;
+    long long date = read_calendar();
+
+    ARCHIVE_FIELD(archive, time);
+    ARCHIVE_FIELD(archive, date);
+    if (archive->is_loading) {
+        long long on_the_way = archive->is_move ? read_calendar() - date : 0;
+
+        rank->clock_offset = time + (on_the_way > 0 ? on_the_way : 0) - process_now();
+    }
+}
+
+/* The job that ends decides whether there is a recording. It has the traffic from the first on. */
+static void archive_recording(struct archive *archive, struct rank *rank)
+{
+    double start = rank->recording.is_on ? rank->recording.start
+                                         : (double)(process_now() + rank->clock_offset) / 1e9;
+    struct error error;
+
+    archive_bytes(archive, &start, sizeof start);
+    if (!archive->is_loading)
+        return;
+    descriptors_apply(&this_host.steward.descriptors);
+    this_process.current_rank = rank;
+    if (!recording_start(&rank->recording, &error))
+        archive_fail(archive, "%s", error.text);
+    this_process.current_rank = this_host.steward.rank;
+    rank->recording.start = start;
+}
+
+static void archive_load(struct archive *archive, struct load *load)
+{
+    archive_bytes(archive, &load->given, sizeof load->given);
+    ARCHIVE_FIELD(archive, load->is_given);
+    ARCHIVE_FIELD(archive, load->is_paused);
+    ARCHIVE_FIELD(archive, load->is_pinned);
+}
+
+/* First comes all that a machine may turn away. MPI's objects could not be freed half loaded. */
+static bool archive_resident(struct archive *archive, struct resident *resident,
+                             const struct maps *maps)
+{
+    struct rank *rank = archive->rank = resident->rank;
+
+    archive_begin(archive);
+    archive_clock(archive, rank);
+    archive_cpu(archive);
+    archive_memory(archive, &resident->slot, maps);
+    archive_descriptors(archive, &resident->descriptors);
+    archive_context(archive, resident);
+    archive_recording(archive, rank);
+    if (!archive_has_failed(archive)) {
+        archive->must_not_fail = archive->is_loading;
+        archive_signals(archive, &resident->signals);
+        archive_load(archive, &rank->load);
+        ARCHIVE_FIELD(archive, rank->thread_level);
+        archive_objects(archive);
+        archive_types(archive);
+        archive_messages(archive);
+    }
+    return archive_end(archive);
+}
+
+bool store_save(struct archive *archive, struct resident *resident, const struct maps *maps)
+{
+    return archive_resident(archive, resident, maps);
+}
+
+bool store_load(struct archive *archive, int world_rank)
+{
+    struct resident *resident = resident_create(world_rank);
+
+    resident->rank->stage = PROCESS_RUNNING;
+    archive->is_loading = true;
+    if (archive_resident(archive, resident, NULL))
+        return true;
+    resident_destroy(resident);
+    return false;
+}

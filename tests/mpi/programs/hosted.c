@@ -1,0 +1,197 @@
+/* Single situations for lama-vrun, whose outcome the test reads. */
+#include "meeting.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+/* Prints each rank's task, as "0 0 1 1". The environment moves with a rank, so /proc must tell. */
+static void where(void)
+{
+    int *tasks = (int *)(void *)allocate((size_t)size * sizeof(int));
+    FILE *variables = fopen("/proc/self/environ", "r");
+    char *variable = NULL;
+    size_t room = 0;
+    int task = 0;
+
+    CHECK(variables != NULL);
+    while (getdelim(&variable, &room, '\0', variables) > 0)
+        if (strncmp(variable, "SLURM_PROCID=", 13) == 0)
+            task = (int)strtol(variable + 13, NULL, 10);
+    fclose(variables);
+    MPI_Gather(&task, 1, MPI_INT, tasks, 1, MPI_INT, 0, WORLD);
+    for (int other = 0; rank == 0 && other < size; other++)
+        printf("%d%c", tasks[other], other + 1 < size ? ' ' : '\n');
+    free(tasks);
+    free(variable);
+}
+
+static void balance(void)
+{
+    CHECK(migrate_with("ampi_load_balance", "sync") == MPI_SUCCESS);
+    where();
+}
+
+static void compute(double seconds)
+{
+    for (double end = MPI_Wtime() + seconds; MPI_Wtime() < end;)
+        continue;
+}
+
+static void given_load(void)
+{
+    AMPI_Load_set_value(rank < size / 2);
+    balance();
+}
+
+static void measured_load(void)
+{
+    AMPI_Load_reset_measure();
+    compute(rank < size / 2 ? 0.2 : 0);
+    balance();
+}
+
+/* Only the second half counts, though the first runs longer. */
+static void paused_load(void)
+{
+    AMPI_Load_reset_measure();
+    AMPI_Load_stop_measure();
+    compute(rank < size / 2 ? 0.3 : 0);
+    AMPI_Load_start_measure();
+    compute(rank < size / 2 ? 0 : 0.2);
+    balance();
+}
+
+static void pairs_talk(void)
+{
+    static char bytes[100000];
+
+    MPI_Sendrecv_replace(bytes, sizeof bytes, MPI_BYTE, (rank + size / 2) % size, 0, (rank + size / 2) % size, 0, WORLD, MPI_STATUS_IGNORE);
+    AMPI_Load_set_value(1);
+    balance();
+}
+
+/* Each of the first four ranks has its own reason. */
+static void hold_on(void)
+{
+    int ends[2];
+
+    AMPI_Set_migratable(rank != 0);
+    CHECK(rank != 1 || pipe(ends) == 0);
+    CHECK(rank != 2 || mmap(NULL, 1, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    CHECK(rank != 3 || lockf(open("locked", O_RDWR | O_CREAT, 0600), F_LOCK, 0) == 0);
+    balance();
+}
+
+static void window(void)
+{
+    MPI_Win shared;
+    int got = -1;
+
+    MPI_Win_create(&got, sizeof got, 1, MPI_INFO_NULL, WORLD, &shared);
+    MPI_Win_fence(0, shared);
+    MPI_Put(&rank, 1, MPI_INT, next, 0, 1, MPI_INT, shared);
+    balance();
+    MPI_Win_fence(0, shared);
+    CHECK(got == previous);
+    MPI_Win_free(&shared);
+    balance();
+}
+
+static void save(void)
+{
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+
+    int result = migrate_with("ampi_checkpoint", getenv("TO") ? getenv("TO") : "to_file=saved");
+    if (rank == 0)
+        puts(result == MPI_SUCCESS ? "saved" : class_of(result) == MPI_ERR_IO ? "not saved" : "refused");
+}
+
+static void save_with_a_pipe(void)
+{
+    int ends[2];
+
+    CHECK(rank != 1 || pipe(ends) == 0);
+    save();
+}
+
+/* Each round has a megabyte more than the last, and a line of input. */
+static void rounds(void)
+{
+    FILE *log = rank == 0 ? fopen("rounds.log", "w") : NULL;
+    unsigned char *blocks[12];
+    char line[16];
+
+    for (unsigned round = 0; round < COUNT_OF(blocks); round++) {
+        fill(blocks[round] = allocate(1 << 20), 1 << 20, round + (unsigned)rank);
+        if (log)
+            fprintf(log, "%u:%s ", round, scanf("%15s", line) == 1 ? line : "");
+        save();
+    }
+    for (unsigned round = 0; round < COUNT_OF(blocks); round++) {
+        CHECK(holds(blocks[round], 1 << 20, round + (unsigned)rank));
+        free(blocks[round]);
+    }
+    CHECK(!log || fclose(log) == 0);
+}
+
+static void disagree(void)
+{
+    migrate_with("ampi_load_balance", rank == 1 ? "false" : "sync");
+}
+
+static void in_memory(void)
+{
+    migrate_with("ampi_checkpoint", "in_memory");
+}
+
+static int descend(int depth) /* NOLINT(misc-no-recursion): it is to fill the stack */
+{
+    volatile char frame[1024] = {1};
+
+    return depth == 0 ? 0 : descend(depth - 1) + frame[0];
+}
+
+static void two_megabytes_of_stack(void)
+{
+    CHECK(rank != 2 || descend(2048) == 2048);
+}
+
+static void *do_nothing(void *argument)
+{
+    return argument;
+}
+
+static void thread(void)
+{
+    pthread_t other;
+
+    CHECK(rank != 1 || pthread_create(&other, NULL, do_nothing, NULL) == 0);
+}
+
+static void crash(void)
+{
+    char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (rank == 2)
+        *(volatile char *)page = 1;
+}
+
+static void leave(void)
+{
+    if (rank == 2)
+        exit(7);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(where), CASE(balance), CASE(given_load), CASE(measured_load), CASE(paused_load), CASE(pairs_talk), CASE(hold_on), CASE(window),
+        CASE(save), CASE(save_with_a_pipe), CASE(rounds), CASE(disagree), CASE(in_memory), CASE(two_megabytes_of_stack), CASE(thread), CASE(crash), CASE(leave),
+    };
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

@@ -1,0 +1,156 @@
+# Many ranks in a process: what runs, what is refused, and how they move.
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
+    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects hosted
+}
+
+# homes PROCESSES VRUN-ARGUMENT...: the ranks' processes, each time that the program tells them.
+homes() {
+    vrun "-n$1" lama-vrun "${@:2}" | grep '^[0-9]'
+}
+
+@test "the library's test programs pass, in one process, in several, and on two nodes" {
+    for program in messages types errors collectives reductions communicators windows; do
+        passes $program -n1 lama-vrun --ranks 4
+        passes $program -N1 -n2 lama-vrun --ranks 5 --mapping round-robin
+        passes $program -N2 -n3 --mpi=pmix lama-vrun --ranks 6
+    done
+}
+
+@test "a sum has the same bits as without lama-vrun, wherever the ranks are" {
+    local expected
+    expected=$(mpi -N1 -n4 reductions rounding_is_the_same_everywhere)
+    contains "$expected" digest
+    equal "$(vrun -N2 -n3 lama-vrun --ranks 4 reductions rounding_is_the_same_everywhere)" "$expected"
+}
+
+@test "the ranks start in blocks, in turns, or by the processes' speeds" {
+    equal "$(homes 3 --ranks 7 hosted where)" '0 0 0 1 1 2 2'
+    equal "$(homes 3 --ranks 7 --mapping round-robin hosted where)" '0 1 2 0 1 2 0'
+    equal "$(homes 3 hosted where)" '0 1 2'
+    equal "$(homes 3 --ranks 2 hosted where)" '0 1'
+    # Both share a CPU, of which the kernel gives process 1 a seventieth.
+    # shellcheck disable=SC2016 # the task expands it
+    run -0 vrun -N1 -n2 sh -c 'exec taskset -c 0 nice -n $((19 * SLURM_PROCID)) lama-vrun --ranks 20 --mapping proportional hosted where'
+    [[ ${lines[0]} == '0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 '* ]]
+}
+
+@test "a thousand ranks run in a process" {
+    equal "$(homes 1 --ranks 1000 hosted where | wc -w)" 1000
+}
+
+@test "ranks move within a node and between nodes, with all that is theirs" {
+    for program in own_state moved_objects; do
+        passes $program -N1 -n2 lama-vrun --ranks 5 --balancer rotate </dev/null
+        passes $program -N2 -n3 lama-vrun --ranks 4 --balancer rotate </dev/null
+    done
+    passes moved_objects RENDEZVOUS=get CREDITS=10k -N2 -n2 lama-vrun --ranks 3 --balancer rotate </dev/null
+}
+
+@test "the balancers spread the load that is given, measured, or measured with a pause" {
+    equal "$(homes 2 --ranks 8 hosted given_load given_load)" '0 0 1 1 1 1 1 1'
+    equal "$(homes 2 --ranks 8 --balancer greedy hosted given_load)" '0 1 0 1 1 1 1 1'
+    equal "$(homes 2 --ranks 8 --balancer none hosted given_load)" '0 0 0 0 1 1 1 1'
+    [[ $(homes 2 --ranks 4 hosted measured_load) == @('0 1'|'1 0')' 1 1' ]]
+    [[ $(homes 2 --ranks 4 hosted paused_load) == '0 0 '@('0 1'|'1 0') ]]
+    run -0 vrun -n2 lama-vrun --ranks 8 --report hosted given_load
+    contains "$output" 'process 1 starts with 4 ranks' '2 ranks moved in' 'had 2.00 times its share, and has 1.00'
+}
+
+@test "the traffic balancer brings together the ranks that talk" {
+    equal "$(homes 2 --ranks 8 hosted pairs_talk)" '0 0 0 0 1 1 1 1'
+    [[ $(homes 2 --ranks 8 --balancer traffic hosted pairs_talk) =~ ^(([01] ){3}[01])\ (.*)$ ]]
+    equal "${BASH_REMATCH[3]}" "${BASH_REMATCH[1]}"
+    equal "$(tr -cd 1 <<<"${BASH_REMATCH[0]}")" 1111
+}
+
+@test "a rank that holds something immovable stays, and the reason is given" {
+    run -0 vrun -n2 lama-vrun --ranks 10 --balancer rotate hosted hold_on
+    contains "$output" '0 0 0 0 1 0 0 0 0 0' 'rank 1 cannot move while it has a pipe or a socket open' \
+        'rank 2 cannot move to process 1, and stays in 0 from now on: it has a shared mapping' \
+        'rank 3 cannot move while it has locked a file'
+    for nodes in 1 2; do
+        run -0 vrun -N$nodes -n2 lama-vrun --ranks 4 --balancer rotate hosted window
+        contains "$output" $'0 0 1 1\n1 1 0 0' 'cannot move while it has an MPI window'
+    done
+    run -0 mpi -n2 lama-vrun --ranks 4 --balancer rotate --report hosted balance <<<unread
+    contains "$output" '0 1 0 0' 'rank 0 cannot move while it has input to come'
+}
+
+@test "a process on a CPU with other features turns a rank away" {
+    # shellcheck disable=SC2016 # the task expands it
+    run -0 vrun -n2 sh -c '[ $SLURM_PROCID = 0 ] || export GLIBC_TUNABLES=glibc.cpu.hwcaps=-SSE4_2
+        exec lama-vrun --ranks 2 --balancer rotate hosted balance balance'
+    contains "$output" '0 1' 'it started on a CPU with SSE4_2, and this one lacks it' 'without SSE4_2, and this one has it'
+}
+
+@test "the traffic of ranks that move is recorded as that of ranks that do not" {
+    as_user LAMA_RECORD=moved.csv srun --mpi=pmi2 -n2 lama-vrun --ranks 4 --balancer rotate hosted pairs_talk </dev/null
+    as_user LAMA_RECORD=plain.csv srun --mpi=pmi2 -N1 -n4 hosted pairs_talk
+    contains "$(<"$FILES/home/moved.csv")" 0,2,100000,1
+    diff <(tail -n +2 "$FILES/home/moved.csv") <(tail -n +2 "$FILES/home/plain.csv")
+}
+
+@test "a stack overflow is reported with its rank, and --stack-size is the cure" {
+    run ! vrun -n2 lama-vrun --ranks 4 --stack-size 1M hosted two_megabytes_of_stack
+    contains "$output" 'rank 2: stack overflow: it needs more than 1024k. Raise --stack-size'
+    run -0 vrun -n2 lama-vrun --ranks 4 --stack-size 3M hosted two_megabytes_of_stack
+}
+
+@test "a crash, an early exit, a thread or a wrong AMPI_Migrate ends the job with the cause" {
+    run -139 as_user lama-vrun --ranks 4 hosted crash
+    contains "$output" 'rank 2: Segmentation fault'
+    run -7 as_user lama-vrun --ranks 4 hosted leave
+    contains "$output" 'rank 2: it ends with status 7 before MPI_Finalize'
+    run ! vrun -n2 lama-vrun --ranks 4 hosted thread
+    contains "$output" 'rank 1: it starts a thread, and a virtual rank can have none'
+    run ! vrun -n2 lama-vrun --ranks 4 hosted disagree
+    contains "$output" 'all ranks must call AMPI_Migrate, with the same keys'
+    run ! vrun -n2 lama-vrun --ranks 4 hosted in_memory
+    contains "$output" 'there are no in_memory checkpoints'
+}
+
+@test "without lama-vrun, balancing does nothing and a checkpoint is refused" {
+    equal "$(mpi -n2 hosted given_load save | grep -v passed)" $'0 1\nrefused'
+}
+
+# refused STATUS MESSAGE ARGUMENT...
+refused() {
+    run "-$1" as_user lama-vrun "${@:3}"
+    contains "$output" "$2"
+}
+
+@test "a wrong command line is refused" {
+    refused 2 'the program is missing' --ranks 3
+    refused 2 '--ranks=0: give a number from 1' --ranks 0 hosted
+    refused 2 'give one of block, round-robin, proportional' --mapping cyclic hosted
+    refused 2 'give one of refine, greedy, traffic' --balancer best hosted
+    refused 2 'give a size from 64k up' --stack-size 8MB hosted
+    refused 2 '--colour is no option' --colour hosted
+    refused 1 'a stack can have' --ranks 100000 --stack-size 1G hosted
+}
+
+@test "a program that cannot be a virtual rank is refused" {
+    need mpicc.openmpi
+    cd "$FILES/home"
+    echo 'int main(void) { return 0; }' >empty.c
+    cc -no-pie empty.c -o fixed
+    cc -static-pie empty.c -o static
+    mpicc.openmpi -Wl,--no-as-needed empty.c -o for-open-mpi
+    cc empty.c -o for-arm
+    printf '\267' | dd of=for-arm bs=1 seek=18 conv=notrunc status=none
+    refused 1 'cannot run nothing: No such file' nothing
+    refused 1 'is not position-independent' ./fixed
+    refused 1 'is linked statically' ./static
+    refused 1 'is for another architecture' ./for-arm
+    refused 1 'is built for Open MPI' ./for-open-mpi
+    refused 1 'is no compiled program' where
+}
+
+@test "a kernel without syscall user dispatch is refused" {
+    need strace
+    run -1 as_user strace -o /dev/null -e inject=prctl:error=EINVAL lama-vrun hosted
+    contains "$output" 'virtual ranks need Linux 5.11 or later'
+}
