@@ -45,8 +45,7 @@ static struct balance_rank *gather_ranks(void)
     struct balance_rank *ranks = host_allocate(count, sizeof *ranks);
     double work_a_tick = scheduler_seconds_per_tick() * this_host.speeds[this_host.process];
 
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         struct load *load = &resident->rank->load;
         struct balance_rank *rank = &ranks[resident->rank->world_rank];
 
@@ -92,8 +91,8 @@ static void gather_edges(struct balance *balance)
     int *starts = counts + this_host.process_count;
     MPI_Datatype type;
 
-    FOR_EACH_RESIDENT(resident)
-    add_own_edges(balance, resident->rank);
+    FOR_EACH_RESIDENT (resident)
+        add_own_edges(balance, resident->rank);
 
     struct balance_edge *own = balance->edges;
     int own_count = (int)balance->edge_count;

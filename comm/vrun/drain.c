@@ -35,8 +35,7 @@ static struct count count_packets(void)
     struct count count = {this_host.packets_sent_by_gone, this_host.packets_received_by_gone, 0};
 
     scheduler_yield(WAIT_NOT_AT_ALL);
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         count.sent += resident->rank->packets_sent;
         count.received += resident->rank->packets_received;
         count.busy_ranks += is_busy(resident->rank);
@@ -79,6 +78,6 @@ void meeting_drain(void)
             break;
         last = now;
     }
-    FOR_EACH_RESIDENT(resident)
-    forget_places(resident->rank);
+    FOR_EACH_RESIDENT (resident)
+        forget_places(resident->rank);
 }

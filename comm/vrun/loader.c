@@ -119,7 +119,8 @@ static bool fill_stack(struct resident *resident, const struct executable *execu
 {
     char *const prefix[] = {executable->interpreter_path, "--argv0", command[0], executable->path,
                             NULL};
-    uintptr_t top = resident->slot.stack.end;
+    /* Like the kernel, this leaves zeros at the top: glibc 2.36 reads GLIBC_TUNABLES up to them. */
+    uintptr_t top = resident->slot.stack.end - sizeof top;
     size_t bytes = 0;
     size_t argument_count = count_texts(prefix, &bytes) + count_texts(command + 1, &bytes);
     size_t most_words = argument_count + count_texts(environ, &bytes) + 3 + 2 * MOST_AUXILIARY;

@@ -43,8 +43,7 @@ static struct agenda gather_agenda(void)
 
     while (this_host.at_large > 0)
         progress_wait(this_host.steward.rank, WAIT_FOR_LINKS);
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         const struct wish *wish = resident->wish;
 
         agenda.has_ended |= !wish;
@@ -88,10 +87,10 @@ void meeting_hold_all(void)
         has_checkpoint_failed = agenda.checkpoints && !write_checkpoint();
         if (agenda.balances && !has_checkpoint_failed)
             meeting_balance();
-        FOR_EACH_RESIDENT(resident)
-        resident_find_peers(resident);
+        FOR_EACH_RESIDENT (resident)
+            resident_find_peers(resident);
         PMPI_Barrier(MPI_COMM_WORLD);
-        FOR_EACH_RESIDENT(resident)
-        resident_release(resident);
+        FOR_EACH_RESIDENT (resident)
+            resident_release(resident);
     }
 }

@@ -78,6 +78,9 @@ unsigned meeting_move(const unsigned *wanted_homes)
     if (memcmp(wanted_homes, hosting->homes, count * sizeof *wanted_homes) == 0)
         return 0;
 
+    /* Otherwise a rank's next line could overtake its last. */
+    descriptors_await_output();
+
     bool *has_moved = host_allocate(count, sizeof *has_moved);
     maps_read(&maps);
     for (int rank = 0; rank < hosting->rank_count; rank++) {

@@ -61,13 +61,17 @@ spoil() {
     done
 }
 
-@test "a full disk fails the checkpoint, and leaves the last one whole" {
-    as_root sh -c 'mkdir small && mount -t tmpfs -o size=30m,mode=777 none small'
-    run -0 as_user TO=to_file=small srun --mpi=pmi2 -n2 lama-vrun --ranks 3 hosted rounds </dev/null
+@test "a full disk, or one that is not shared, fails the checkpoint, and leaves the last one whole" {
+    local on_node=(as_root nsenter --target "$(slurmd_of n1)" --mount) small=/run/sandbox/home/small
+    mkdir -m 777 small
+    "${on_node[@]}" mount -t tmpfs -o size=30m,mode=777 none $small
+    run -0 as_user TO=to_file=small srun --mpi=pmi2 -w n1 -N1 -n2 lama-vrun --ranks 3 hosted rounds </dev/null
     contains "$output" $'saved\nsaved' 'not saved' 'no checkpoint: ' 'No space left on device' 'passed rounds'
-    equal "$(find "$FILES/home/small" -type f | wc -l)" 3
-    as_root mount -o remount,size=100m small
-    run -0 vrun -n3 lama-vrun --restart small hosted
+    equal "$("${on_node[@]}" find $small -type f | wc -l)" 3
+    run -0 as_user TO=to_file=small srun --mpi=pmi2 -N2 -n2 lama-vrun hosted save </dev/null
+    contains "$output" 'All nodes must share it' 'not saved'
+    "${on_node[@]}" mount -o remount,size=100m $small
+    run -0 vrun -w n1 -N1 -n3 lama-vrun --restart small hosted
     contains "$output" 'passed rounds'
     lacks "$output" 'not saved'
 }

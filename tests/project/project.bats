@@ -86,6 +86,8 @@ machine_state() {
         # shellcheck disable=SC2046 # a word for each option
         contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama.1")" $(lama $command --help | grep -o '^  --[a-z]*')
     done
+    # shellcheck disable=SC2046 # likewise
+    contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama-vrun.1")" $("$BUILD/lama-vrun" --help | grep -o '^  --[a-z-]*')
     for option in $(lama plan --help | sed -n '/^The request/,$s/^  --\([a-z]*\).*/\1/p'); do
         contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/spank_lama.8")" "--lama-$option"
         contains "$(<"$ROOT/docs/guide.md")" "--lama-$option"

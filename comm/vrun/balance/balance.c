@@ -72,8 +72,8 @@ static double measure_cut(const struct plan *plan)
 static bool weigh_traffic(struct plan *plan)
 {
     struct plan regions;
-    bool has_memory = plan_init(&regions, plan->balance) && plan_grow_regions(&regions) &&
-                      even_out(&regions, plan_refine);
+    bool has_memory =
+        plan_init(&regions, plan->balance) && plan_grow_regions(&regions) && plan_refine(&regions);
 
     if (has_memory && measure_cut(&regions) < WORTHWHILE_CUT * measure_cut(plan) &&
         plan_longest_time(&regions) <= TOLERANCE * TOLERANCE * plan_longest_time(plan))

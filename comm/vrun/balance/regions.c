@@ -1,5 +1,5 @@
-/* Fills one process after another with its share of the work. Each starts from a rank that it has
- * now, and then takes the one that has the most traffic with those that it has taken. */
+/* Fills one process after another with its share of the work. Each starts beside the last region,
+ * so that no gaps are left, and then takes the rank that has the most traffic with its own. */
 #include "comm/vrun/balance/plan.h"
 
 #include <stdlib.h>
@@ -75,17 +75,33 @@ static unsigned find_next(struct growth *growth)
                : best;
 }
 
+/* Clears the last region's frontier, and picks from it: if it can, a rank that need not move. */
+static unsigned take_seed(struct growth *growth, unsigned process)
+{
+    unsigned seed = NOWHERE;
+
+    while (growth->frontier_size > 0) {
+        unsigned rank = growth->frontier[--growth->frontier_size];
+
+        growth->pulls[rank] = 0;
+        if (seed == NOWHERE || growth->plan->balance->ranks[rank].home == process)
+            seed = rank;
+    }
+    return seed;
+}
+
 /* Returns the weight that the process has afterwards. */
 static double fill(struct growth *growth, unsigned process, double share)
 {
     const struct plan *plan = growth->plan;
-    unsigned next = NOWHERE;
+    unsigned next = take_seed(growth, process);
     double weight = 0;
 
-    for (unsigned rank = plan->balance->rank_count; rank-- > 0;) {
+    for (unsigned rank = 0; rank < plan->balance->rank_count; rank++) {
         if (plan->homes[rank] == process)
             weight += take(growth, rank, process);
-        else if (plan->homes[rank] == NOWHERE && plan->balance->ranks[rank].home == process)
+        else if (next == NOWHERE && plan->homes[rank] == NOWHERE &&
+                 plan->balance->ranks[rank].home == process)
             next = rank;
     }
     if (next == NOWHERE || growth->frontier_size > 0)
@@ -94,8 +110,6 @@ static double fill(struct growth *growth, unsigned process, double share)
            (weight + weigh(plan, next) / 2 <= share || process + 1 == plan->balance->process_count);
          next = find_next(growth))
         weight += take(growth, next, process);
-    while (growth->frontier_size > 0)
-        growth->pulls[growth->frontier[--growth->frontier_size]] = 0;
     return weight;
 }
 

@@ -96,15 +96,14 @@ bool restart_load(const struct restart *restart, struct error *error)
     for (int rank = 0; rank < this_host.hosting.rank_count; rank++)
         if (this_host.hosting.homes[rank] == this_host.process && !load_rank(restart, rank, error))
             return name_folder(error);
-    FOR_EACH_RESIDENT(resident)
-    resident_find_peers(resident);
+    FOR_EACH_RESIDENT (resident)
+        resident_find_peers(resident);
     return true;
 }
 
 bool restart_rewind_files(struct error *error)
 {
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         for (int number = 0; number < resident->descriptors.count; number++) {
             const struct open_file *file = descriptors_find(&resident->descriptors, number);
 

@@ -37,8 +37,7 @@ static bool refuse_folder(const char *path, struct error *error)
 
 static bool check_ranks(struct error *error)
 {
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         const char *obstacle = store_find_obstacle(resident);
 
         if (obstacle)
@@ -112,8 +111,7 @@ static bool write_records(struct writing *writing, int descriptor, const struct 
 {
     uint64_t offset = 0;
 
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         struct sink sink = {{.pass_chunk = write_chunk}, writing, descriptor, {0}};
         int rank = resident->rank->world_rank;
 

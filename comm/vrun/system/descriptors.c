@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_DESCRIPTORS = 1 << 20
+    MOST_DESCRIPTORS = 1 << 20,
+    OUTPUT_NANOSECONDS = 100000000
 };
 
 static struct {
@@ -204,6 +205,24 @@ bool descriptors_await_input(const struct descriptors *descriptors)
             return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) != 1 ||
                    (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0);
     return false;
+}
+
+static bool has_unread_bytes(int descriptor)
+{
+    struct stat status;
+    int count = 0;
+
+    return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) &&
+           ioctl(descriptor, FIONREAD, &count) == 0 && count > 0;
+}
+
+void descriptors_await_output(void)
+{
+    long long end = process_now() + OUTPUT_NANOSECONDS;
+
+    while ((has_unread_bytes(STDOUT_FILENO) || has_unread_bytes(STDERR_FILENO)) &&
+           process_now() < end)
+        usleep(100);
 }
 
 void descriptors_apply(const struct descriptors *descriptors)

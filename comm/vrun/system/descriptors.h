@@ -83,6 +83,10 @@ long descriptors_control(struct descriptors *descriptors, long number, int comma
 /* Whether it has the job's input open, and that has not ended. */
 bool descriptors_await_input(const struct descriptors *descriptors);
 
+/* Waits, for a tenth of a second at most, until the launcher has read what the ranks have printed.
+ */
+void descriptors_await_output(void);
+
 /* Gives the process the rank's folder and umask. */
 void descriptors_apply(const struct descriptors *descriptors);
 

@@ -52,8 +52,7 @@ static void check_alarms(void)
     long long now = process_now();
     long long earliest = 0;
 
-    FOR_EACH_RESIDENT(resident)
-    {
+    FOR_EACH_RESIDENT (resident) {
         struct signals *signals = &resident->signals;
 
         if (signals->alarm_time && signals->alarm_time <= now) {
@@ -101,9 +100,9 @@ void signals_spread(void)
     check_alarms();
 
     uint64_t news = atomic_exchange(&arrived, 0);
-    FOR_EACH_RESIDENT(resident)
-    if ((resident->signals.pending |= news))
-        rank_wake(resident->rank);
+    FOR_EACH_RESIDENT (resident)
+        if ((resident->signals.pending |= news))
+            rank_wake(resident->rank);
 }
 
 /* As when a process is killed, what it has not written is lost. */

@@ -69,7 +69,8 @@ static void pairs_talk(void)
 {
     static char bytes[100000];
 
-    MPI_Sendrecv_replace(bytes, sizeof bytes, MPI_BYTE, (rank + size / 2) % size, 0, (rank + size / 2) % size, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(bytes, sizeof bytes, MPI_BYTE, (rank + size / 2) % size, 0,
+                         (rank + size / 2) % size, 0, WORLD, MPI_STATUS_IGNORE);
     AMPI_Load_set_value(1);
     balance();
 }
@@ -107,7 +108,9 @@ static void save(void)
 
     int result = migrate_with("ampi_checkpoint", getenv("TO") ? getenv("TO") : "to_file=saved");
     if (rank == 0)
-        puts(result == MPI_SUCCESS ? "saved" : class_of(result) == MPI_ERR_IO ? "not saved" : "refused");
+        puts(result == MPI_SUCCESS            ? "saved"
+             : class_of(result) == MPI_ERR_IO ? "not saved"
+                                              : "refused");
 }
 
 static void save_with_a_pipe(void)
@@ -189,8 +192,15 @@ static void leave(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(where), CASE(balance), CASE(given_load), CASE(measured_load), CASE(paused_load), CASE(pairs_talk), CASE(hold_on), CASE(window),
-        CASE(save), CASE(save_with_a_pipe), CASE(rounds), CASE(disagree), CASE(in_memory), CASE(two_megabytes_of_stack), CASE(thread), CASE(crash), CASE(leave),
+        CASE(where),       CASE(balance),
+        CASE(given_load),  CASE(measured_load),
+        CASE(paused_load), CASE(pairs_talk),
+        CASE(hold_on),     CASE(window),
+        CASE(save),        CASE(save_with_a_pipe),
+        CASE(rounds),      CASE(disagree),
+        CASE(in_memory),   CASE(two_megabytes_of_stack),
+        CASE(thread),      CASE(crash),
+        CASE(leave),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

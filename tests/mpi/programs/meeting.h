@@ -21,7 +21,8 @@ static inline int migrate_with(const char *key, const char *value)
     return result;
 }
 
-/* With SAVE set, each call writes a checkpoint: saved/1, saved/2, ... Otherwise every rank must move. */
+/* With SAVE set, each call writes a checkpoint: saved/1, saved/2, ... Otherwise every rank must
+ * move. */
 static inline void meet(void)
 {
     static int count;

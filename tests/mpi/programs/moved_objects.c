@@ -13,7 +13,8 @@ static void start_sends(unsigned char **buffers, MPI_Request *requests)
 {
     for (int i = 0; i < KINDS; i++) {
         fill(buffers[i] = allocate((size_t)sizes[i]), (size_t)sizes[i], (unsigned)(rank + i));
-        (i % 3 ? MPI_Isend : MPI_Issend)(buffers[i], sizes[i], MPI_BYTE, next, 0, WORLD, &requests[i]);
+        (i % 3 ? MPI_Isend : MPI_Issend)(buffers[i], sizes[i], MPI_BYTE, next, 0, WORLD,
+                                         &requests[i]);
     }
 }
 
@@ -21,8 +22,8 @@ static void start_sends(unsigned char **buffers, MPI_Request *requests)
 static void start_receives(unsigned char **buffers, MPI_Request *requests)
 {
     for (int i = 0; i < KINDS; i++)
-        MPI_Irecv(buffers[i] = allocate((size_t)sizes[i]), sizes[i], MPI_BYTE, i % 2 ? previous : MPI_ANY_SOURCE,
-                  i % 3 ? 0 : MPI_ANY_TAG, WORLD, &requests[i]);
+        MPI_Irecv(buffers[i] = allocate((size_t)sizes[i]), sizes[i], MPI_BYTE,
+                  i % 2 ? previous : MPI_ANY_SOURCE, i % 3 ? 0 : MPI_ANY_TAG, WORLD, &requests[i]);
 }
 
 static void exchange(bool sends_before, bool receives_before)
@@ -174,16 +175,19 @@ static void types_that_are_freed_or_in_use(void)
 
 static int on_delete(MPI_Comm communicator, int key, void *value, void *state)
 {
-    calls += communicator != MPI_COMM_NULL && key != MPI_KEYVAL_INVALID && value == &calls && state == &rank;
+    calls += communicator != MPI_COMM_NULL && key != MPI_KEYVAL_INVALID && value == &calls &&
+             state == &rank;
     return MPI_SUCCESS;
 }
 
-static void on_error(MPI_Comm *communicator, int *code, ...) /* NOLINT(readability-non-const-parameter): MPI's type */
+static void on_error(MPI_Comm *communicator, int *code,
+                     ...) /* NOLINT(readability-non-const-parameter): MPI's type */
 {
     calls += *communicator != WORLD && class_of(*code) != *code ? 10 : 0;
 }
 
-static void keep_left(void *left, void *right, int *count, MPI_Datatype *type) /* NOLINT(readability-non-const-parameter): MPI's type */
+static void keep_left(void *left, void *right, int *count,
+                      MPI_Datatype *type) /* NOLINT(readability-non-const-parameter): MPI's type */
 {
     CHECK(*type == MPI_INT);
     memcpy(right, left, (size_t)*count * sizeof(int));

@@ -89,7 +89,8 @@ static void mappings(void)
 {
     size_t page = 4096;
     size_t reserved = (size_t)1 << 33;
-    unsigned char *sparse = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    unsigned char *sparse =
+        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     int file = open("/proc/self/exe", O_RDONLY);
     char *copy = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
     const char *shared = mmap(NULL, 2 * page, PROT_READ, MAP_SHARED, file, 0);
@@ -185,7 +186,8 @@ static void child_processes(void)
     meet();
 
     FILE *child = popen("echo child", "r"); /* NOLINT(cert-env33-c): a shell is what is tested */
-    CHECK(child && fgets(line, sizeof line, child) && pclose(child) == 0 && strcmp(line, "child\n") == 0);
+    CHECK(child && fgets(line, sizeof line, child) && pclose(child) == 0 &&
+          strcmp(line, "child\n") == 0);
 }
 
 int main(int argc, char **argv)
