@@ -1,27 +1,25 @@
 /* The link from a process to itself: a queue, and memcpy. */
 #include "comm/link/link.h"
 
-#include "common/list.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_QUEUED_BYTES = 8 * LINK_MOST_PACKET
+    QUEUE_WORDS = LINK_MOST_PACKET /* so eight such packets fit, or nearly */
 };
 
-struct packet {
-    struct list node;
-    size_t length;
-    uint64_t bytes[];
-};
-
+/* Each packet follows a word with its length. A poll empties the queue, so it never wraps. */
 struct self_link {
     struct link link;
     struct endpoint endpoint;
-    struct list packets;
-    size_t queued_bytes;
+    size_t used_words;
+    uint64_t words[];
 };
+
+static size_t count_words(size_t length)
+{
+    return 1 + (length + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
 
 static struct endpoint *self_connect(struct link *link, unsigned process, const void *card,
                                      size_t card_length, struct error *error)
@@ -36,17 +34,13 @@ static struct endpoint *self_connect(struct link *link, unsigned process, const 
 static void *self_reserve(struct endpoint *endpoint, size_t length)
 {
     struct self_link *self = (struct self_link *)endpoint->link;
+    uint64_t *packet = &self->words[self->used_words];
 
-    if (self->queued_bytes > MOST_QUEUED_BYTES)
+    if (self->used_words + count_words(length) > QUEUE_WORDS)
         return NULL;
-
-    struct packet *packet = malloc(sizeof *packet + length);
-    if (!packet)
-        return NULL;
-    packet->length = length;
-    self->queued_bytes += length;
-    list_append(&self->packets, &packet->node);
-    return packet->bytes;
+    self->used_words += count_words(length);
+    packet[0] = length;
+    return &packet[1];
 }
 
 /* Nothing can poll between reserving and this. */
@@ -74,30 +68,24 @@ static bool self_transfer(struct endpoint *endpoint, const struct transfer *tran
 static bool self_poll(struct link *link)
 {
     struct self_link *self = (struct self_link *)link;
-    bool delivered = !list_is_empty(&self->packets);
 
-    while (!list_is_empty(&self->packets)) {
-        struct packet *packet = OWNER_OF(list_take_first(&self->packets), struct packet, node);
-
-        link->host->deliver(link->host, link, link->host->process, packet->bytes, packet->length);
-        self->queued_bytes -= packet->length;
-        free(packet);
-    }
-    return delivered;
+    if (self->used_words == 0)
+        return false;
+    for (size_t at = 0; at < self->used_words; at += count_words(self->words[at]))
+        link->host->deliver(link->host, link, link->host->process, &self->words[at + 1],
+                            self->words[at]);
+    self->used_words = 0;
+    return true;
 }
 
 static void self_close(struct link *link)
 {
-    struct self_link *self = (struct self_link *)link;
-
-    while (!list_is_empty(&self->packets))
-        free(OWNER_OF(list_take_first(&self->packets), struct packet, node));
-    free(self);
+    free(link);
 }
 
 struct link *self_link_open(struct link_host *host, struct error *error)
 {
-    struct self_link *self = calloc(1, sizeof *self);
+    struct self_link *self = malloc(sizeof *self + QUEUE_WORDS * sizeof *self->words);
 
     if (!self) {
         error_no_memory(error);
@@ -115,6 +103,6 @@ struct link *self_link_open(struct link_host *host, struct error *error)
     };
     self->endpoint = endpoint_usual(&self->link, host->process);
     self->endpoint.commits_at_once = true;
-    list_init(&self->packets);
+    self->used_words = 0;
     return &self->link;
 }

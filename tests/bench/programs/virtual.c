@@ -69,7 +69,7 @@ static double measure_lopsided(void)
     enum {
         STEPS = 100,
         STEPS_A_BALANCING = 10,
-        SWEEPS = 5,
+        SWEEPS = 10,
         CELLS = 1 << 17
     };
     static double cells[CELLS];
