@@ -16,10 +16,13 @@
 #define HUGE_PAGE_BYTES (2 * MEBIBYTE)
 #define UNLIMITED_STACK (1024 * MEBIBYTE)
 
-/* Checkpoints depend on these sizes. */
+/* Checkpoints depend on these sizes. An odd number of huge pages keeps the ranks' like addresses
+ * apart in the CPU's caches and predictors, which ignore the highest bits. */
 static size_t measure_slot(void)
 {
-    return (size_t)SLOTS_SIZE / this_host.options.rank_count & -HUGE_PAGE_BYTES;
+    size_t most = (size_t)SLOTS_SIZE / this_host.options.rank_count / HUGE_PAGE_BYTES;
+
+    return ((most - 1) | 1) * HUGE_PAGE_BYTES;
 }
 
 static size_t measure_gap(void)
