@@ -11,6 +11,12 @@ homes() {
     vrun "-n$1" lama-vrun "${@:2}" | grep '^[0-9]'
 }
 
+# refused STATUS MESSAGE ARGUMENT...
+refused() {
+    run "-$1" as_user lama-vrun "${@:3}"
+    contains "$output" "$2"
+}
+
 @test "the library's test programs pass, in one process, in several, and on two nodes" {
     for program in messages types errors collectives reductions communicators windows; do
         passes $program -n1 lama-vrun --ranks 4
@@ -114,12 +120,6 @@ homes() {
 
 @test "without lama-vrun, balancing does nothing and a checkpoint is refused" {
     equal "$(mpi -n2 hosted given_load save | grep -v passed)" $'0 1\nrefused'
-}
-
-# refused STATUS MESSAGE ARGUMENT...
-refused() {
-    run "-$1" as_user lama-vrun "${@:3}"
-    contains "$output" "$2"
 }
 
 @test "a wrong command line is refused" {

@@ -98,9 +98,12 @@ void archive_text(struct archive *archive, char **text)
 {
     size_t size = archive_number(archive, *text ? strlen(*text) + 1 : 0);
 
-    if (archive->is_loading)
+    if (archive->is_loading) {
         free(*text);
-    *text = size > 0 ? archive_array(archive, *text, size, 1) : NULL;
+        *text = size > 0 ? host_allocate(size, 1) : NULL;
+    }
+    if (*text)
+        archive_bytes(archive, *text, size);
 }
 
 static int compare(const void *left, const void *right)

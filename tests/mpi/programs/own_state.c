@@ -66,7 +66,8 @@ static void state_of_libc(void)
     long second = lrand48();
     srand48(rank);
     lrand48();
-    CHECK(second == lrand48() && strcmp(getenv("OWN"), own_name("value")) == 0);
+    const char *value = getenv("OWN");
+    CHECK(second == lrand48() && value && strcmp(value, own_name("value")) == 0);
     CHECK(getopt(3, arguments, "ab") == 'b' && strcmp(strtok(NULL, " "), "two") == 0);
     errno = 1000 + rank;
     MPI_Barrier(WORLD);
