@@ -3,7 +3,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -DBINDIR='"$(bindir)"' -I$(srcdir) \
 	$(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 
-noinst_LTLIBRARIES = libcommon.la libaffinity.la
+noinst_LTLIBRARIES = libcommon.la libaffinity.la libtuning.la
 
 libcommon_la_SOURCES = \
 	common/error.c common/error.h common/file.c common/file.h common/list.h common/markup.c \
@@ -41,13 +41,7 @@ libaffinity_la_SOURCES = \
 	affinity/request/slots.c affinity/request/slots.h
 libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 
-bin_PROGRAMS = lama
-lama_SOURCES = \
-	affinity/cli/arguments.c affinity/cli/arguments.h affinity/cli/check.c \
-	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
-	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
-	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
-	affinity/cli/order.c affinity/cli/plan.c affinity/cli/traffic.c \
+libtuning_la_SOURCES = \
 	affinity/explore/candidates.c affinity/explore/candidates.h affinity/explore/contest.c \
 	affinity/explore/contest.h affinity/explore/run.c affinity/explore/run.h \
 	affinity/explore/verdict.c affinity/traffic/allocate.h affinity/traffic/analysis.c \
@@ -59,7 +53,16 @@ lama_SOURCES = \
 	affinity/traffic/pattern.c affinity/traffic/pattern.h affinity/traffic/sheet.c \
 	affinity/traffic/sheet.h affinity/traffic/text.c affinity/traffic/tiling.c \
 	affinity/traffic/tiling.h affinity/traffic/traffic.c affinity/traffic/traffic.h
-lama_LDADD = libaffinity.la $(METIS_LIBS) $(ZLIB_LIBS) -lm
+libtuning_la_LIBADD = $(METIS_LIBS) $(ZLIB_LIBS) -lm
+
+bin_PROGRAMS = lama
+lama_SOURCES = \
+	affinity/cli/arguments.c affinity/cli/arguments.h affinity/cli/check.c \
+	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
+	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
+	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
+	affinity/cli/order.c affinity/cli/plan.c affinity/cli/traffic.c
+lama_LDADD = libtuning.la libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \

@@ -15,4 +15,10 @@ enum {
     MOST_TRAFFIC_MEBIBYTES = 4096
 };
 
+/* For counts within these limits, whose sum cannot overflow. */
+static inline unsigned divide_up(unsigned dividend, unsigned divisor)
+{
+    return (dividend + divisor - 1) / divisor;
+}
+
 #endif

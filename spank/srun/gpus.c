@@ -1,5 +1,6 @@
 #include "spank/srun/gpus.h"
 
+#include "affinity/bounds.h"
 #include "common/text.h"
 #include "spank/compat.h"
 #include "spank/gres.h"
@@ -10,11 +11,6 @@ struct gpu_wish {
     unsigned per_node;
     unsigned total;
 };
-
-static unsigned divide_up(unsigned dividend, unsigned divisor)
-{
-    return (dividend + divisor - 1) / divisor;
-}
 
 /* What the step asks for: by its own options, else by those that the job has passed on, else as the
  * job did. The job itself may hold more, as it has all the GPUs of a whole node. */

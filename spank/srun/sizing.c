@@ -1,5 +1,6 @@
 #include "spank/srun/sizing.h"
 
+#include "affinity/bounds.h"
 #include "common/text.h"
 
 /* What to ask Slurm for. A number of 0 leaves the user's as it is. Where the number of tasks is not
@@ -20,11 +21,6 @@ struct sizing {
     unsigned most_nodes; /* that the job can get */
     unsigned task_count;
 };
-
-static unsigned divide_up(unsigned dividend, unsigned divisor)
-{
-    return (dividend + divisor - 1) / divisor;
-}
 
 static bool user_sized_the_job(const struct sizing *sizing)
 {
