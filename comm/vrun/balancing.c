@@ -20,13 +20,13 @@ static void report_obstacle(const struct resident *resident, const char *obstacl
     while (i < ARRAY_LENGTH(reported) - 1 && reported[i] && reported[i] != obstacle)
         i++;
     if (reported[i] != obstacle)
-        host_say("rank %d cannot move while %s; nor can any other", resident->rank->world_rank,
-                 obstacle);
+        host_say("rank %d cannot move while %s. Other such ranks are not named",
+                 resident->rank->world_rank, obstacle);
     reported[i] = obstacle;
 }
 
 /* A terminal's input never ends, so that obstacle is too common to be named unasked. */
-static bool is_pinned(const struct resident *resident)
+static bool is_pinned(struct resident *resident)
 {
     if (resident->rank->load.is_pinned || resident->was_turned_away)
         return true;

@@ -55,7 +55,9 @@ cross:  SAVE_REGISTERS
         mov     gate+GATE_CROSSING(%rip), %rbx
         mov     %rsp, %rbp
         mov     %rbp, CROSSING_PROGRAM_STACK(%rbx)
-        mov     CROSSING_HOST_STACK(%rbx), %rsp
+1:      mov     CROSSING_HOST_STACK(%rbx), %rsp
+        cmp     8(%rsp), %rbp
+        jae     forget_callback
         .irp    argument, 7, 6, 5, 4, 3, 2, 1, 0
         push    56+8*\argument(%rbp)
         .endr
@@ -63,6 +65,22 @@ cross:  SAVE_REGISTERS
 return: mov     %rbp, %rsp
         BECOME_PROGRAM
         RESTORE_REGISTERS
+        cmpb    $0, gate+GATE_HAS_NEWS(%rip)
+        jne     take_signals
+        ret
+
+/* The program has left it by longjmp. See struct callback. */
+forget_callback:
+        mov     16(%rsp), %r10
+        mov     %r10, CROSSING_HOST_STACK(%rbx)
+        jmp     1b
+
+/* One has come while the host ran. Any trap delivers it. */
+take_signals:
+        push    %rax
+        mov     $SYS_getpid, %eax
+        syscall
+        pop     %rax
         ret
 
 FUNCTION gate_resume

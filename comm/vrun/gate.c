@@ -19,6 +19,7 @@ _Static_assert(offsetof(struct crossing, program_stack) == CROSSING_PROGRAM_STAC
                    offsetof(struct crossing, program_thread) == CROSSING_PROGRAM_THREAD &&
                    offsetof(struct crossing, host_stack) == CROSSING_HOST_STACK &&
                    offsetof(struct gate, traps) == GATE_TRAPS &&
+                   offsetof(struct gate, has_news) == GATE_HAS_NEWS &&
                    offsetof(struct gate, host_thread) == GATE_HOST_THREAD &&
                    offsetof(struct gate, crossing) == GATE_CROSSING &&
                    offsetof(struct gate, callee) == GATE_CALLEE &&

@@ -11,6 +11,7 @@
 #define CROSSING_PROGRAM_THREAD 8
 #define CROSSING_HOST_STACK 16
 #define GATE_TRAPS 0
+#define GATE_HAS_NEWS 1
 #define GATE_HOST_THREAD 8
 #define GATE_CROSSING 16
 #define GATE_CALLEE 24
@@ -33,8 +34,16 @@ struct crossing {
     uintptr_t host_stack;
 };
 
+/* What lies at a crossing's host stack: the crossing from before the host called the program. */
+struct callback {
+    _Alignas(16) uintptr_t unused;
+    uintptr_t program_stack; /* UINTPTR_MAX if there is no such call */
+    uintptr_t host_stack;
+};
+
 struct gate {
     char traps;
+    _Atomic bool has_news; /* for signals_spread() */
     uintptr_t host_thread;
     struct crossing *crossing; /* of the running rank */
     program_function *callee;

@@ -41,8 +41,6 @@ static int run(const struct restart *restart)
                      (restarts ? restart_load(restart, &error) : load_ranks(&error));
     if (host_agree(is_loaded, &error) &&
         (!restarts || host_agree(restart_rewind_files(&error), &error))) {
-        FOR_EACH_RESIDENT (resident)
-            resident_release(resident);
         meeting_hold_all();
     } else {
         if (this_host.process == 0)

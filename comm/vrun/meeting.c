@@ -77,9 +77,18 @@ static bool write_checkpoint(void)
     return is_written;
 }
 
+static void release_all(void)
+{
+    if (list_is_empty(&this_host.residents))
+        signals_catch_usual();
+    FOR_EACH_RESIDENT (resident)
+        resident_release(resident);
+}
+
 /* The balancing comes second, as a checkpoint needs rank 0's wish, which does not move with it. */
 void meeting_hold_all(void)
 {
+    release_all();
     for (struct agenda agenda; (agenda = gather_agenda()).attends;) {
         if (agenda.has_ended || agenda.digest != -agenda.negative_digest)
             host_fail("all ranks must call AMPI_Migrate, with the same keys");
@@ -90,7 +99,6 @@ void meeting_hold_all(void)
         FOR_EACH_RESIDENT (resident)
             resident_find_peers(resident);
         PMPI_Barrier(MPI_COMM_WORLD);
-        FOR_EACH_RESIDENT (resident)
-            resident_release(resident);
+        release_all();
     }
 }

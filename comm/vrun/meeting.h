@@ -8,7 +8,7 @@
 /* The running rank's part. See struct hosting. */
 bool meeting_attend(const struct wish *wish);
 
-/* The steward's whole life. It returns when all ranks of the job have ended. */
+/* The steward's whole life. It lets the ranks run, and returns when all of the job's have ended. */
 void meeting_hold_all(void);
 
 /* The rest are the steps of a meeting, and collectives of the stewards.

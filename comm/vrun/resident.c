@@ -18,7 +18,7 @@ _Static_assert(sizeof(int) * WORLD_ATTRIBUTE_COUNT <= sizeof((struct card *)0)->
 
 static uintptr_t top_of_host_stack(const struct resident *resident)
 {
-    return (uintptr_t)resident->host_stack + HOST_STACK_SIZE;
+    return (uintptr_t)resident->host_stack + HOST_STACK_SIZE - sizeof(struct callback);
 }
 
 struct resident *resident_create(int world_rank)
@@ -33,6 +33,7 @@ struct resident *resident_create(int world_rank)
     if (resident->host_stack == MAP_FAILED || mprotect(resident->host_stack, 1, PROT_NONE) != 0)
         host_fail("there is no stack for rank %d: %s", world_rank, slot_explain(errno));
     resident->crossing.host_stack = top_of_host_stack(resident);
+    ((struct callback *)resident->crossing.host_stack)->program_stack = UINTPTR_MAX;
     resident->float_control = gate_read_float_control();
     list_init(&resident->turn);
     slot_init(&resident->slot, world_rank);
@@ -80,6 +81,7 @@ void resident_destroy(struct resident *resident)
     descriptors_clear(&resident->descriptors);
     slot_clear(&resident->slot);
     munmap(resident->host_stack, HOST_STACK_SIZE);
+    free(resident->children);
     free(resident);
 }
 

@@ -23,7 +23,8 @@ struct resident {
     struct slot slot;
     struct descriptors descriptors;
     struct signals signals;
-    int child_count;
+    pid_t *children;
+    size_t child_count;
     bool has_ended;
 
     /* In AMPI_Migrate. */

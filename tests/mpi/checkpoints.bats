@@ -132,3 +132,20 @@ spoil() {
     contains "$output" 'rank 2: it has /run/sandbox/home/data.2 open: the file is shorter than it was'
     equal "$(<log.0)" 'before after'
 }
+
+@test "a signal that ends a job in a checkpoint does not end the next" {
+    run -129 as_user lama-vrun --ranks 2 hosted save_under_a_signal
+    contains "$output" 'rank 0: Hangup'
+    equal "$(as_user lama-vrun --restart saved hosted)" $'saved\npassed save_under_a_signal'
+}
+
+@test "a file that was only read may grow, and input that was read may be rewound or left behind" {
+    echo steps=1 | as_user tee parameters
+    as_user lama-vrun --ranks 2 hosted save_with_input <parameters
+    echo more >>parameters
+    run -0 as_user lama-vrun --restart saved hosted <parameters
+    equal "$(<parameters)" $'steps=1\nmore'
+    mpi -n2 lama-vrun --balancer rotate hosted read_save_and_move <parameters
+    run -0 mpi -n2 lama-vrun --restart saved --balancer rotate hosted <parameters
+    contains "$output" passed
+}

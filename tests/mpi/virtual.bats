@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects hosted
+    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects neighbours hosted
 }
 
 # homes PROCESSES VRUN-ARGUMENT...: the ranks' processes, each time that the program tells them.
@@ -55,6 +55,18 @@ refused() {
     passes moved_objects RENDEZVOUS=get CREDITS=10k -N2 -n2 lama-vrun --ranks 3 --balancer rotate </dev/null
 }
 
+@test "locks, children and signals are each rank's own" {
+    passes neighbours -n2 lama-vrun --ranks 5 --balancer rotate </dev/null
+}
+
+@test "a process without ranks outlives a signal that the ranks do" {
+    # shellcheck disable=SC2016 # the script expands it
+    run -0 user_script 'srun --mpi=pmi2 -n3 lama-vrun --ranks 2 hosted ignore_and_await_a_signal </dev/null &
+        until [[ -e ready ]]; do sleep 0.1; done
+        scancel --signal=USR1 "$(squeue --noheader --steps --format=%i)" && sleep 0.5 && rm ready && wait $!'
+    contains "$output" passed
+}
+
 @test "the balancers spread the load that is given, measured, or measured with a pause" {
     equal "$(homes 2 --ranks 8 hosted given_load given_load)" '0 0 1 1 1 1 1 1'
     equal "$(homes 2 --ranks 8 --balancer greedy hosted given_load)" '0 1 0 1 1 1 1 1'
@@ -77,9 +89,12 @@ refused() {
     contains "$output" '0 0 0 0 1 0 0 0 0 0' 'rank 1 cannot move while it has a pipe or a socket open' \
         'rank 2 cannot move to process 1, and stays in 0 from now on: it has a shared mapping' \
         'rank 3 cannot move while it has locked a file'
+    run -0 vrun -n2 lama-vrun --ranks 4 --balancer rotate hosted share_a_deleted_file
+    contains "$output" '0 0 0 0' 'cannot move while it shares a deleted file'
     for nodes in 1 2; do
         run -0 vrun -N$nodes -n2 lama-vrun --ranks 4 --balancer rotate hosted window
-        contains "$output" $'0 0 1 1\n1 1 0 0' 'cannot move while it has an MPI window'
+        contains "$output" 'cannot move while it has an MPI window'
+        equal "$(grep '^[0-9]' <<<"$output")" $'0 0 1 1\n1 1 0 0'
     done
     run -0 mpi -n2 lama-vrun --ranks 4 --balancer rotate --report hosted balance <<<unread
     contains "$output" '0 1 0 0' 'rank 0 cannot move while it has input to come'

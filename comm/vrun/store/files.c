@@ -3,6 +3,7 @@
 #include "comm/vrun/store/parts.h"
 
 #include "comm/vrun/host.h"
+#include "common/file.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -18,6 +19,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#define MEMORY_FILE "/memfd:"
+
 struct description {
     char *path;
     int flags;
@@ -27,6 +30,32 @@ struct description {
     bool is_deleted;
 };
 
+static bool holds_lock(int descriptor)
+{
+    char path[sizeof "/proc/self/fdinfo/-2147483648"];
+
+    snprintf(path, sizeof path, "/proc/self/fdinfo/%d", descriptor);
+
+    char *facts = file_read(path, 64 * MEBIBYTE, NULL);
+    bool has_lock = facts && strstr(facts, "\nlock:");
+    free(facts);
+    return has_lock;
+}
+
+/* Linux denies a lease to write while the file is open a second time; and for a memfd, always. */
+static bool is_open_elsewhere(int descriptor)
+{
+    char name[sizeof MEMORY_FILE] = "";
+
+    if (readlink(descriptor_link(descriptor).text, name, sizeof name - 1) < 0 ||
+        strcmp(name, MEMORY_FILE) == 0)
+        return false;
+    if (fcntl(descriptor, F_SETLEASE, F_WRLCK) != 0)
+        return errno == EAGAIN;
+    fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return false;
+}
+
 static const char *find_obstacle(const struct open_file *file)
 {
     struct stat status = {0};
@@ -34,8 +63,10 @@ static const char *find_obstacle(const struct open_file *file)
 
     fstat(file->host_descriptor, &status);
     fstatfs(file->host_descriptor, &system);
-    if (file->is_locked)
+    if (holds_lock(file->host_descriptor))
         return "it has locked a file";
+    if (S_ISREG(status.st_mode) && status.st_nlink == 0 && is_open_elsewhere(file->host_descriptor))
+        return "it shares a deleted file";
     if (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC)
         return "it has a file of /proc or /sys open";
     if (S_ISCHR(status.st_mode)) /* /dev/null, /dev/urandom and their like are the same anywhere */
@@ -55,7 +86,7 @@ const char *descriptors_find_obstacle(const struct descriptors *descriptors)
     return obstacle;
 }
 
-static bool is_written(const struct description *file)
+static bool is_writable(const struct description *file)
 {
     return file->size >= 0 && (file->flags & O_ACCMODE) != O_RDONLY;
 }
@@ -79,7 +110,7 @@ static struct description describe(struct archive *archive, int descriptor)
         .inode = status.st_ino,
         .is_deleted = S_ISREG(status.st_mode) && status.st_nlink == 0,
     };
-    if (is_written(&file) && !file.is_deleted &&
+    if (is_writable(&file) && !file.is_deleted &&
         (archive->is_move ? close(dup(descriptor)) : fdatasync(descriptor)) != 0)
         archive_fail(archive, "it has written to %s: %s", text_quote(path).text, strerror(errno));
     return file;
@@ -115,7 +146,7 @@ static void archive_contents(struct archive *archive, const struct description *
 static int create_nameless(const struct description *file)
 {
     char *folder = strndup(file->path, (size_t)(basename(file->path) - file->path));
-    int descriptor = folder && !text_after(file->path, "/memfd:")
+    int descriptor = folder && !text_after(file->path, MEMORY_FILE)
                          ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
                          : -1;
 
@@ -146,8 +177,9 @@ static int reopen(struct archive *archive, const struct description *file)
     return descriptor;
 }
 
-/* Returns the size to which a restart must cut the file back, or -1. */
-static off_t archive_descriptor(struct archive *archive, int *descriptor)
+/* Returns the size to which a restart must cut the file back, or -1. Fortran opens its input for
+ * writing too, so that alone is no sign. */
+static off_t archive_descriptor(struct archive *archive, int *descriptor, bool was_written)
 {
     struct description file =
         archive->is_loading ? (struct description){0} : describe(archive, *descriptor);
@@ -167,7 +199,8 @@ static off_t archive_descriptor(struct archive *archive, int *descriptor)
         close(readable);
     }
     free(file.path);
-    return is_written(&file) ? file.size : -1;
+    return is_writable(&file) && (was_written || (file.flags & (O_WRONLY | O_APPEND))) ? file.size
+                                                                                       : -1;
 }
 
 /* A rank moves only once the job's input has ended. */
@@ -177,13 +210,30 @@ static void archive_file(struct archive *archive, struct open_file *file)
         archive->is_move && file->stream == STREAM_INPUT ? STREAM_EMPTY : file->stream;
 
     ARCHIVE_FIELD(archive, stream);
+    ARCHIVE_FIELD(archive, file->was_written);
 
-    off_t size = stream == STREAM_NONE ? archive_descriptor(archive, &file->host_descriptor) : -1;
+    off_t size = stream == STREAM_NONE
+                     ? archive_descriptor(archive, &file->host_descriptor, file->was_written)
+                     : -1;
     if (archive->is_loading) {
         file->stream = stream;
         file->stored_size = size;
         if (stream != STREAM_NONE)
             file->host_descriptor = stream_descriptor(stream);
+    }
+}
+
+/* Where the input is a file, the rank may have rewound it. */
+static void archive_input(struct archive *archive, struct descriptors *descriptors)
+{
+    bool has_input = descriptors_have_input(descriptors);
+    off_t offset = has_input && !archive->is_loading ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
+
+    descriptors->input_read =
+        archive_number(archive, offset >= 0 ? (uint64_t)offset : descriptors->input_read);
+    if (has_input && archive->is_loading) {
+        descriptors->input_to_skip = descriptors->input_read;
+        descriptors_skip_input(descriptors);
     }
 }
 
@@ -202,9 +252,7 @@ void archive_descriptors(struct archive *archive, struct descriptors *descriptor
             descriptors_set(descriptors, number, entry.file, entry.closes_on_exec);
     }
     if (archive_number(archive, descriptors->folder >= 0))
-        archive_descriptor(archive, &descriptors->folder);
+        archive_descriptor(archive, &descriptors->folder, false);
     ARCHIVE_FIELD(archive, descriptors->umask);
-    ARCHIVE_FIELD(archive, descriptors->input_read);
-    if (archive->is_loading)
-        descriptors->input_to_skip = descriptors->input_read;
+    archive_input(archive, descriptors);
 }

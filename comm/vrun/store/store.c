@@ -1,6 +1,7 @@
 #include "comm/vrun/store/parts.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/system/syscalls.h"
 
 #include <time.h>
 
@@ -9,7 +10,7 @@ static bool has_objects(const struct table *table)
     return table->free_count < table->size;
 }
 
-const char *store_find_obstacle(const struct resident *resident)
+const char *store_find_obstacle(struct resident *resident)
 {
     if (has_objects(&resident->rank->windows))
         return "it has an MPI window";
@@ -17,7 +18,7 @@ const char *store_find_obstacle(const struct resident *resident)
         return "it is in a collective that not all have started";
     if (resident_is_in_callback(resident))
         return "it is in a handler or a callback";
-    if (resident->child_count > 0)
+    if (children_are_left(resident))
         return "it has a child process";
     return descriptors_find_obstacle(&resident->descriptors);
 }
@@ -42,13 +43,16 @@ static void archive_signals(struct archive *archive, struct signals *signals)
     long long now = process_now();
     long long alarm_left =
         signals->alarm_time > now ? signals->alarm_time - now : signals->alarm_time != 0;
+    /* One that has come during the meeting is meant for this job, and could end every later one. */
+    uint64_t pending = signals->pending & (archive->is_move ? UINT64_MAX : signals->blocked);
 
     archive_bytes(archive, signals->actions, sizeof signals->actions);
     ARCHIVE_FIELD(archive, signals->blocked);
-    ARCHIVE_FIELD(archive, signals->pending);
+    ARCHIVE_FIELD(archive, pending);
     ARCHIVE_FIELD(archive, signals->alarm_period);
     ARCHIVE_FIELD(archive, alarm_left);
     if (archive->is_loading) {
+        signals->pending = pending;
         signals->alarm_time = alarm_left ? now + alarm_left : 0;
         signals_take_up(signals);
     }

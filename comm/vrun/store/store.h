@@ -10,7 +10,7 @@
 #include "comm/vrun/store/maps.h"
 
 /* Why the rank cannot be stored, as a constant text; or NULL. Storing may still find more. */
-const char *store_find_obstacle(const struct resident *resident);
+const char *store_find_obstacle(struct resident *resident);
 
 /* For a rank in AMPI_Migrate, with traffic drained. The archive needs only `is_move` and
  * `pass_chunk`, and has the error afterwards. */

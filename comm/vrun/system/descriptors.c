@@ -188,23 +188,46 @@ long descriptors_control(struct descriptors *descriptors, long number, int comma
     }
 
     long result = fcntl(file->host_descriptor, command, argument);
-    if (result == 0 && (command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK ||
-                        command == F_OFD_SETLKW))
-        file->is_locked = true;
     return result < 0 ? -errno : result;
 }
 
-/* What is ready without a byte to read has ended. */
-bool descriptors_await_input(const struct descriptors *descriptors)
+bool descriptors_have_input(const struct descriptors *descriptors)
 {
-    int waiting = 0;
-
     for (int number = 0; number < descriptors->count; number++)
         if (descriptors->table[number].file &&
             descriptors->table[number].file->stream == STREAM_INPUT)
-            return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) != 1 ||
-                   (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0);
+            return true;
     return false;
+}
+
+static bool is_input_ready(void)
+{
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 1;
+}
+
+bool descriptors_skip_input(struct descriptors *descriptors)
+{
+    uint64_t *left = &descriptors->input_to_skip;
+    char bytes[4096];
+
+    if (*left > 0 && isatty(STDIN_FILENO))
+        *left = 0;
+    while (*left > 0 && is_input_ready()) {
+        ssize_t got = read(STDIN_FILENO, bytes, *left < sizeof bytes ? *left : sizeof bytes);
+
+        *left = got > 0 ? *left - (uint64_t)got : 0;
+    }
+    return *left == 0;
+}
+
+/* What is ready without a byte to read has ended. */
+bool descriptors_await_input(struct descriptors *descriptors)
+{
+    int waiting = 0;
+
+    return descriptors_have_input(descriptors) &&
+           (!descriptors_skip_input(descriptors) || !is_input_ready() ||
+            (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0));
 }
 
 static bool has_unread_bytes(int descriptor)

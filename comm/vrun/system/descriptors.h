@@ -23,8 +23,8 @@ struct open_file {
     int host_descriptor;
     enum stream stream;
     unsigned references;
-    bool is_locked;
-    off_t stored_size; /* after a restart, of a file that is open for writing; else -1 */
+    bool was_written;
+    off_t stored_size; /* after a restart, of a file that is to be cut back; else -1 */
 };
 
 struct descriptor {
@@ -80,8 +80,13 @@ long descriptors_adopt(struct descriptors *descriptors, long host_descriptor);
 long descriptors_close(struct descriptors *descriptors, long number);
 long descriptors_control(struct descriptors *descriptors, long number, int command, long argument);
 
-/* Whether it has the job's input open, and that has not ended. */
-bool descriptors_await_input(const struct descriptors *descriptors);
+/* Whether it has the job's input open; and whether that has not ended either. */
+bool descriptors_have_input(const struct descriptors *descriptors);
+bool descriptors_await_input(struct descriptors *descriptors);
+
+/* A job that is restarted gets its input again, from the start. This drops what has come of the
+ * part that the rank has read. True once all of that is gone. */
+bool descriptors_skip_input(struct descriptors *descriptors);
 
 /* Waits, for a tenth of a second at most, until the launcher has read what the ranks have printed.
  */

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/close_range.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
@@ -96,28 +97,26 @@ long trap_read_link(struct trap *trap)
     return trap_pass_on(trap);
 }
 
-/* A job that is restarted gets its input again, from the start. */
-static void skip_input(struct descriptors *descriptors)
+static bool would_block(int descriptor)
 {
-    char bytes[4096];
-
-    for (uint64_t left = descriptors->input_to_skip; left > 0 && !isatty(STDIN_FILENO);) {
-        ssize_t got = read(STDIN_FILENO, bytes, left < sizeof bytes ? left : sizeof bytes);
-
-        left = got > 0 ? left - (uint64_t)got : 0;
-    }
-    descriptors->input_to_skip = 0;
+    return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) == 0 &&
+           !(fcntl(descriptor, F_GETFL) & O_NONBLOCK);
 }
 
 long trap_read(struct trap *trap)
 {
     struct descriptors *descriptors = &trap->resident->descriptors;
-    const struct open_file *file = descriptors_find(descriptors, trap->arguments[0]);
+    const struct open_file *file;
 
-    if (!file)
-        return -EBADF;
-    if (file->stream == STREAM_INPUT)
-        skip_input(descriptors);
+    for (;;) {
+        if (!(file = descriptors_find(descriptors, trap->arguments[0])))
+            return -EBADF;
+        if ((file->stream != STREAM_INPUT || descriptors_skip_input(descriptors)) &&
+            !would_block(file->host_descriptor))
+            break;
+        if (trap_wait(trap) < 0)
+            return -EINTR;
+    }
     trap->arguments[0] = file->host_descriptor;
 
     long result = trap_pass_on(trap);
@@ -156,24 +155,48 @@ long trap_close(struct trap *trap)
     return 0;
 }
 
+/* A process's locks would not keep its ranks apart, so each belongs to the open file instead. */
+static long lock_part(struct trap *trap, int command, struct flock *lock)
+{
+    int descriptor = descriptors_translate(&trap->resident->descriptors, trap->arguments[0]);
+    bool waits = command == F_SETLKW || command == F_OFD_SETLKW;
+    struct flock copy = *lock;
+    long result;
+
+    copy.l_pid = 0;
+    if (command == F_GETLK || command == F_OFD_GETLK) {
+        *lock = copy;
+        return result_of(fcntl(descriptor, F_OFD_GETLK, lock));
+    }
+    while ((result = result_of(fcntl(descriptor, F_OFD_SETLK, &copy))) == -EAGAIN && waits)
+        if (trap_wait(trap) < 0)
+            return -EINTR;
+    return result;
+}
+
 long trap_control(struct trap *trap)
 {
-    struct descriptors *descriptors = &trap->resident->descriptors;
-    struct open_file *file = descriptors_find(descriptors, trap->arguments[0]);
     int command = (int)trap->arguments[1];
 
-    if (trap->number == SYS_fcntl)
-        return descriptors_control(descriptors, trap->arguments[0], command, trap->arguments[2]);
-    if (!file)
-        return -EBADF;
+    if ((command >= F_GETLK && command <= F_SETLKW) ||
+        (command >= F_OFD_GETLK && command <= F_OFD_SETLKW))
+        return trap->arguments[2] ? lock_part(trap, command, (struct flock *)trap->arguments[2])
+                                  : -EFAULT;
+    return descriptors_control(&trap->resident->descriptors, trap->arguments[0], command,
+                               trap->arguments[2]);
+}
 
-    /* Its holder may be a rank of this process. */
+/* Its holder may be a rank of this process. */
+long trap_lock(struct trap *trap)
+{
+    int descriptor = descriptors_translate(&trap->resident->descriptors, trap->arguments[0]);
+    int command = (int)trap->arguments[1];
     long result;
-    while ((result = result_of(flock(file->host_descriptor, command | LOCK_NB))) == -EWOULDBLOCK &&
+
+    while ((result = result_of(flock(descriptor, command | LOCK_NB))) == -EWOULDBLOCK &&
            !(command & LOCK_NB))
-        trap_yield(trap);
-    if (result == 0)
-        file->is_locked = !(command & LOCK_UN);
+        if (trap_wait(trap) < 0)
+            return -EINTR;
     return result;
 }
 

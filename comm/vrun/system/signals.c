@@ -2,6 +2,7 @@
 
 #include "comm/vrun/host.h"
 #include "comm/vrun/system/syscalls.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@
 #define BIT(number) (UINT64_C(1) << ((number)-1))
 #define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE))
 #define FATAL (FAULTS | BIT(SIGABRT) | BIT(SIGSYS) | BIT(SIGKILL))
+#define OF_A_WRITE (BIT(SIGPIPE) | BIT(SIGXFSZ))
 #define HARMLESS (BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGTSTP))
 
 enum {
@@ -22,7 +24,6 @@ enum {
 };
 
 static _Atomic uint64_t arrived;
-static atomic_bool has_news;
 
 void signals_prepare_process(void)
 {
@@ -69,11 +70,19 @@ static void check_alarms(void)
               NULL);
 }
 
+void signals_catch_usual(void)
+{
+    static const int usual[] = {SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGURG, SIGXCPU};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(usual); i++)
+        gate_handle_signal(usual[i], gate_catch);
+}
+
 void signals_take_up(const struct signals *signals)
 {
     for (int number = 1; number <= SIGNAL_COUNT; number++)
         catch_if_handled(number, &signals->actions[number - 1]);
-    atomic_store(&has_news, true);
+    atomic_store(&gate.has_news, true);
 }
 
 void signals_leave_to_kernel(const struct signals *signals)
@@ -83,20 +92,23 @@ void signals_leave_to_kernel(const struct signals *signals)
             gate_handle_signal(number, signals->actions[number - 1].handler == (uintptr_t)SIG_IGN
                                            ? SIG_IGN
                                            : SIG_DFL);
+    atomic_store(&gate.has_news, false);
 }
 
 void signals_note(int number, const siginfo_t *information)
 {
-    if (number != SIGALRM || information->si_code != SI_KERNEL)
+    if ((BIT(number) & OF_A_WRITE) && information->si_pid == getpid())
+        host_running()->signals.pending |= BIT(number);
+    else if (number != SIGALRM || information->si_code != SI_KERNEL)
         atomic_fetch_or(&arrived, BIT(number));
-    atomic_store(&has_news, true);
+    atomic_store(&gate.has_news, true);
 }
 
 void signals_spread(void)
 {
-    if (!atomic_load_explicit(&has_news, memory_order_relaxed))
+    if (!atomic_load_explicit(&gate.has_news, memory_order_relaxed))
         return;
-    atomic_store(&has_news, false);
+    atomic_store(&gate.has_news, false);
     check_alarms();
 
     uint64_t news = atomic_exchange(&arrived, 0);
@@ -124,6 +136,7 @@ static void run_handler(struct signals *signals, int number)
     ((void (*)(int, siginfo_t *, ucontext_t *))gate_bridge(handler))(
         number, &(siginfo_t){.si_signo = number}, &(ucontext_t){0});
     signals->blocked = blocked;
+    signals->restarts_call = action->flags & SA_RESTART;
 }
 
 /* In AMPI_Migrate a rank's memory must not change, as it may be on its way. */
@@ -256,6 +269,6 @@ long trap_set_alarm(struct trap *trap)
             (struct itimerval){from_nanoseconds(signals->alarm_period), from_nanoseconds(left)};
     signals->alarm_time = timerisset(&wanted.it_value) ? now + to_nanoseconds(wanted.it_value) : 0;
     signals->alarm_period = to_nanoseconds(wanted.it_interval);
-    atomic_store(&has_news, true);
+    atomic_store(&gate.has_news, true);
     return is_alarm ? from_nanoseconds(left + 999999999).tv_sec : 0;
 }

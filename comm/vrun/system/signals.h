@@ -29,10 +29,14 @@ struct signals {
     uint64_t pending;
     long long alarm_time; /* by process_now(); 0 for none */
     long long alarm_period;
+    bool restarts_call; /* the last handler that has run */
 };
 
 /* After the links are open, since UCX has handlers of its own. */
 void signals_prepare_process(void);
+
+/* For a process without ranks, which must outlive what the job's ranks handle. */
+void signals_catch_usual(void);
 
 /* Makes the process catch what a rank that has just come handles. */
 void signals_take_up(const struct signals *signals);

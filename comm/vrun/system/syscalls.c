@@ -118,12 +118,14 @@ struct rule {
     bool passes;
     unsigned char descriptors; /* a bit for each argument that is one */
     bool opens;                /* the result is one */
+    bool writes;               /* to the first */
 };
 
 /* clang-format off */
 #define PLAIN(name) [SYS_##name] = {.passes = true}
 #define ON_FILES(name, bits) [SYS_##name] = {.passes = true, .descriptors = (bits)}
 #define ON_FILE(name) ON_FILES(name, 1)
+#define WRITES(name, bits) [SYS_##name] = {.passes = true, .descriptors = (bits), .writes = true}
 #define OPENS(name, bits) [SYS_##name] = {.passes = true, .descriptors = (bits), .opens = true}
 #define BY(name, function) [SYS_##name] = {.imitate = (function)}
 
@@ -135,19 +137,21 @@ static const struct rule rules[] = {
     BY(open, trap_open), BY(openat, trap_open), BY(creat, trap_open), BY(read, trap_read),
     BY(readv, trap_read), BY(close, trap_close), BY(close_range, trap_close),
     BY(dup, trap_duplicate), BY(dup2, trap_duplicate), BY(dup3, trap_duplicate),
-    BY(fcntl, trap_control), BY(flock, trap_control), BY(pipe, trap_make_pair),
+    BY(fcntl, trap_control), BY(flock, trap_lock), BY(pipe, trap_make_pair),
     BY(pipe2, trap_make_pair), BY(socketpair, trap_make_pair), BY(readlink, trap_read_link),
     BY(readlinkat, trap_read_link), BY(chdir, trap_change_folder), BY(fchdir, trap_change_folder),
     BY(umask, trap_set_umask), OPENS(memfd_create, 0), OPENS(eventfd2, 0),
 
-    ON_FILE(write), ON_FILE(writev), ON_FILE(pread64), ON_FILE(pwrite64), ON_FILE(preadv),
-    ON_FILE(pwritev), ON_FILE(preadv2), ON_FILE(pwritev2), ON_FILE(lseek), ON_FILE(fstat),
-    ON_FILE(fstatfs), ON_FILE(fsync), ON_FILE(fdatasync), ON_FILE(syncfs), ON_FILE(ftruncate),
-    ON_FILE(fallocate), ON_FILE(fadvise64), ON_FILE(readahead), ON_FILE(sync_file_range),
+    WRITES(write, 1), WRITES(writev, 1), WRITES(pwrite64, 1), WRITES(pwritev, 1),
+    WRITES(pwritev2, 1), WRITES(ftruncate, 1), WRITES(fallocate, 1), WRITES(sendfile, 3),
+
+    ON_FILE(pread64), ON_FILE(preadv), ON_FILE(preadv2), ON_FILE(lseek), ON_FILE(fstat),
+    ON_FILE(fstatfs), ON_FILE(fsync), ON_FILE(fdatasync), ON_FILE(syncfs),
+    ON_FILE(fadvise64), ON_FILE(readahead), ON_FILE(sync_file_range),
     ON_FILE(getdents64), ON_FILE(ioctl), ON_FILE(fchmod), ON_FILE(fchown), ON_FILE(fgetxattr),
     ON_FILE(fsetxattr), ON_FILE(newfstatat), ON_FILE(statx), ON_FILE(faccessat),
     ON_FILE(faccessat2), ON_FILE(mkdirat), ON_FILE(mknodat), ON_FILE(unlinkat), ON_FILE(fchmodat),
-    ON_FILE(fchownat), ON_FILE(utimensat), ON_FILES(symlinkat, 2), ON_FILES(sendfile, 3),
+    ON_FILE(fchownat), ON_FILE(utimensat), ON_FILES(symlinkat, 2),
     ON_FILES(renameat, 5), ON_FILES(renameat2, 5), ON_FILES(linkat, 5),
     ON_FILES(copy_file_range, 5),
 
@@ -209,6 +213,8 @@ static long follow_rule(struct trap *trap)
     descriptors_apply(descriptors);
     if (!rule.passes)
         return rule.imitate ? rule.imitate(trap) : report_unknown(trap);
+    if (rule.writes && descriptors_find(descriptors, trap->arguments[0]))
+        descriptors_find(descriptors, trap->arguments[0])->was_written = true;
     for (size_t i = 0; i < ARRAY_LENGTH(trap->arguments); i++)
         if (rule.descriptors >> i & 1)
             trap->arguments[i] = descriptors_translate(descriptors, trap->arguments[i]);

@@ -29,11 +29,13 @@ long trap_read_link(struct trap *trap);
 long trap_duplicate(struct trap *trap);
 long trap_close(struct trap *trap);
 long trap_control(struct trap *trap);
+long trap_lock(struct trap *trap);
 long trap_make_pair(struct trap *trap);
 long trap_change_folder(struct trap *trap);
 long trap_set_umask(struct trap *trap);
 
-/* waits.c */
+/* waits.c. The first lets the others run, for a call that would block: 0 to try it again. */
+long trap_wait(struct trap *trap);
 long trap_yield(struct trap *trap);
 long trap_sleep(struct trap *trap);
 long trap_pause(struct trap *trap);
@@ -41,6 +43,7 @@ long trap_poll(struct trap *trap);
 long trap_select(struct trap *trap);
 
 /* children.c */
+bool children_are_left(struct resident *resident);
 long trap_fork(struct trap *trap);
 long trap_wait_for_child(struct trap *trap);
 long trap_in_child(struct trap *trap);

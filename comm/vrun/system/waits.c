@@ -44,6 +44,12 @@ static long wait_until(struct resident *resident, long long deadline)
     return result;
 }
 
+long trap_wait(struct trap *trap)
+{
+    return wait_a_turn(trap->resident, NEVER) < 0 && !trap->resident->signals.restarts_call ? -EINTR
+                                                                                            : 0;
+}
+
 long trap_yield(struct trap *trap)
 {
     (void)trap;

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 
 /* Prints each rank's task, as "0 0 1 1". The environment moves with a rank, so /proc must tell. */
@@ -87,6 +88,25 @@ static void hold_on(void)
     balance();
 }
 
+static void share_a_deleted_file(void)
+{
+    CHECK(rank > 1 || open("scratch", O_RDWR | O_CREAT, 0600) >= 0);
+    MPI_Barrier(WORLD);
+    CHECK(rank != 0 || unlink("scratch") == 0);
+    balance();
+}
+
+static void ignore_and_await_a_signal(void)
+{
+    FILE *mark;
+
+    signal(SIGUSR1, SIG_IGN);
+    MPI_Barrier(WORLD);
+    CHECK(rank != 0 || ((mark = fopen("ready", "w")) && fclose(mark) == 0));
+    while (access("ready", F_OK) == 0)
+        usleep(10000);
+}
+
 static void window(void)
 {
     MPI_Win shared;
@@ -119,6 +139,50 @@ static void save_with_a_pipe(void)
 
     CHECK(rank != 1 || pipe(ends) == 0);
     save();
+}
+
+/* Rank 1 comes late, and has sent rank 0, of the same process, what ends it. */
+static void save_under_a_signal(void)
+{
+    if (rank == 1) {
+        signal(SIGHUP, SIG_IGN);
+        usleep(10000);
+        if (fork() == 0)
+            _exit(kill(getppid(), SIGHUP));
+        CHECK(wait(NULL) > 0);
+    }
+    save();
+}
+
+/* As Fortran opens it. */
+static void save_with_input(void)
+{
+    int file = open("parameters", O_RDWR);
+    char first = 0;
+
+    while (rank == 0 && getchar() != EOF)
+        continue;
+    save();
+    CHECK(read(file, &first, 1) == 1 && close(file) == 0);
+    if (rank == 0 && lseek(STDIN_FILENO, 0, SEEK_SET) == 0)
+        CHECK(read(STDIN_FILENO, &first, 1) == 1);
+}
+
+/* After a restart, the input takes a moment to come again. */
+static void read_save_and_move(void)
+{
+    int has_moved = 0;
+
+    save_with_input();
+
+    pid_t process = getpid();
+    for (int round = 0; round < 300 && !has_moved; round++) {
+        usleep(10000);
+        AMPI_Migrate(AMPI_INFO_LB_SYNC);
+        has_moved = getpid() != process;
+        MPI_Bcast(&has_moved, 1, MPI_INT, 0, WORLD);
+    }
+    CHECK(has_moved);
 }
 
 /* Each round has a megabyte more than the last, and a line of input. */
@@ -192,14 +256,27 @@ static void leave(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(where),       CASE(balance),
-        CASE(given_load),  CASE(measured_load),
-        CASE(paused_load), CASE(pairs_talk),
-        CASE(hold_on),     CASE(window),
-        CASE(save),        CASE(save_with_a_pipe),
-        CASE(rounds),      CASE(disagree),
-        CASE(in_memory),   CASE(two_megabytes_of_stack),
-        CASE(thread),      CASE(crash),
+        CASE(where),
+        CASE(balance),
+        CASE(given_load),
+        CASE(measured_load),
+        CASE(paused_load),
+        CASE(pairs_talk),
+        CASE(hold_on),
+        CASE(window),
+        CASE(share_a_deleted_file),
+        CASE(ignore_and_await_a_signal),
+        CASE(save_under_a_signal),
+        CASE(save_with_input),
+        CASE(read_save_and_move),
+        CASE(save),
+        CASE(save_with_a_pipe),
+        CASE(rounds),
+        CASE(disagree),
+        CASE(in_memory),
+        CASE(two_megabytes_of_stack),
+        CASE(thread),
+        CASE(crash),
         CASE(leave),
     };
 
