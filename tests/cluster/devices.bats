@@ -45,10 +45,12 @@ show() {
 }
 
 @test "every rank has a GPU of its own, however few of the nodes' GPUs were asked for" {
-    local task job
+    local task job mixed="$JOB srun -n4 --gres=gpu:2"
     task=$(show '$ROCR_VISIBLE_DEVICES')
+    # Slurm 26.05 itself refuses --gres beside the job's --gpus-per-node.
+    [[ $(user_script "$mixed true" 2>&1) != *'mutually exclusive'* ]] || mixed=${mixed/srun/env -u SLURM_GPUS_PER_NODE srun}
     for job in 'srun -n12 --gpus=12' 'salloc -Q -N2 --exclusive --gpus=8 srun -n8' 'srun -N2 -n8' \
-        'salloc -Q -N2 --exclusive --gpus=7 srun -n7' 'salloc -Q -N2 --exclusive --gres=gpu:2 srun -n4' "$JOB srun -n4 --gres=gpu:2"; do
+        'salloc -Q -N2 --exclusive --gpus=7 srun -n7' 'salloc -Q -N2 --exclusive --gres=gpu:2 srun -n4' "$mixed"; do
         run -0 placed "$job --lama-map=gpu $task"
         equal "$job: $(tr ' ' '\n' <<<"$output" | sort | uniq -d)" "$job: "
         contains "$output" n1:0 n2:0

@@ -23,10 +23,11 @@ mpi() {
 
 # passes PROGRAM [SETTING=VALUE]... SRUN-OPTION...: all its cases, and nothing but their names.
 passes() {
-    local printed
+    local printed order='cat'
+    [[ $* != *rotate* ]] || order='sort' # the lines of a rank that moves reach srun by two ways
     printed=$(mpi "${@:2}" "$1" 2>&1) || fail "$* failed:" "$printed" || return
-    equal "$(grep -Ev '^(type|digest):' <<<"$printed" | sed 's/^passed //')" \
-        "$(grep -oP '(?<!define )CASE\(\K\w+' "$ROOT/tests/mpi/programs/$1.c")"
+    equal "$(grep -Ev '^(type|digest):' <<<"$printed" | sed 's/^passed //' | $order)" \
+        "$(grep -oP '(?<!define )CASE\(\K\w+' "$ROOT/tests/mpi/programs/$1.c" | $order)"
 }
 
 # The counters of what rank 1 received, but for empty messages: "LINK PROTOCOL PIECES BYTES" a line.

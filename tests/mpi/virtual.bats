@@ -94,7 +94,7 @@ refused() {
     for nodes in 1 2; do
         run -0 vrun -N$nodes -n2 lama-vrun --ranks 4 --balancer rotate hosted window
         contains "$output" 'cannot move while it has an MPI window'
-        equal "$(grep '^[0-9]' <<<"$output")" $'0 0 1 1\n1 1 0 0'
+        equal "$(grep '^[0-9]' <<<"$output" | sort)" $'0 0 1 1\n1 1 0 0'
     done
     run -0 mpi -n2 lama-vrun --ranks 4 --balancer rotate --report hosted balance <<<unread
     contains "$output" '0 1 0 0' 'rank 0 cannot move while it has input to come'
