@@ -5,7 +5,7 @@ setup_file() {
     need qemu-system-x86_64 cpio depmod
     export RESULTS=$BATS_FILE_TMPDIR
     build_programs "$RESULTS" loads windows
-    "$BATS_TEST_DIRNAME/boot" v2 "$RESULTS" "$(printf '%q ' "$BATS_TEST_DIRNAME/rdma" "$BUILD")" 3>&- ||
+    "$BATS_TEST_DIRNAME/boot" v2 "$RESULTS" "$(printf '%q ' "$BATS_TEST_DIRNAME/rdma" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"})" 3>&- ||
         fail "$(tail -n 40 "$RESULTS/console")"
 }
 
