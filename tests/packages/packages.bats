@@ -20,6 +20,7 @@ setup_file() {
 = purged: no file is left'
 }
 
+# bats test_tags=slow
 @test "the RPM spec builds, tied to Slurm's release" {
     need rpmbuild
     run -0 "$ROOT/contrib/packaging/build" rpm "$PACKAGES"
