@@ -51,7 +51,8 @@ libtuning_la_SOURCES = \
 	affinity/traffic/heat_map.c affinity/traffic/heat_map.h affinity/traffic/html.c \
 	affinity/traffic/json.c affinity/traffic/network.c affinity/traffic/network.h \
 	affinity/traffic/pattern.c affinity/traffic/pattern.h affinity/traffic/sheet.c \
-	affinity/traffic/sheet.h affinity/traffic/text.c affinity/traffic/tiling.c \
+	affinity/traffic/sheet.h affinity/traffic/recognise.c affinity/traffic/recognise.h \
+	affinity/traffic/text.c affinity/traffic/tiling.c \
 	affinity/traffic/tiling.h affinity/traffic/traffic.c affinity/traffic/traffic.h
 libtuning_la_LIBADD = $(METIS_LIBS) $(ZLIB_LIBS) -lm
 

@@ -124,6 +124,15 @@ static bool take_option(int option, void *context, struct error *error)
     }
 }
 
+static const char *explain_silence(const struct study *study)
+{
+    if (study->traffic.collective_bytes == 0 || study->subtracts_floor)
+        return "";
+    return study->adds_collectives
+               ? ", except in collectives whose messages the recorder could not see"
+               : ", except in collectives. Add --collectives";
+}
+
 static bool load_traffic(struct study *study, struct error *error)
 {
     struct traffic *traffic = &study->traffic;
@@ -136,10 +145,7 @@ static bool load_traffic(struct study *study, struct error *error)
         traffic_subtract_floor(traffic);
     if (traffic->bytes == 0)
         return error_unmet(error, "no byte goes from one rank to another in %s%s",
-                           text_quote(analysis->paths[0]).text,
-                           traffic->collective_bytes > 0 && !study->adds_collectives
-                               ? ", except in collectives. Add --collectives"
-                               : "");
+                           text_quote(analysis->paths[0]).text, explain_silence(study));
     if (!pattern_fit(traffic, analysis->paths[0], study->rank_count, error))
         return false;
     traffic->seconds = study->seconds > 0 ? study->seconds : traffic->seconds;

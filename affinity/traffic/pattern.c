@@ -19,6 +19,16 @@ static void add_neighbours(struct traffic *traffic, const struct grid *grid)
     traffic_sort(traffic);
 }
 
+static bool load_file(struct traffic *traffic, const char *path, struct error *error)
+{
+    return traffic_load(traffic, &path, 1, false, error) &&
+           (traffic->bytes > 0 || traffic->collective_bytes == 0 ||
+            error_unmet(error,
+                        "%s has bytes only in collectives, which do not order ranks. Give those "
+                        "that should as a table of src,dst,bytes",
+                        text_quote(path).text));
+}
+
 bool pattern_fit(struct traffic *traffic, const char *name, unsigned rank_count,
                  struct error *error)
 {
@@ -39,7 +49,7 @@ bool pattern_load(struct traffic *traffic, const struct request *request, unsign
     if (!graph_check_metis(error))
         return false;
     if (request->traffic)
-        return traffic_load(traffic, &request->traffic, 1, false, error) &&
+        return load_file(traffic, request->traffic, error) &&
                pattern_fit(traffic, request->traffic, rank_count, error);
     add_neighbours(traffic, &request->grid);
     return pattern_fit(traffic, grid_format(&request->grid).text, rank_count, error);

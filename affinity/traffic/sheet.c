@@ -68,12 +68,6 @@ bool sheet_next_row(struct sheet *sheet)
     return sheet->count > 0;
 }
 
-void sheet_rewind(struct sheet *sheet, const char *text)
-{
-    sheet->rest = text;
-    sheet->line = 0;
-}
-
 void sheet_clear(struct sheet *sheet)
 {
     free(sheet->copy);
@@ -91,6 +85,22 @@ bool sheet_has_number(const struct sheet *sheet, size_t column)
     const char *cell = sheet_cell(sheet, column);
 
     return isdigit((unsigned char)cell[*cell && strchr("+-.", *cell)]);
+}
+
+bool sheet_cell_is(const struct sheet *sheet, size_t column, size_t number)
+{
+    struct error ignored;
+    unsigned found = 0;
+
+    return sheet_read_rank(sheet, column, &found, &ignored) && found == number;
+}
+
+bool sheet_is_comment(const struct sheet *sheet)
+{
+    const char *first = sheet_cell(sheet, 0);
+
+    return *first == '#' &&
+           !(strpbrk(first + 1, "/!?#") && !strchr(first, ' ') && sheet_has_number(sheet, 1));
 }
 
 /* The length of a separator of thousands at `text`, if just three digits follow it; else 0. */

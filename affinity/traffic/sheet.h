@@ -21,7 +21,6 @@ struct sheet {
 /* Moves to the next row that has anything. False after the last. */
 bool sheet_next_row(struct sheet *sheet);
 
-void sheet_rewind(struct sheet *sheet, const char *text);
 void sheet_clear(struct sheet *sheet);
 
 /* "" beyond the row's end. */
@@ -29,6 +28,11 @@ const char *sheet_cell(const struct sheet *sheet, size_t column);
 
 /* Whether the cell starts as a number does. */
 bool sheet_has_number(const struct sheet *sheet, size_t column);
+
+bool sheet_cell_is(const struct sheet *sheet, size_t column, size_t number);
+
+/* A spreadsheet's "#N/A" or "#DIV/0!" in place of a number starts none. */
+bool sheet_is_comment(const struct sheet *sheet);
 
 /* Reads a number that is not negative, with any separators of thousands, a decimal point or comma,
  * and an exponent. `unit` may follow it. */

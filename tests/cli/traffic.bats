@@ -71,6 +71,10 @@ reads_right() {
     printf 'sep=;\nRun 3 of 2026;;\n\n;;\n%s;;\n' "$(sed 's/,/;/g; s/$/;\n;;/' <<<"$TABLE")" | reads_right
     sed 's/[^,]\+/"&"/g; s/1200000/1,200,000/' <<<"$TABLE" | reads_right
     sed 's/,/;/g; s/1200000/1.200.000/; s/500/5,0E+02/; s/70/70,0/' <<<"$TABLE" | reads_right
+    for title in 'LULESH 2024-05-01 12:30' 'Bytes per pair' 'src_rank,dst_rank,total_bytes' 'i,j,weight'; do
+        tail -n +2 <<<"$TABLE" | cat <(echo "$title") - | reads_right
+    done
+    printf 'Start 2024-05-01 12:30\nEnd 01/05/2024 12:45\n%s' "$TABLE" | reads_right
     printf 'Note,Bytes,Receiver,Sender\n"a, b",1200000,1,0\n,500,2,1\n,70,0,2\n,10,2,0\n,20,2,0\n,9,1,1\n' | reads_right
 }
 
@@ -80,8 +84,26 @@ reads_right() {
     printf ',1200000,30\n,,500\n70,,\n' | reads_right
     printf ',0,1,2\n%s' "$(nl -v0 -w1 -s, <<<"${MATRIX%$'\n'}")" | reads_right
     printf '0,1,2\n%s' "$MATRIX" | reads_right
+    printf ',0.0,1.0,2.0\n%s' "$(nl -v0 -w1 -s.0E+00, <<<"${MATRIX%$'\n'}")" | reads_right
     equal "$(printf '0,9,1,1,\n1,0,1,1,\n1,1,0,1,\n1,1,1,0,\n1,1,1,1,\n' | measure '[.ranks, .bytes]' -)" '[5,24]'
     printf 'a b c\n%s' "${MATRIX//,/   }" | reads_right
+}
+
+@test "a matrix's rows and columns may each be numbered, from 0 or 1, and its zeros may be blank" {
+    local size first top left blank
+    # Rank r sends 1000 r + c + 100 to each rank c before it, so the last column is all zeros.
+    for size in 2 3 4 6; do for first in 0 1; do for top in '' plain corner; do for left in 0 1; do for blank in 0 ''; do
+        [[ $top$left != corner0 ]] || continue
+        awk -v n=$size -v first=$first -v top="$top" -v left=$left -v blank="$blank" 'BEGIN {
+            for (c = 0; c < n && top; c++) printf "%s%d%s", top == "corner" && !c ? "," : "", first + c, c < n - 1 ? "," : "\n"
+            for (r = 0; r < n; r++) {
+                if (left) printf "%d,", first + r
+                for (c = 0; c < n; c++) printf "%s%s", c < r ? 1000 * r + c + 100 : c == r ? 0 : blank, c < n - 1 ? "," : "\n"
+            }
+        }' >matrix
+        equal "$(cat matrix && measure '[.ranks, .pairs, .bytes]' matrix)" \
+            "$(cat matrix && jq -nc "[range($size) as \$r | range(\$r) | 1000 * \$r + . + 100] | [$size, length, add]")"
+    done; done; done; done; done
 }
 
 @test "Open MPI's files are read, with its collectives apart and counted once" {
@@ -101,6 +123,11 @@ reads_right() {
     printf '# lama-traffic version=1 ranks=5 seconds=2.500000\nsrc,dst,bytes,messages\n0,1,10,1\n#collective,0,*,7,1\n#collective,1,0,4,1\n' >own
     equal "$(measure '[.ranks, .seconds, .bytes, .collective_bytes]' own)" '[5,2.5,10,11]'
     equal "$(sed 's/,/;/g; 1s/.*/"&";;;/' own | measure '[.ranks, .seconds, .bytes]' - --collectives)" '[5,2.5,14]'
+    sed -i /^0,1/d own
+    refused 1 'except in collectives. Add --collectives' own
+    COMMAND=plan refused 1 'own has bytes only in collectives' --node pu:5 --traffic own
+    sed -i /^#collective,1/d own
+    refused 1 'whose messages the recorder could not see' own --collectives
     sed -i s/version=1/version=2/ own
     refused 2 'line 1: this release reads version 1' own
 }
@@ -124,6 +151,13 @@ reads_right() {
     wrong "2: '#N/A' in column 1" 'src,dst,bytes\n#N/A,1,5\n0,1,5\n'
     wrong "3: 'Total'" 'src,dst,bytes\n0,1,5\nTotal,,5\n'
     wrong '2: this row has 4 numbers, and the matrix 5 rows' '0 1 1 1 1\n1 0 1 1\n1 1 0 1 1\n1 1 1 0 1\n1 1 1 1 0\n'
+    wrong "3: this row is numbered '2', where 1 is next" ',0,1,2\n0,0,5,5\n2,5,5,0\n1,5,0,5\n'
+    wrong '1: this numbers 3 columns, and 2 rows follow' ',0,1,2\n0,0,5,5\n1,5,0,5\n'
+    wrong '1: it is not clear from these names' 'src,dst,messages,total_bytes\n0,1,5,5000\n1,0,6,6000\n'
+    wrong '1: it is not clear from these names' 'Bytes sent,Source rank,Destination rank\n500,0,1\n600,1,0\n'
+    wrong "1: 'x' in column 2" '0,x,y\n0,1,5\n'
+    wrong '2: this row has 5 cells, and the table 3 columns' 'src,dst,bytes\n0,1,1,234,567\n'
+    wrong '2: this row has 4 cells, and the table 3 columns' '0,1,500\n1,0,2,000\n'
     wrong '3: the file is of 2 ranks' '# lama-traffic version=1 ranks=2 seconds=1\nsrc,dst,bytes\n0,2,5\n'
     wrong "2: Open MPI's monitoring has no row of the kind 'Q'" '# POINT TO POINT\nQ\t0\t1\n'
     wrong '1: there is no traffic' ''
