@@ -44,6 +44,7 @@ libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
 libtuning_la_SOURCES = \
 	affinity/explore/candidates.c affinity/explore/candidates.h affinity/explore/contest.c \
 	affinity/explore/contest.h affinity/explore/run.c affinity/explore/run.h \
+	affinity/explore/score.c affinity/explore/score.h \
 	affinity/explore/verdict.c affinity/traffic/allocate.h affinity/traffic/analysis.c \
 	affinity/traffic/analysis.h affinity/traffic/arrange.c affinity/traffic/arrange.h \
 	affinity/traffic/files.c affinity/traffic/files.h affinity/traffic/forms.c \

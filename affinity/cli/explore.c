@@ -10,6 +10,8 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     EXPLORE_TRIES = FIRST_OWN_OPTION,
@@ -225,6 +227,7 @@ static bool explore(struct exploration *exploration, struct error *error)
 {
     const struct request *request = &exploration->request;
     const struct described_step *step = &exploration->step;
+    struct stat input;
 
     if (!check_command(exploration, error) ||
         !options_parse(&exploration->options, "--", &exploration->request, error) ||
@@ -244,6 +247,9 @@ static bool explore(struct exploration *exploration, struct error *error)
         list_candidates(exploration);
         return true;
     }
+    if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
+        fputs("lama: the runs get no input from a pipe. If they need any, give it with < FILE\n",
+              stderr);
     run_catch_signals();
     return hold_contest(exploration, error);
 }

@@ -1,6 +1,7 @@
 #include "affinity/explore/contest.h"
 
 #include "affinity/explore/run.h"
+#include "affinity/explore/score.h"
 #include "affinity/traffic/allocate.h"
 #include "common/text.h"
 
@@ -9,7 +10,9 @@
 #include <unistd.h>
 
 enum {
-    BAR_WIDTH = 24
+    BAR_WIDTH = 24,
+    PATIENCE_FACTOR = 10,
+    PATIENCE_SECONDS = 10
 };
 
 struct progress {
@@ -41,82 +44,85 @@ static void end_bar(const struct progress *progress)
         fputs("\r\033[K", stderr);
 }
 
-/* The number in the last match's first group, or else the first number from the match's end on. */
-static bool find_score(const regex_t *metric, const char *output, double *score)
+/* The program's last line, and Slurm's first error, which tells of a signal or a missing program.
+ * Slurm's later lines only tell how the rest was ended. */
+static void write_last_words(char *output)
 {
-    const char *found = NULL;
-    regmatch_t matches[2];
-
-    for (const char *at = output;
-         *at &&
-         regexec(metric, at, 2, matches, at > output && at[-1] != '\n' ? REG_NOTBOL : 0) == 0;
-         at += matches[0].rm_eo > 0 ? matches[0].rm_eo : 1)
-        found = at + (matches[1].rm_so >= 0 ? matches[1].rm_so : matches[0].rm_eo);
-    for (; found && *found && *found != '\n'; found++) {
-        char *end;
-
-        if (strchr("+-.0123456789", *found) && (*score = strtod(found, &end), end > found))
-            return isfinite(*score);
-    }
-    return false;
-}
-
-/* srun's own last lines only say that a task has failed. */
-static struct quoted find_last_words(char *output)
-{
-    const char *telling = "";
-    const char *last = "no output";
+    const char *last = NULL;
+    const char *slurms = NULL;
 
     for (char *line; (line = strsep(&output, "\n"));) {
-        last = *text_trim(line) ? line : last;
-        if (*line && ((!text_after(line, "srun: ") && !text_after(line, "slurmstepd")) ||
-                      strstr(line, "lama: ")))
-            telling = line;
+        bool is_slurms = (text_after(line, "srun: ") || text_after(line, "slurmstepd") ||
+                          text_after(line, "error: execve")) &&
+                         !strstr(line, "lama: ");
+
+        if (*text_trim(line) && !is_slurms)
+            last = line;
+        else if (!slurms && strstr(line, "error: "))
+            slurms = line;
     }
-    return text_quote(*telling ? telling : last);
+    fputs(last ? text_quote(last).text : "no output", stderr);
+    if (slurms)
+        fprintf(stderr, " (%s)", text_quote(slurms).text);
+    fputc('\n', stderr);
 }
 
 static void note_run(const struct contest *contest, struct contender *contender, struct run *run)
 {
     double score = run->seconds;
+    struct error error;
 
-    contender->longest_seconds = fmax(contender->longest_seconds, run->seconds);
+    if (run->end == RUN_INTERRUPTED)
+        return;
     if (run->end == RUN_SUCCEEDED &&
-        (!contest->metric || find_score(contest->metric, run->output, &score))) {
+        (!contest->metric || score_find(contest->metric, run->output, &score, &error))) {
         contender->scores[contender->score_count++] = score;
-    } else if (run->end == RUN_SUCCEEDED) {
-        contender->failure_count++;
-        fprintf(stderr,
-                "lama: the run with %s has printed no number for --metric. Its last line: %s\n",
-                contender->options, find_last_words(run->output).text);
-    } else if (run->end == RUN_FAILED) {
-        contender->failure_count++;
-        fprintf(stderr, "lama: the run with %s has failed with status %d: %s\n", contender->options,
-                run->status, find_last_words(run->output).text);
+        contender->longest_seconds = fmax(contender->longest_seconds, run->seconds);
+        return;
     }
+    contender->failure_count++;
+    fprintf(stderr, "lama: the run with %s ", contender->options);
+    if (run->end == RUN_SUCCEEDED)
+        fprintf(stderr, "has printed %s. Its last line: ", error.text);
+    else if (run->end == RUN_FAILED)
+        fprintf(stderr, "has failed with status %d: ", run->status);
+    else
+        fprintf(stderr, "has been ended after %.0f s, unfinished: ", run->seconds);
+    write_last_words(run->output);
 }
 
-/* False if the contest is over. One that has failed twice without a score is given up. */
+/* A run that hangs must not take the time of all the others. */
+static double find_patience(const struct contest *contest)
+{
+    double longest = 0;
+
+    for (unsigned i = 0; i < contest->count; i++)
+        longest = fmax(longest, contest->contenders[i].longest_seconds);
+    return longest > 0 ? PATIENCE_FACTOR * longest + PATIENCE_SECONDS : INFINITY;
+}
+
+/* False if there is no time for it. One that has failed twice without a score is given up. */
 static bool take_turn(const struct contest *contest, struct contender *contender,
                       struct progress *progress)
 {
-    double deadline = progress->began + contest->budget_seconds;
+    double end = progress->began + contest->budget_seconds;
 
-    if (run_interruption() || run_now() + contender->longest_seconds > deadline)
-        return false;
     if (contender->failure_count >= 2 && contender->score_count == 0)
         return true;
+    if (run_now() + contender->longest_seconds > end)
+        return false;
     progress->running = contender;
     draw_bar(progress);
     if (!progress->is_on_terminal)
         fputc('\n', stderr);
 
+    double deadline = fmin(end, run_now() + find_patience(contest));
     struct run run = run_command(contender->command.items, deadline,
                                  progress->is_on_terminal ? redraw_bar : NULL, progress);
     end_bar(progress);
     note_run(contest, contender, &run);
     free(run.output);
-    return run.end == RUN_SUCCEEDED || run.end == RUN_FAILED;
+    return run.end != RUN_INTERRUPTED && (run.end != RUN_OUT_OF_TIME || deadline < end);
 }
 
 /* Each round starts one contender later, so that none always follows the same other. */
@@ -125,19 +131,18 @@ void contest_run(struct contest *contest)
     struct progress progress = {.total = contest->count * contest->rounds,
                                 .began = run_now(),
                                 .is_on_terminal = isatty(STDERR_FILENO)};
+    unsigned taken = 0;
 
     for (unsigned i = 0; i < contest->count; i++)
         contest->contenders[i].scores = allocate(contest->rounds, sizeof(double));
-    while (
-        progress.done < progress.total &&
-        take_turn(
-            contest,
-            &contest->contenders[(progress.done + progress.done / contest->count) % contest->count],
-            &progress))
-        progress.done++;
-    if (progress.done < progress.total)
+    for (; progress.done < progress.total && !run_interruption(); progress.done++) {
+        unsigned next = (progress.done + progress.done / contest->count) % contest->count;
+
+        taken += take_turn(contest, &contest->contenders[next], &progress);
+    }
+    if (taken < progress.total)
         fprintf(stderr, "lama: %s after %u of %u runs\n",
-                run_interruption() ? "interrupted" : "the time of --budget is up", progress.done,
+                run_interruption() ? "interrupted" : "the time of --budget is up", taken,
                 progress.total);
 }
 

@@ -13,7 +13,7 @@ struct contender {
     double *scores;
     unsigned score_count;
     unsigned failure_count;
-    double longest_seconds;
+    double longest_seconds; /* of a run with a score */
 };
 
 struct contest {

@@ -33,8 +33,12 @@ void run_catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
 
-    for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++)
-        sigaction(numbers[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++) {
+        struct sigaction present;
+
+        if (sigaction(numbers[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
 }
 
 int run_interruption(void)
@@ -61,7 +65,8 @@ static pid_t start(char *const *arguments, int output)
     }
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0)
+        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     execvp(arguments[0], arguments);

@@ -18,7 +18,8 @@ struct run {
     char *output; /* with the errors; only the end of a very long one. The caller frees it */
 };
 
-/* From now on SIGINT, SIGTERM and SIGHUP end the present run, and no longer this program. */
+/* From now on SIGINT, SIGTERM and SIGHUP end the present run, and no longer this program. One that
+ * is ignored, as under nohup, stays so. */
 void run_catch_signals(void);
 
 /* The last of those that has come, or 0. */
@@ -26,7 +27,8 @@ int run_interruption(void);
 
 double run_now(void);
 
-/* `on_wait` may be NULL. It is called a few times a second. */
+/* If our standard input is a file, the command reads it from the start; else it has none.
+ * `on_wait` may be NULL. It is called a few times a second. */
 struct run run_command(char *const *arguments, double deadline, void (*on_wait)(void *context),
                        void *context);
 

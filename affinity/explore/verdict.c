@@ -1,8 +1,9 @@
-/* A difference counts only if every run of one beats every run of the other. By chance, that
- * happens once in 70 times with four runs each, and once in 252 with five. */
+/* A difference counts only if every run of one beats every run of the other. By chance, a
+ * given one does so once in 70 times with four runs each, and once in 252 with five. */
 #include "affinity/explore/contest.h"
 
 #include "affinity/traffic/allocate.h"
+#include "common/text.h"
 
 #include <math.h>
 
@@ -23,17 +24,27 @@ static double find_median(const struct contender *contender)
            2;
 }
 
-/* The best first, and last those without a score. */
+static bool is_sound(const struct contender *contender)
+{
+    return contender->score_count > contender->failure_count;
+}
+
+/* Lower is better, whatever the scores are. */
+static int find_class(const struct contender *contender)
+{
+    return !is_sound(contender) + (contender->score_count == 0);
+}
+
+/* The best first; then those that fail as often as not; and last those without a score. */
 static int compare_contenders(const void *left_pointer, const void *right_pointer, void *contest)
 {
     const struct contender *left = *(const struct contender *const *)left_pointer;
     const struct contender *right = *(const struct contender *const *)right_pointer;
 
-    if (left->score_count == 0 || right->score_count == 0 ||
-        find_median(left) == find_median(right))
-        return (left->score_count == 0) != (right->score_count == 0)
-                   ? (left->score_count == 0) - (right->score_count == 0)
-                   : (left > right) - (left < right);
+    if (find_class(left) != find_class(right))
+        return find_class(left) - find_class(right);
+    if (left->score_count == 0 || find_median(left) == find_median(right))
+        return (left > right) - (left < right);
     return (find_median(left) < find_median(right)) != ((const struct contest *)contest)->maximises
                ? -1
                : 1;
@@ -51,14 +62,26 @@ static bool differs(const struct contender *contender, const struct contender *o
             other->scores[0] > contender->scores[contender->score_count - 1]);
 }
 
+/* Four digits, or all those before the point. */
+static struct quoted format_score(double score)
+{
+    struct quoted shown;
+
+    snprintf(shown.text, sizeof shown.text,
+             fabs(score) >= 1e3 && fabs(score) < 1e10 ? "%.0f" : "%.4g", score);
+    return shown;
+}
+
 static void write_row(FILE *stream, const struct contender *contender,
                       const struct contender *standard)
 {
     if (contender->score_count == 0)
         fprintf(stream, "%10s %10s %10s %4u", "-", "-", "-", 0U);
     else
-        fprintf(stream, "%10.4g %10.4g %10.4g %4u", find_median(contender), contender->scores[0],
-                contender->scores[contender->score_count - 1], contender->score_count);
+        fprintf(stream, "%10s %10s %10s %4u", format_score(find_median(contender)).text,
+                format_score(contender->scores[0]).text,
+                format_score(contender->scores[contender->score_count - 1]).text,
+                contender->score_count);
     if (contender == standard || contender->score_count == 0 || standard->score_count == 0 ||
         find_median(standard) == 0)
         fprintf(stream, "  %-15s", contender == standard ? "the default" : "");
@@ -76,8 +99,8 @@ static void write_row(FILE *stream, const struct contender *contender,
 static void write_conclusion(FILE *stream, const struct contender *best,
                              const struct contender *second, const struct contender *standard)
 {
-    if (standard->score_count == 0)
-        fputs("Slurm's default has no result to compare with.\n", stream);
+    if (!is_sound(standard))
+        fputs("Slurm's default has too few results to compare with.\n", stream);
     else if (!can_tell(best, standard))
         fprintf(stream, "With fewer than %d runs each, any difference may be noise.\n",
                 LEAST_RUNS_TO_TELL);
@@ -91,6 +114,8 @@ static void write_conclusion(FILE *stream, const struct contender *best,
     else
         fprintf(stream, "The best beats Slurm's default in every run%s.\n",
                 second && !differs(best, second) ? "; its lead over the second is noise" : "");
+    if (best->failure_count > 0)
+        fprintf(stream, "Mind that %u of the best one's runs failed.\n", best->failure_count);
     fprintf(stream, "The options of the best:\n%s\n", best->options);
 }
 
@@ -115,7 +140,7 @@ bool contest_write_verdict(FILE *stream, struct contest *contest)
             write_row(stream, ranking[i], contest->contenders);
         fputc('\n', stream);
         write_conclusion(stream, ranking[0],
-                         contest->count > 1 && ranking[1]->score_count > 0 ? ranking[1] : NULL,
+                         contest->count > 1 && is_sound(ranking[1]) ? ranking[1] : NULL,
                          contest->contenders);
     }
     free(ranking);

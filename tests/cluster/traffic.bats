@@ -95,6 +95,47 @@ END
     contains "$output" 'has printed no number' 'no run has given a result'
 }
 
+# score_of PATTERN TEXT
+score_of() {
+    user_script "$JOB lama explore --tries 1 --repeat 1 --metric '$1' -- srun -n1 echo '$2'" 2>&1 | awk '/the default/ { print $1 } /has printed/'
+}
+
+@test "explore reads numbers as programs print them, and refuses one that is not clear" {
+    for case in '1,234.5 MB/s=1234' '-1,234,567=-1234567' '0.1234D+03=123.4' '....12.5=12.5' '---7=7' '-.5, and=-0.5' \
+        '1:01:02.5=3662' '1m2.5s=62.5' '1000010=1000010'; do
+        equal "$(score_of time "time ${case%=*}")" "${case#*=}"
+    done
+    equal "$(score_of 'time ([0-9]+)' 'time 12,5')" 12
+    contains "$(score_of time 'time 1,234')" "has printed '1,234', which is not clearly one number"
+}
+
+@test "explore gives each run the whole of a file as input, and says that a pipe is none" {
+    run -0 user_script "echo score 42 >input; $JOB lama explore --tries 1 --repeat 2 --metric score -- srun -n1 cat <input"
+    equal "$(count_lines "$output" ' 42 *42 *42 *2 ')" 2
+    run -1 user_script "echo score 42 | $JOB lama explore --tries 1 --repeat 1 --metric score -- srun -n1 cat"
+    contains "$output" 'the runs get no input from a pipe'
+}
+
+@test "explore names Slurm's cause of a failure, and does not advise a layout that mostly fails" {
+    run -1 user_script "$JOB lama explore --tries 1 --repeat 1 -- srun -n2 ./absent"
+    contains "$output" 'absent: No such file'
+    run -1 user_script "$JOB lama explore --tries 1 --repeat 1 -- srun -n1 sh -c 'echo done; kill -SEGV \$\$'"
+    contains "$output" 'status 139: done (' 'Segmentation fault'
+    local program="sh -c 'test -z \"\$LAMA_CPUS\" && echo score 9 || { mkdir once && echo score 1; }'"
+    run -0 --separate-stderr user_script "$JOB lama explore --tries 1 --repeat 3 --metric score -- srun -n1 $program"
+    contains "$output" '(2 failed)'
+    equal "${lines[-1]}" --lama=off
+}
+
+# bats test_tags=slow
+@test "explore ends a run that hangs, and goes on with the others, under nohup after a hang-up too" {
+    local program="sh -c 'test \$SLURM_PROCID = 0 && test -n \"\$LAMA_CPUS\" && mkdir hung && exec sleep 600; true'"
+    printf '%s\n' "nohup lama explore --tries 2 --repeat 1 -- srun -n16 $program &" 'until [ -e hung ]; do sleep 0.1; done' \
+        'kill -HUP $!; wait $!' >"$FILES/home/hang"
+    run -0 user_script "$JOB sh hang"
+    contains "$output" 'the run with --lama-map=core has been ended after' '--lama-map=core  (1 failed)' '% noise   --lama-map=socket'
+}
+
 @test "Ctrl-C and the budget each end the present run, and keep the results so far" {
     local program="sh -c 'test -z \"\$LAMA_CPUS\" || { touch stuck; exec sleep 600; }'"
     run -0 user_script "$JOB lama explore --budget 5 -- srun -n1 $program"
