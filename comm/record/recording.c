@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -29,6 +30,21 @@ static bool refuse_file(const char *path, int cause, struct error *error)
                        text_quote(path).text, strerror(cause));
 }
 
+/* We add to a pipe, a device, or the file that has the job's own output. */
+static bool is_replaced(FILE *stream)
+{
+    struct stat file;
+    struct stat output;
+
+    if (fstat(fileno(stream), &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &output) == 0 && output.st_dev == file.st_dev &&
+            output.st_ino == file.st_ino)
+            return false;
+    return true;
+}
+
 bool recording_start(struct recording *recording, struct error *error)
 {
     const char *path = getenv(RECORDING_VARIABLE);
@@ -48,10 +64,33 @@ bool recording_start(struct recording *recording, struct error *error)
         return refuse_file(path, ENOMEM, error);
     recording->batch->rank_count = size;
 
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    return (descriptor >= 0 && (recording->stream = fdopen(descriptor, "w")) &&
-            (recording->path = strdup(path))) ||
-           refuse_file(path, errno, error);
+    recording->stream = fopen(path, "ae");
+    if (recording->stream) /* the program may change its folder */
+        recording->path = is_replaced(recording->stream) ? realpath(path, NULL) : strdup(path);
+    return recording->path || refuse_file(path, errno, error);
+}
+
+/* Turns to a new file beside the old one, and gives its name, so that a full disk loses nothing.
+ * NULL if we write in place: where nothing is replaced, or the folder is closed to us. */
+static char *start_draft(const struct recording *recording)
+{
+    int old = fileno(recording->stream);
+    struct stat status;
+
+    if (!is_replaced(recording->stream) || fstat(old, &status) != 0)
+        return NULL;
+
+    char *draft = text_format("%s.XXXXXX", recording->path);
+    int descriptor = draft ? mkostemp(draft, O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        (void)!ftruncate(old, 0);
+        free(draft);
+        return NULL;
+    }
+    fchmod(descriptor, status.st_mode);
+    dup3(descriptor, old, O_CLOEXEC);
+    close(descriptor);
+    return draft;
 }
 
 static void write_rows(FILE *stream, int source, const struct recorded_row *rows, int count)
@@ -71,7 +110,6 @@ static void write_head(FILE *stream, int rank_count, double seconds)
 {
     long long microseconds = (long long)(seconds * 1e6);
 
-    (void)!ftruncate(fileno(stream), 0); /* it may be a pipe */
     fprintf(stream,
             "# lama-traffic version=%d ranks=%d seconds=%lld.%06lld\nsrc,dst,bytes,messages\n",
             FORMAT_VERSION, rank_count, microseconds / 1000000, microseconds % 1000000);
@@ -120,13 +158,18 @@ static void write_all_rows(const struct recording *recording, const struct recor
     }
 }
 
-static bool close_file(const struct recording *recording, struct error *error)
+static bool close_file(const struct recording *recording, const char *draft, struct error *error)
 {
     bool has_failed = ferror(recording->stream);
 
     errno = EIO;
-    return (fclose(recording->stream) == 0 && !has_failed) ||
-           refuse_file(recording->path, errno, error);
+    if (fclose(recording->stream) == 0 && !has_failed &&
+        (!draft || rename(draft, recording->path) == 0))
+        return true;
+    refuse_file(recording->path, errno, error);
+    if (draft)
+        unlink(draft);
+    return false;
 }
 
 void recording_abandon(struct recording *recording)
@@ -142,12 +185,15 @@ bool recording_finish(struct recording *recording, const struct recorded_row *ro
                       struct error *error)
 {
     PMPI_Barrier(MPI_COMM_WORLD);
+
+    char *draft = recording->stream ? start_draft(recording) : NULL;
     if (recording->stream)
         write_head(recording->stream, recording->batch->rank_count,
                    PMPI_Wtime() - recording->start);
     write_all_rows(recording, rows, row_count);
 
-    bool is_written = !recording->stream || close_file(recording, error);
+    bool is_written = !recording->stream || close_file(recording, draft, error);
+    free(draft);
     recording->stream = NULL;
     recording_abandon(recording);
     return is_written;

@@ -41,10 +41,28 @@ static bool suits_library(void)
     return !strstr(version, "LAMA MPI");
 }
 
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last. So this one sees
+ * what the program sends when its own are deleted. */
+static int finish(MPI_Comm self, int key, void *value, void *state)
+{
+    struct error error;
+    int row_count;
+
+    (void)self, (void)key, (void)value, (void)state;
+    wrapper_is_recording = false;
+
+    struct recorded_row *rows = tally_finish(&row_count);
+    if (!recording_finish(&recording, rows, row_count, &error))
+        fprintf(stderr, "lama-record: %s\n", error.text);
+    free(rows);
+    return MPI_SUCCESS;
+}
+
 static int start(int result, bool is_wanted)
 {
     struct error error;
     int level;
+    int key;
 
     if (result != MPI_SUCCESS || !is_wanted || recording.is_on)
         return result;
@@ -52,10 +70,13 @@ static int start(int result, bool is_wanted)
         fprintf(stderr, "lama-record: %s\n", error.text);
         PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
+    if (!recording.is_on)
+        return result;
     PMPI_Query_thread(&level);
-    if (recording.is_on)
-        tally_start(level == MPI_THREAD_MULTIPLE);
-    wrapper_is_recording = recording.is_on;
+    tally_start(level == MPI_THREAD_MULTIPLE);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    wrapper_is_recording = true;
     return result;
 }
 
@@ -76,21 +97,3 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     return start(library(argc, argv, required, provided), is_wanted);
 }
 WRAPPER_EXPORT(MPI_Init_thread);
-
-int PMPI_Finalize(void)
-{
-    __typeof__(PMPI_Finalize) *library = wrapper_find("PMPI_Finalize");
-    struct error error;
-    int row_count;
-
-    if (wrapper_is_recording) {
-        wrapper_is_recording = false;
-
-        struct recorded_row *rows = tally_finish(&row_count);
-        if (!recording_finish(&recording, rows, row_count, &error))
-            fprintf(stderr, "lama-record: %s\n", error.text);
-        free(rows);
-    }
-    return library();
-}
-WRAPPER_EXPORT(MPI_Finalize);

@@ -93,6 +93,25 @@ expected_rows() {
     record lama recorded "${CASES[@]}"
     run ! record lama recorded in_every_mode and_aborts
     equal "$(rows)" "$(expected_rows)"
+    run -0 record lama recorded in_every_mode with_a_full_disk
+    contains "$output" 'cannot write this file: File too large'
+    equal "$(rows)" "$(expected_rows)"
+    equal "$(cd "$FILES/home" && echo traffic*)" traffic
+}
+
+@test "a link and its file's mode stay, and the job's own output is added to" {
+    user_script 'echo old >kept; chmod 640 kept; ln -s kept link; LAMA_RECORD=link recorded in_finalize'
+    equal "$(stat -c %a "$FILES/home/kept") $(tail -n +2 "$FILES/home/kept" | xargs)" '640 src,dst,bytes,messages 0,0,777,1'
+    run -0 user_script 'echo earlier >log; LAMA_RECORD=/dev/stdout recorded in_finalize >>log; cat log'
+    contains "$output" earlier 0,0,777,1
+}
+
+@test "what a program sends while MPI_Finalize deletes its attributes is recorded" {
+    for library in lama openmpi mpich; do
+        program=recorded-$library
+        record $library "${program%-lama}" in_finalize
+        equal "$(rows | paste -sd ' ')" '0,1,777,1 1,2,777,1 2,3,777,1 3,0,777,1'
+    done
 }
 
 @test "the wrong recorder says so, and one that is not needed stands aside" {

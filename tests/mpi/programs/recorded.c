@@ -2,6 +2,9 @@
  * a power of two for its size, so a total tells which were counted. */
 #include "harness.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 static char outgoing[1 << 16];
 static char incoming[1 << 16];
 static char attached[1 << 16];
@@ -119,6 +122,29 @@ static void to_everyone(void)
                      (rank + size - step) % size, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
+static int trade_at_last(MPI_Comm self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    return MPI_Sendrecv(outgoing, 777, MPI_BYTE, next, 0, incoming, 777, MPI_BYTE, previous, 0,
+                        WORLD, MPI_STATUS_IGNORE);
+}
+
+/* As a library does that cleans up after itself. */
+static void in_finalize(void)
+{
+    int key;
+
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, trade_at_last, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+}
+
+/* From here on, no file can grow. */
+static void with_a_full_disk(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+}
+
 static void and_aborts(void)
 {
     MPI_Abort(WORLD, 1);
@@ -133,6 +159,8 @@ int main(int argc, char **argv)
                                              CASE(across_groups),
                                              CASE(in_collectives),
                                              CASE(to_everyone),
+                                             CASE(in_finalize),
+                                             CASE(with_a_full_disk),
                                              CASE(and_aborts)};
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
