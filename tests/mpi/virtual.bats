@@ -100,6 +100,11 @@ refused() {
     contains "$output" '0 1 0 0' 'rank 0 cannot move while it has input to come'
 }
 
+@test "rank 0 moves even if the end of an empty input comes after the job has started" {
+    run -0 vrun -n2 sh -c 'sleep 0.2 | lama-vrun --ranks 4 --balancer rotate hosted balance'
+    contains "$output" '1 1 0 0'
+}
+
 @test "a process on a CPU with other features turns a rank away" {
     # shellcheck disable=SC2016 # the task expands it
     run -0 vrun -n2 sh -c '[ $SLURM_PROCID = 0 ] || export GLIBC_TUNABLES=glibc.cpu.hwcaps=-SSE4_2

@@ -15,10 +15,12 @@
 
 enum {
     MOST_DESCRIPTORS = 1 << 20,
+    INPUT_NANOSECONDS = 1000000000,
     OUTPUT_NANOSECONDS = 100000000
 };
 
 static struct {
+    long long start;
     int empty;
     int first_folder;
     mode_t first_umask;
@@ -29,6 +31,8 @@ static struct {
 void descriptors_prepare_process(void)
 {
     struct rlimit limit;
+
+    process.start = process_now();
 
     /* This also stands in for a standard stream that is closed. */
     do
@@ -220,14 +224,18 @@ bool descriptors_skip_input(struct descriptors *descriptors)
     return *left == 0;
 }
 
-/* What is ready without a byte to read has ended. */
+/* What is ready without a byte to read has ended. srun passes on even the end of an empty input
+ * only some time after the start, so in the first second we wait for it. */
 bool descriptors_await_input(struct descriptors *descriptors)
 {
     int waiting = 0;
 
-    return descriptors_have_input(descriptors) &&
-           (!descriptors_skip_input(descriptors) || !is_input_ready() ||
-            (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0));
+    if (!descriptors_have_input(descriptors))
+        return false;
+    while (!is_input_ready() && process_now() < process.start + INPUT_NANOSECONDS)
+        usleep(1000);
+    return !descriptors_skip_input(descriptors) || !is_input_ready() ||
+           (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0);
 }
 
 static bool has_unread_bytes(int descriptor)
