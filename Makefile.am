@@ -11,30 +11,38 @@ libcommon_la_SOURCES = \
 
 libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \
-	affinity/bind/environment.h affinity/bind/openmp.c affinity/bind/openmp.h \
-	affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
+	affinity/bind/environment.h affinity/bind/gpu_variables.c affinity/bind/gpu_variables.h \
+	affinity/bind/nic_variables.c affinity/bind/nic_variables.h affinity/bind/openmp.c \
+	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/census.c \
 	affinity/layout/census.h affinity/layout/cohort.c affinity/layout/cohort.h \
-	affinity/layout/dialogue.c affinity/layout/dialogue.h affinity/layout/equipment.c \
-	affinity/layout/equipment.h affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h \
-	affinity/layout/gpu_map.c affinity/layout/gpu_map.h affinity/layout/groups.c \
-	affinity/layout/groups.h affinity/layout/layout.c affinity/layout/layout.h \
-	affinity/layout/ledger.c affinity/layout/ledger.h affinity/layout/level_map.c \
-	affinity/layout/level_map.h affinity/layout/order.c affinity/layout/order.h \
-	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/selection.c \
-	affinity/layout/selection.h affinity/layout/spot.c affinity/layout/spot.h \
-	affinity/layout/sweep.c affinity/layout/sweep.h affinity/machine/device.c \
+	affinity/layout/deal.c affinity/layout/deal.h affinity/layout/dialogue.c \
+	affinity/layout/dialogue.h affinity/layout/equipment.c affinity/layout/equipment.h \
+	affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h affinity/layout/gpu_map.c \
+	affinity/layout/gpu_map.h affinity/layout/gpu_pools.c affinity/layout/gpu_pools.h \
+	affinity/layout/groups.c affinity/layout/groups.h affinity/layout/layout.c \
+	affinity/layout/layout.h affinity/layout/ledger.c affinity/layout/ledger.h \
+	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/order.c \
+	affinity/layout/order.h affinity/layout/refusal.c affinity/layout/refusal.h \
+	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/spot.c \
+	affinity/layout/spot.h affinity/layout/sweep.c affinity/layout/sweep.h \
+	affinity/machine/cpu_kinds.c affinity/machine/cpu_kinds.h affinity/machine/device.c \
 	affinity/machine/device.h affinity/machine/discovery.c affinity/machine/discovery.h \
-	affinity/machine/encoding.c affinity/machine/encoding.h affinity/machine/isolation.c \
-	affinity/machine/machine.c affinity/machine/machine.h affinity/machine/memory.c \
-	affinity/machine/memory.h affinity/machine/topology.c affinity/machine/topology.h \
-	affinity/report/csv.c affinity/report/drawing.c affinity/report/explanation.c \
-	affinity/report/json.c affinity/report/open_mpi.c affinity/report/panel.c \
-	affinity/report/panel.h affinity/report/report.c affinity/report/report.h \
-	affinity/report/scene.c affinity/report/scene.h affinity/report/slurm.c \
-	affinity/report/svg.c affinity/report/text.c affinity/request/cpulist.c \
-	affinity/request/cpulist.h affinity/request/grammar.c affinity/request/grammar.h \
-	affinity/request/grid.c affinity/request/grid.h affinity/request/level.c \
+	affinity/machine/encoding.c affinity/machine/encoding.h affinity/machine/gpu_discovery.c \
+	affinity/machine/gpu_discovery.h affinity/machine/isolation.c affinity/machine/kfd.c \
+	affinity/machine/kfd.h affinity/machine/machine.c affinity/machine/machine.h \
+	affinity/machine/memory.c affinity/machine/memory.h affinity/machine/nic_discovery.c \
+	affinity/machine/nic_discovery.h affinity/machine/pci.c affinity/machine/pci.h \
+	affinity/machine/sysfs.c affinity/machine/sysfs.h affinity/machine/topology.c \
+	affinity/machine/topology.h affinity/machine/visible_gpus.c \
+	affinity/machine/visible_gpus.h affinity/report/csv.c affinity/report/drawing.c \
+	affinity/report/explanation.c affinity/report/json.c affinity/report/open_mpi.c \
+	affinity/report/panel.c affinity/report/panel.h affinity/report/report.c \
+	affinity/report/report.h affinity/report/scene.c affinity/report/scene.h \
+	affinity/report/slurm.c affinity/report/svg.c affinity/report/text.c \
+	affinity/request/cpulist.c affinity/request/cpulist.h affinity/request/grammar.c \
+	affinity/request/grammar.h affinity/request/grid.c affinity/request/grid.h \
+	affinity/request/hosts.c affinity/request/hosts.h affinity/request/level.c \
 	affinity/request/level.h affinity/request/options.c affinity/request/options.h \
 	affinity/request/rankfile.c affinity/request/rankfile.h affinity/request/request.c \
 	affinity/request/request.h affinity/request/site.c affinity/request/site.h \
@@ -63,7 +71,8 @@ lama_SOURCES = \
 	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
 	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
 	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
-	affinity/cli/order.c affinity/cli/plan.c affinity/cli/traffic.c
+	affinity/cli/order.c affinity/cli/own_host.c affinity/cli/own_host.h affinity/cli/plan.c \
+	affinity/cli/traffic.c
 lama_LDADD = libtuning.la libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
@@ -79,7 +88,7 @@ dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/halo.
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama
 
-EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/cli \
+EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/centre tests/cli \
 	tests/cluster tests/common.bash tests/fuzz tests/guest tests/mpi tests/packages tests/project
 
 # Without its .la file, libtool no longer knows what to uninstall.
@@ -93,24 +102,28 @@ if HAVE_SLURM
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la
 libadapter_la_SOURCES = \
-	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/gres.c spank/gres.h \
-	spank/seats.c spank/seats.h spank/srun/command_line.c spank/srun/command_line.h \
-	spank/srun/distribution.c spank/srun/distribution.h spank/srun/relaunch.c \
-	spank/srun/relaunch.h spank/srun/sizing.c spank/srun/sizing.h spank/srun/wishes.c \
-	spank/srun/wishes.h spank/survey.c spank/survey.h spank/ticket.c spank/ticket.h
+	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/digest.c spank/digest.h \
+	spank/gpu_bind.c spank/gpu_bind.h spank/gres.c spank/gres.h spank/seats.c spank/seats.h \
+	spank/srun/command_line.c spank/srun/command_line.h spank/srun/distribution.c \
+	spank/srun/distribution.h spank/srun/relaunch.c spank/srun/relaunch.h spank/srun/sizing.c \
+	spank/srun/sizing.h spank/srun/wishes.c spank/srun/wishes.h spank/survey.c spank/survey.h \
+	spank/ticket.c spank/ticket.h
 
 slurmdir = $(libdir)/slurm
 slurm_LTLIBRARIES = spank_lama.la
 spank_lama_la_SOURCES = \
 	spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
+	spank/node/gpus.c spank/node/gpus.h spank/node/placement.c spank/node/placement.h \
 	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
 	spank/srun/child.c spank/srun/child.h spank/srun/extent.c spank/srun/extent.h \
-	spank/srun/gpus.c spank/srun/gpus.h spank/srun/job.c spank/srun/job.h spank/srun/memo.c \
-	spank/srun/memo.h spank/srun/ordering.c spank/srun/ordering.h spank/srun/placing.c \
-	spank/srun/placing.h spank/srun/probe.c spank/srun/probe.h spank/srun/rankfile_job.c \
-	spank/srun/rankfile_job.h spank/srun/srun.c spank/srun/stand_alone.c \
-	spank/srun/stand_alone.h spank/srun/step_ticket.c spank/srun/step_ticket.h \
-	spank/srun/supply.c spank/srun/supply.h
+	spank/srun/gpus.c spank/srun/gpus.h spank/srun/internals.c spank/srun/internals.h \
+	spank/srun/job.c spank/srun/job.h spank/srun/memo.c spank/srun/memo.h \
+	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/nodelist.c spank/srun/nodelist.h \
+	spank/srun/ordering.c spank/srun/ordering.h spank/srun/permutation.c \
+	spank/srun/permutation.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
+	spank/srun/probe.h spank/srun/rankfile_job.c spank/srun/rankfile_job.h spank/srun/srun.c \
+	spank/srun/stand_alone.c spank/srun/stand_alone.h spank/srun/step_ticket.c \
+	spank/srun/step_ticket.h spank/srun/supply.c spank/srun/supply.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map

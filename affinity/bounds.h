@@ -8,7 +8,8 @@ enum {
     MOST_NODES = 1048576,      /* nodes in a plan */
     MOST_NODE_THREADS = 16384, /* hardware threads in one node */
     MOST_OS_INDEX = 65535,     /* the highest number of a CPU or a NUMA node */
-    MOST_DEVICES = 4096, /* GPUs and names of network devices in one node; more are passed over */
+    MOST_DEVICES = 4096,   /* GPUs and names of network devices in one node; more are passed over */
+    MOST_SLURM_GPUS = 256, /* GPUs of one step on one node; more are passed over */
     MOST_PATTERN_LENGTH = 64,     /* characters in a pattern for those names */
     MOST_TOPOLOGY_MEBIBYTES = 32, /* an hwloc XML file */
     MOST_RANKFILE_MEBIBYTES = 256,

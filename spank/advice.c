@@ -59,3 +59,15 @@ void advice_append(struct error *error, const struct ticket *ticket, const struc
                      count_cpus_per_rank(request, ticket, machines[0].topology));
     error_append(error, "--exclusive; for more nodes, --nodes");
 }
+
+bool advice_on_idle_gpus(struct error *warning, const struct request *request, unsigned idle,
+                         unsigned count, const char *where)
+{
+    if (idle > 0)
+        error_unmet(warning, "%u of the step's %u GPUs%s %s idle. Ask for fewer GPUs, or %s", idle,
+                    count, where, idle == 1 ? "is" : "are",
+                    request->map.by_gpu ? "for more ranks"
+                                        : "spread enough ranks over them with " OPTION_PREFIX
+                                          "map=gpu");
+    return idle > 0;
+}

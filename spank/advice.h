@@ -9,4 +9,9 @@
 void advice_append(struct error *error, const struct ticket *ticket, const struct request *request,
                    const struct machine *machines, unsigned node_count, unsigned rank_count);
 
+/* Sets the warning if any of `count` GPUs are idle, and else returns false. `where` is "" or
+ * " on this node". */
+bool advice_on_idle_gpus(struct error *warning, const struct request *request, unsigned idle,
+                         unsigned count, const char *where);
+
 #endif

@@ -6,6 +6,7 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/spank.h>
+#include <stdbool.h>
 
 #define SLURM_AT_LEAST(major, minor) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
 
@@ -14,6 +15,17 @@ typedef hostlist_t *compat_hostlist;
 #else
 typedef hostlist_t compat_hostlist;
 #endif
+
+/* Slurm has no public call for these two. Its programs export them for its own plugins, in every
+ * release that we build for; being weak, they are NULL in one that does not. */
+extern slurm_conf_t slurm_conf __attribute__((weak));
+extern bool gres_use_local_device_index(void) __attribute__((weak));
+
+/* In slurmstepd: whether a device cgroup holds each task to the GPUs that Slurm binds it to. */
+static inline bool compat_constrains_devices(void)
+{
+    return !gres_use_local_device_index || gres_use_local_device_index();
+}
 
 static inline slurm_step_id_t compat_step_id(uint32_t job, uint32_t step)
 {

@@ -1,5 +1,6 @@
 #include "spank/survey.h"
 
+#include "affinity/bounds.h"
 #include "affinity/machine/encoding.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
@@ -23,7 +24,8 @@ static bool write_node(FILE *stream, const struct machine *machine, bool is_as_b
 {
     char *cpus = cpulist_format(machine->allowed_cpus);
     char *shape = is_as_before ? strdup(AS_BEFORE) : topology_encode(machine->topology);
-    bool written = cpus && shape && fprintf(stream, "%s %s %s", machine->name, cpus, shape) > 0;
+    bool written = cpus && shape && fprintf(stream, "%s %s %s", machine->name, cpus, shape) > 0 &&
+                   (!machine->most_ranks || fprintf(stream, " %u", machine->most_ranks) > 0);
 
     free(cpus);
     free(shape);
@@ -100,12 +102,14 @@ static bool add_node(struct survey *survey, char *line, const struct topology **
 {
     const char *name = strsep(&line, " ");
     const char *cpus = strsep(&line, " ");
+    const char *shape = strsep(&line, " ");
+    unsigned task_count = 0;
     struct error ignored;
 
-    if (!line)
+    if (!shape || (line && !text_to_number(line, MOST_RANKS, &task_count)))
         return false;
-    if (strcmp(line, AS_BEFORE) != 0)
-        *topology = find_or_add_shape(survey, line);
+    if (strcmp(shape, AS_BEFORE) != 0)
+        *topology = find_or_add_shape(survey, shape);
 
     char *name_copy = strdup(name);
     hwloc_bitmap_t allowed_cpus = cpulist_parse(cpus, &ignored);
@@ -117,7 +121,8 @@ static bool add_node(struct survey *survey, char *line, const struct topology **
         hwloc_bitmap_free(allowed_cpus);
         return false;
     }
-    machines[survey->count++] = (struct machine){name_copy, *topology, allowed_cpus, NULL, 0};
+    machines[survey->count++] =
+        (struct machine){name_copy, *topology, allowed_cpus, NULL, task_count};
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* What the probe learns about a job's nodes, and the text in which it travels and is remembered:
- * a line "NAME CPUS TOPOLOGY" for each node, with "=" for the topology of the line before. */
+ * a line "NAME CPUS TOPOLOGY" for each node, with "=" for the topology of the line before. The
+ * probe of a step adds " TASKS", which becomes the machine's `most_ranks`. */
 #ifndef SPANK_SURVEY_H
 #define SPANK_SURVEY_H
 

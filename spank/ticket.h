@@ -6,25 +6,20 @@
 
 #include "affinity/layout/layout.h"
 #include "affinity/request/options.h"
-
-#include <stdint.h>
+#include "spank/digest.h"
+#include "spank/gpu_bind.h"
 
 /* All our variables start so: with --export, srun passes on only what begins with SLURM_. None of
  * them reaches the user's program. */
 #define VARIABLE_PREFIX "SLURM_LAMA_"
 #define TICKET_VARIABLE VARIABLE_PREFIX "TICKET"
 
-/* Where srun has planned too: eight hex digits for each node, from digest_add_rank(). */
+/* Where srun has planned too: the text of digests_format(). */
 #define DIGESTS_VARIABLE VARIABLE_PREFIX "DIGESTS"
 
 /* Followed by the name of a variable that a second srun changes. It holds the value that tasks
  * would have seen without it; empty for none. */
 #define RESTORE_PREFIX VARIABLE_PREFIX "RESTORE_"
-
-enum {
-    DIGEST_DIGITS = 8,
-    MOST_PLANNED_NODES = 16000 /* their digests must fit the 128 KiB that exec allows a variable */
-};
 
 enum ticket_kind {
     TICKET_REQUEST, /* bind, or fail */
@@ -42,7 +37,14 @@ struct ticket {
     unsigned tasks_per_node;
     unsigned threads_per_core;
     unsigned warning_node; /* 1 + the only node that warns of a default that cannot be met */
-    unsigned bound_gpus;   /* how many Slurm chooses for each task; 0 where the choice is ours */
+
+    struct gpu_bind gpu_bind; /* what the user has asked of Slurm */
+    bool slurm_binds_gpus;    /* and Slurm still knows of it */
+    bool warned_of_gpus;      /* srun has looked for idle ones */
+
+    bool keeps_cpus;  /* the options only add to the user's own --cpu-bind */
+    bool probes_step; /* a probe tells of its own step's tasks and CPUs, and not of the job's */
+    struct digest_scope digest_scope;
 };
 
 /* The caller frees the text; NULL without memory. */
@@ -53,8 +55,5 @@ bool ticket_decode(char *text, struct ticket *ticket, struct error *error);
 
 /* The options, with Slurm's numbers in place of those that are not given. */
 bool ticket_make_request(const struct ticket *ticket, struct request *request, struct error *error);
-
-/* Extends a node's digest, begun with TEXT_DIGEST_START, by the next of its ranks. */
-uint32_t digest_add_rank(uint32_t digest, unsigned rank, const struct binding *binding);
 
 #endif

@@ -1,4 +1,5 @@
-/* The variables that tell a task, its GPU and network libraries and OpenMP where it was placed. */
+/* The variables that tell a task, its network libraries and OpenMP where it was placed. Those of
+ * its GPUs depend on the launcher too, and come after these (gpu_variables.h). */
 #ifndef AFFINITY_BIND_ENVIRONMENT_H
 #define AFFINITY_BIND_ENVIRONMENT_H
 
@@ -15,9 +16,7 @@ bool environment_describe(struct words *changes, const struct layout *layout, un
                           const struct request *request, char *const *variables,
                           struct error *warning);
 
-/* The GPUs that a variable of their vendor's leaves visible, if it is set and has plain numbers;
- * otherwise NULL. The caller frees the set. */
-hwloc_bitmap_t environment_find_visible_gpus(const struct topology *topology,
-                                             char *const *variables);
+/* Adds the change that sets a variable to a list, or removes it if the set is NULL. */
+void environment_add_set(struct words *changes, const char *name, hwloc_const_bitmap_t set);
 
 #endif

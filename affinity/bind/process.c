@@ -60,11 +60,11 @@ static bool refuse_binding(const char *what, hwloc_const_bitmap_t wanted, struct
                        cause);
 }
 
-hwloc_bitmap_t process_read_cpus(struct error *error)
+hwloc_bitmap_t process_read_cpus(pid_t process, struct error *error)
 {
     struct mask mask = {0};
 
-    if (syscall(SYS_sched_getaffinity, 0, sizeof mask.words, mask.words) >= 0)
+    if (syscall(SYS_sched_getaffinity, process, sizeof mask.words, mask.words) >= 0)
         return set_from_mask(&mask, error);
     error_unmet(error, "cannot read the affinity: %s", strerror(errno));
     return NULL;
@@ -77,7 +77,7 @@ static bool bind_cpus(hwloc_const_bitmap_t cpus, struct error *error)
     if (syscall(SYS_sched_setaffinity, 0, sizeof mask.words, mask.words) != 0)
         return refuse_binding("CPUs", cpus, error);
 
-    hwloc_bitmap_t found = process_read_cpus(error);
+    hwloc_bitmap_t found = process_read_cpus(0, error);
     bool bound = found && binding_compare("CPUs", cpus, found, error);
     hwloc_bitmap_free(found);
     return bound;

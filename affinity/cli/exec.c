@@ -1,10 +1,12 @@
 /* `lama exec`: binds one task from inside, and becomes the program. The launcher has chosen each
  * rank's node, so by the locality property this node's part is all there is to compute. */
 #include "affinity/bind/environment.h"
+#include "affinity/bind/gpu_variables.h"
 #include "affinity/bind/process.h"
 #include "affinity/cli/arguments.h"
 #include "affinity/cli/command.h"
 #include "affinity/cli/launcher.h"
+#include "affinity/cli/own_host.h"
 #include "affinity/layout/by_hand.h"
 #include "affinity/report/report.h"
 #include "affinity/traffic/pattern.h"
@@ -26,7 +28,7 @@ struct task {
     struct request request;
     struct launch launch;
     struct discovery discovery;
-    hwloc_bitmap_t gpus;
+    struct visible_gpus gpus;
     char host[HOST_NAME_MAX + 1];
     struct machine machine;
     struct layout *layout;
@@ -52,50 +54,16 @@ static bool find_machine(struct task *task, struct error *error)
          !launch_keep_own_cpus(&task->launch, task->discovery.allowed_cpus, error)))
         return false;
     gethostname(task->host, sizeof task->host - 1);
-    task->gpus =
-        request_wants_gpus(&task->request) ? launch_find_gpus(task->discovery.topology) : NULL;
+    if (request_wants_gpus(&task->request) &&
+        !launch_find_gpus(&task->gpus, task->discovery.topology, error))
+        return false;
     task->machine = (struct machine){
         .name = task->launch.is_by_srun && slurms_name ? slurms_name : task->host,
         .topology = task->discovery.topology,
         .allowed_cpus = task->discovery.allowed_cpus,
-        .allowed_gpus = task->gpus,
+        .gpus = task->gpus.devices,
     };
     return true;
-}
-
-static bool is_on_same_host(const struct rankfile_entry *entry, const struct rankfile_entry *other)
-{
-    return entry->host && other->host ? rankfile_is_same_host(entry->host, other->host)
-                                      : !entry->host && !other->host && entry->node == other->node;
-}
-
-/* Leaves the entries of this rank's host, as if that were the only one. */
-static bool keep_own_entries(struct task *task, struct rankfile *rankfile, struct error *error)
-{
-    const struct launch *launch = &task->launch;
-    unsigned kept = 0;
-
-    if (!rankfile_check_count(rankfile, launch->rank_count, error))
-        return false;
-
-    const struct rankfile_entry own = rankfile->entries[launch->rank];
-    for (unsigned rank = 0; rank < launch->rank_count; rank++) {
-        struct rankfile_entry entry = rankfile->entries[rank];
-
-        task->index = rank == launch->rank ? kept : task->index;
-        if (is_on_same_host(&entry, &own)) {
-            entry.node = 0;
-            rankfile->entries[kept++] = entry;
-        }
-    }
-    rankfile->rank_count = kept;
-    if (kept == launch->local_count)
-        return true;
-    error_unmet(error,
-                "this host has %u rank%s in the file, but the launcher has started %u on %s. Have "
-                "it start each rank on its host",
-                kept, text_plural(kept), launch->local_count, text_quote(task->machine.name).text);
-    return rankfile_blame(rankfile, &own, error);
 }
 
 static bool place(struct task *task, struct error *error)
@@ -114,10 +82,25 @@ static bool place(struct task *task, struct error *error)
         return task->layout != NULL;
     }
     if (rankfile_load(&rankfile, task->request.rankfile, error) &&
-        keep_own_entries(task, &rankfile, error))
+        own_host_keep_entries(&rankfile, &task->launch, task->machine.name, &task->index, error))
         task->layout = layout_from_rankfile(&task->request, &rankfile, &task->machine, 1, 0, error);
     rankfile_clear(&rankfile);
     return task->layout != NULL;
+}
+
+static void describe_gpu(struct words *changes, const struct task *task)
+{
+    short gpu = task->layout->ranks[task->index].gpu;
+
+    if (gpu == NO_DEVICE)
+        return;
+
+    hwloc_bitmap_t own = hwloc_bitmap_alloc();
+    if (own && hwloc_bitmap_only(own, (unsigned)gpu) == 0)
+        gpu_variables_describe(changes, &task->gpus, own, task->request.keeps_all_gpus, environ);
+    else
+        changes->incomplete = true;
+    hwloc_bitmap_free(own);
 }
 
 static bool set_variables(const struct task *task, struct error *error)
@@ -129,6 +112,7 @@ static bool set_variables(const struct task *task, struct error *error)
                               &warning) &&
         task->index == 0)
         fprintf(stderr, "lama: %s: warning: %s\n", task->machine.name, warning.text);
+    describe_gpu(&changes, task);
 
     bool is_set = !changes.incomplete;
     for (size_t i = 0; is_set && i < changes.count; i++) {
@@ -163,6 +147,13 @@ static bool bind_task(struct task *task, struct error *error)
         return error_unmet(
             error, "--map=gpu: srun shows each task only its own GPUs, so the tasks cannot divide "
                    "the cores. Ask for GPUs with --gpus-per-node, and leave --gpu-bind out");
+    if (launch_binds_gpus(&task->launch) && task->launch.rank == 0)
+        fputs("lama: warning: srun has chosen each task's GPUs without knowing its new CPUs. Ask "
+              "for GPUs with --gpus-per-node, leave --gpu-bind out, and add --gpu=nearest\n",
+              stderr);
+    if (task->request.memory_policy == MEMORY_NONE && launch_binds_near_memory(&task->launch))
+        task->request.memory_policy =
+            getenv("SLURM_MEM_BIND_PREFER") ? MEMORY_PREFERRED : MEMORY_LOCAL;
     request_default_width(&task->request, task->launch.cpus_per_task);
     if (!find_machine(task, error) || !place(task, error))
         return false;
@@ -198,7 +189,7 @@ bool command_exec(int argc, char **argv, struct error *error)
 
     bool is_bound = options_parse(&options, "--", &task.request, error) && bind_task(&task, error);
     layout_destroy(task.layout);
-    hwloc_bitmap_free(task.gpus);
+    visible_gpus_clear(&task.gpus);
     discovery_clear(&task.discovery);
     request_clear(&task.request);
     if (!is_bound)

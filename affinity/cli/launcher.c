@@ -1,6 +1,5 @@
 #include "affinity/cli/launcher.h"
 
-#include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
 #include "affinity/bounds.h"
 #include "affinity/cli/installation.h"
@@ -53,8 +52,10 @@ bool launch_read(struct launch *launch, struct error *error)
         if (++own == launchers + ARRAY_LENGTH(launchers))
             return true;
     launch->is_by_srun = text_after(own->local_rank, "SLURM_") != NULL;
-    if (launch->is_by_srun)
+    if (launch->is_by_srun) {
+        read_number("SLURM_NODEID", &launch->node_number);
         read_number("SLURM_CPUS_PER_TASK", &launch->cpus_per_task);
+    }
     return ((launch->is_by_srun ? read_slurms_local_count : read_number)(own->local_count,
                                                                          &launch->local_count) &&
             read_number(own->local_rank, &launch->local_rank) &&
@@ -94,7 +95,7 @@ bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cp
         (int)own_count >= hwloc_bitmap_weight(allowed_cpus))
         return true;
 
-    hwloc_bitmap_t own = process_read_cpus(error);
+    hwloc_bitmap_t own = process_read_cpus(0, error);
     bool kept =
         own && (((!masks || !type || !text_after(type, "mask_cpu") || join_masks(masks, own)) &&
                  hwloc_bitmap_and(allowed_cpus, allowed_cpus, own) == 0) ||
@@ -105,25 +106,42 @@ bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cp
 
 /* The second variable is for ranks that mpirun starts beside the batch script, without srun. A job
  * that has neither has no GPU, unless Slurm does not hand them out. */
-hwloc_bitmap_t launch_find_gpus(const struct topology *topology)
+bool launch_find_gpus(struct visible_gpus *gpus, const struct topology *topology,
+                      struct error *error)
 {
     const char *list =
         getenv("SLURM_STEP_GPUS") ? getenv("SLURM_STEP_GPUS") : getenv("SLURM_JOB_GPUS");
     const char *node = getenv("SLURMD_NODENAME");
-    struct error ignored;
 
-    if (list)
-        return cpulist_parse(list, &ignored);
-    if (node && installation_has_gres_gpus(node))
-        return hwloc_bitmap_alloc();
-    return environment_find_visible_gpus(topology, environ);
+    if (!list && !(node && installation_has_gres_gpus(node)))
+        return visible_gpus_inherit(gpus, topology, environ, error);
+
+    hwloc_bitmap_t numbers = list ? cpulist_parse(list, error) : hwloc_bitmap_alloc();
+    bool found =
+        (numbers || error_unmet(error, "cannot read the step's GPUs from SLURM_STEP_GPUS")) &&
+        (visible_gpus_from_slurm(gpus, topology, numbers, environ) || error_no_memory(error)) &&
+        visible_gpus_require_places(gpus, topology, error);
+    hwloc_bitmap_free(numbers);
+    return found;
 }
 
 /* Slurm 22.05 has only the first of these variables. */
-bool launch_binds_gpus(const struct launch *launch)
+static const char *read_gpu_binding(const struct launch *launch)
 {
     const char *binding =
         getenv("SLURMD_TRES_BIND") ? getenv("SLURMD_TRES_BIND") : getenv("SLURM_TRES_BIND");
 
-    return launch->is_by_srun && binding && strstr(binding, "gpu:") && !strstr(binding, "none");
+    return launch->is_by_srun && binding ? strstr(binding, "gpu:") : NULL;
+}
+
+bool launch_binds_gpus(const struct launch *launch)
+{
+    return read_gpu_binding(launch) && !strstr(read_gpu_binding(launch), "none");
+}
+
+bool launch_binds_near_memory(const struct launch *launch)
+{
+    const char *type = getenv("SLURM_MEM_BIND_TYPE");
+
+    return launch->is_by_srun && type && strstr(type, "local");
 }

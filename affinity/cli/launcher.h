@@ -4,6 +4,7 @@
 #define AFFINITY_CLI_LAUNCHER_H
 
 #include "affinity/machine/discovery.h"
+#include "affinity/machine/visible_gpus.h"
 
 struct launch {
     bool is_by_srun;
@@ -11,6 +12,7 @@ struct launch {
     unsigned rank_count;
     unsigned local_rank;
     unsigned local_count;
+    unsigned node_number;   /* among those of srun's step, or 0 */
     unsigned cpus_per_task; /* srun's -c, or 0 */
 };
 
@@ -20,10 +22,12 @@ bool launch_read(struct launch *launch, struct error *error);
 bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cpus,
                           struct error *error);
 
-/* The GPUs that the job may use here, as a set that the caller frees; NULL for all. */
-hwloc_bitmap_t launch_find_gpus(const struct topology *topology);
+/* The GPUs that the job may use here. Clear them either way. */
+bool launch_find_gpus(struct visible_gpus *gpus, const struct topology *topology,
+                      struct error *error);
 
-/* Whether srun has been told to choose each task's GPUs. */
+/* Whether srun has been told to choose each task's GPUs; and whether it has --mem-bind=local. */
 bool launch_binds_gpus(const struct launch *launch);
+bool launch_binds_near_memory(const struct launch *launch);
 
 #endif

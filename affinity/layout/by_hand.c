@@ -1,6 +1,7 @@
 #include "affinity/layout/by_hand.h"
 
 #include "affinity/request/cpulist.h"
+#include "affinity/request/hosts.h"
 #include "affinity/request/slots.h"
 #include "common/text.h"
 
@@ -106,20 +107,18 @@ static bool claim_slot(const struct slot *slot, void *context, struct error *err
     return true;
 }
 
-/* `*node` is that of the rank before. This rank's is seldom far behind it. */
-static bool find_node(const struct layout *layout, const struct rankfile_entry *entry,
-                      unsigned *node, struct error *error)
+static bool find_node(const struct layout *layout, struct host_table *hosts,
+                      const struct rankfile_entry *entry, unsigned *node, struct error *error)
 {
     unsigned count = layout->node_count;
 
-    if (!entry->host || strcmp(entry->host, "localhost") == 0) {
+    if (entry->host && host_table_find(hosts, entry->host, node))
+        return true;
+    if (!entry->host || host_is_loopback(entry->host)) {
         *node = entry->node;
         return *node < count || error_unmet(error, "there is no host +n%u: the last of %u is +n%u",
                                             *node, count, count - 1);
     }
-    for (unsigned i = 0; i < count; i++, *node = (*node + 1) % count)
-        if (rankfile_is_same_host(entry->host, layout->machines[*node].name))
-            return true;
     error_unmet(error, "the host %s is unknown, or not among the step's. Write %s",
                 text_quote(entry->host).text, text_quote(layout->machines[0].name).text);
     if (count > 1)
@@ -129,18 +128,20 @@ static bool find_node(const struct layout *layout, const struct rankfile_entry *
 }
 
 static bool place_entry(struct layout *layout, const struct request *request,
-                        const struct rankfile *rankfile, unsigned *node, struct error *error)
+                        const struct rankfile *rankfile, struct host_table *hosts,
+                        struct error *error)
 {
     const struct rankfile_entry *entry = &rankfile->entries[layout->rank_count];
+    unsigned node;
 
-    if (!find_node(layout, entry, node, error))
+    if (!find_node(layout, hosts, entry, &node, error))
         return rankfile_blame(rankfile, entry, error);
 
     struct claim claim = {
-        .machine = &layout->machines[*node],
+        .machine = &layout->machines[node],
         .level = rankfile->counts_threads ? LEVEL_THREAD : LEVEL_CORE,
         .smt = request->smt,
-        .cpus = layout_add_rank(layout, *node),
+        .cpus = layout_add_rank(layout, node),
     };
     if (!claim.cpus)
         return error_no_memory(error);
@@ -166,15 +167,19 @@ struct layout *layout_from_rankfile(const struct request *request, const struct 
                                     unsigned rank_count, struct error *error)
 {
     unsigned wanted = rank_count ? rank_count : rankfile->rank_count;
-    unsigned node = 0;
+    struct host_table hosts = {0};
 
     if (!rankfile_check_count(rankfile, wanted, error))
         return NULL;
 
     struct layout *layout = begin(machines, node_count, wanted, error);
-    bool placed = layout != NULL;
+    for (unsigned node = 0; node < node_count; node++)
+        host_table_add(&hosts, machines[node].name, node);
+
+    bool placed = layout && (!hosts.incomplete || error_no_memory(error));
     while (placed && layout->rank_count < wanted)
-        placed = place_entry(layout, request, rankfile, &node, error);
+        placed = place_entry(layout, request, rankfile, &hosts, error);
+    host_table_clear(&hosts);
     return layout_finish(layout, placed, request, error);
 }
 

@@ -10,18 +10,18 @@ enum {
 };
 
 /* The devices from which a node's ranks choose. */
-struct shelf {
+struct candidates {
     unsigned count;
-    struct offer {
-        unsigned device;
+    struct candidate {
+        const struct device *device;
         unsigned users;
-    } offers[];
+    } list[];
 };
 
 /* Both are made on first use. */
-struct store {
-    struct shelf **shelves; /* per node */
-    unsigned **distances;   /* per binding, to each device */
+struct cache {
+    struct candidates **candidates; /* per node */
+    unsigned **distances;           /* per binding, to each candidate */
 };
 
 static bool assign_memory(struct layout *layout, const struct request *request, struct error *error)
@@ -46,19 +46,11 @@ static bool assign_memory(struct layout *layout, const struct request *request, 
     return true;
 }
 
-static bool has_kind(const struct devices *devices, enum device_kind kind)
-{
-    for (unsigned i = 0; i < devices->count; i++)
-        if (devices->list[i].kind == kind)
-            return true;
-    return false;
-}
-
 bool equipment_refuse_gpus(const struct machine *machine, const struct request *request,
                            struct error *error)
 {
     error_unmet(error, "%s%s: ", request->prefix, request->map.by_gpu ? "map=gpu" : "gpu=nearest");
-    if (has_kind(&machine->topology->devices, DEVICE_GPU))
+    if (topology_find_gpu(machine->topology, 0))
         error_append(
             error,
             "the step has none of the GPUs of %s. Ask for some, with Slurm's --gpus-per-node",
@@ -73,12 +65,17 @@ static bool refuse_nics(const struct machine *machine, const struct request *req
                         struct error *error)
 {
     const struct devices *devices = &machine->topology->devices;
+    bool is_down = false;
     unsigned listed = 0;
 
-    error_unmet(error, "%snic=%s: %s has no such network device", request->prefix,
-                text_quote(request->nic).text, text_quote(machine->name).text);
+    for (const struct device *nic = devices->list; nic < devices->list + devices->count; nic++)
+        is_down |= nic->is_down && (text_is_word(request->nic, "nearest") ||
+                                    fnmatch(request->nic, nic->name, 0) == 0);
+    error_unmet(error, "%snic=%s: %s has no such network device%s", request->prefix,
+                text_quote(request->nic).text, text_quote(machine->name).text,
+                is_down ? " with a port that is up" : "");
     for (unsigned i = 0; i < devices->count && listed <= MOST_NAMES_LISTED; i++) {
-        if (devices->list[i].kind == DEVICE_GPU)
+        if (devices->list[i].kind == DEVICE_GPU || devices->list[i].is_down)
             continue;
         error_append(error, "%s%.32s", listed ? ", " : ". Choose from: ",
                      listed < MOST_NAMES_LISTED ? text_quote(devices->list[i].name).text : "...");
@@ -89,92 +86,117 @@ static bool refuse_nics(const struct machine *machine, const struct request *req
     return false;
 }
 
-static void stock_gpus(struct shelf *shelf, const struct machine *machine)
+static enum fabric find_best_fabric(const struct devices *devices)
 {
-    for (const struct device *gpu; (gpu = machine_find_gpu(machine, shelf->count));)
-        shelf->offers[shelf->count++].device = (unsigned)(gpu - machine->topology->devices.list);
+    enum fabric best = FABRIC_OTHER;
+
+    for (const struct device *nic = devices->list; nic < devices->list + devices->count; nic++)
+        if (nic->kind != DEVICE_GPU && !nic->is_down && nic->fabric > best)
+            best = nic->fabric;
+    return best;
 }
 
-/* A PCI function is on offer once, under its first name that fits. */
-static void stock_nics(struct shelf *shelf, const struct devices *devices, const char *pattern)
+/* `nearest` knows a NIC by its OpenFabrics name, or else by its interface. */
+static bool is_usual_name(const struct devices *devices, const struct device *nic)
 {
-    enum device_kind usual = has_kind(devices, DEVICE_FABRIC) ? DEVICE_FABRIC : DEVICE_INTERFACE;
+    return nic->kind == DEVICE_VERBS ||
+           (nic->kind == DEVICE_INTERFACE && !devices_find_name(devices, nic, DEVICE_VERBS));
+}
+
+/* A PCI function is a candidate once, under its first name that fits. */
+static void list_nics(struct candidates *candidates, const struct devices *devices,
+                      const char *pattern)
+{
+    enum fabric best = find_best_fabric(devices);
     const struct device *last = NULL;
 
-    for (unsigned i = 0; i < devices->count; i++) {
-        const struct device *device = &devices->list[i];
-        bool fits = text_is_word(pattern, "nearest")
-                        ? device->kind == usual
-                        : device->kind != DEVICE_GPU && fnmatch(pattern, device->name, 0) == 0;
-
-        if (fits && (!last || last->function != device->function)) {
-            shelf->offers[shelf->count++].device = i;
-            last = device;
-        }
+    for (const struct device *nic = devices->list; nic < devices->list + devices->count; nic++) {
+        if (nic->kind == DEVICE_GPU || nic->is_down || (last && last->function == nic->function))
+            continue;
+        if (text_is_word(pattern, "nearest") ? nic->fabric == best && is_usual_name(devices, nic)
+                                             : fnmatch(pattern, nic->name, 0) == 0)
+            candidates->list[candidates->count++].device = last = nic;
     }
 }
 
-static struct shelf *stock_shelf(const struct machine *machine, const char *nic_pattern)
+static struct candidates *list_candidates(const struct machine *machine, const char *nic_pattern)
 {
     const struct devices *devices = &machine->topology->devices;
-    struct shelf *shelf = calloc(1, sizeof *shelf + devices->count * sizeof *shelf->offers);
+    unsigned room = nic_pattern ? devices->count : machine_count_gpus(machine);
+    struct candidates *candidates = calloc(1, sizeof *candidates + room * sizeof *candidates->list);
 
-    if (shelf && nic_pattern)
-        stock_nics(shelf, devices, nic_pattern);
-    else if (shelf)
-        stock_gpus(shelf, machine);
-    return shelf;
+    if (candidates && nic_pattern)
+        list_nics(candidates, devices, nic_pattern);
+    for (; candidates && !nic_pattern && candidates->count < room; candidates->count++)
+        candidates->list[candidates->count].device = machine_find_gpu(machine, candidates->count);
+    return candidates;
 }
 
-static unsigned *measure_distances(const struct topology *topology, hwloc_const_bitmap_t cpus)
+static unsigned *measure_distances(const struct candidates *candidates,
+                                   const struct topology *topology, hwloc_const_bitmap_t cpus)
 {
     hwloc_bitmap_t rows = topology_objects_of(topology, LEVEL_THREAD, cpus);
-    unsigned *distances = rows ? calloc(topology->devices.count + 1, sizeof *distances) : NULL;
+    unsigned *distances = rows ? calloc(candidates->count + 1, sizeof *distances) : NULL;
 
-    for (unsigned i = 0; distances && i < topology->devices.count; i++)
-        distances[i] = device_distance(&topology->devices.list[i], rows);
+    for (unsigned i = 0; distances && i < candidates->count; i++)
+        distances[i] = device_distance(candidates->list[i].device, rows);
     hwloc_bitmap_free(rows);
     return distances;
 }
 
-/* The least used of the nearest, and the first on a tie. */
-static unsigned take_nearest(struct shelf *shelf, const unsigned *distances)
+/* Of those that share the deepest bridge with the GPU, if there is one: the least used of the
+ * nearest, and the first on a tie. */
+static unsigned take_best(struct candidates *candidates, const unsigned *distances,
+                          const struct device *gpu)
 {
-    struct offer *best = &shelf->offers[0];
+    struct candidate *list = candidates->list;
+    unsigned best = 0;
+    unsigned most_bridges = 0;
 
-    for (struct offer *offer = best + 1; offer < shelf->offers + shelf->count; offer++)
-        if (distances[offer->device] < distances[best->device] ||
-            (distances[offer->device] == distances[best->device] && offer->users < best->users))
-            best = offer;
-    best->users++;
-    return (unsigned)(best - shelf->offers);
+    for (unsigned i = 0; i < candidates->count; i++) {
+        unsigned bridges = gpu ? device_count_shared_bridges(gpu, list[i].device) : 0;
+        bool is_better = distances[i] != distances[best] ? distances[i] < distances[best]
+                                                         : list[i].users < list[best].users;
+
+        if (bridges > most_bridges || (bridges == most_bridges && is_better)) {
+            best = i;
+            most_bridges = bridges;
+        }
+    }
+    list[best].users++;
+    return best;
 }
 
 /* Gives out network devices if there is a pattern, and otherwise GPUs. */
-static bool hand_out(struct layout *layout, struct store *store, const struct request *request,
+static bool hand_out(struct layout *layout, struct cache *cache, const struct request *request,
                      const char *nic_pattern, struct error *error)
 {
     for (unsigned rank = 0; rank < layout->rank_count; rank++) {
         const struct machine *machine = layout_machine(layout, rank);
         struct rank *place = &layout->ranks[rank];
-        struct shelf **shelf = &store->shelves[place->node];
-        unsigned **distances = &store->distances[place->binding];
+        struct candidates **candidates = &cache->candidates[place->node];
+        unsigned **distances = &cache->distances[place->binding];
 
-        if (!*shelf)
-            *shelf = stock_shelf(machine, nic_pattern);
-        if (!*distances)
-            *distances = measure_distances(machine->topology, layout_binding(layout, rank)->cpus);
-        if (!*shelf || !*distances)
+        if (!*candidates)
+            *candidates = list_candidates(machine, nic_pattern);
+        if (*candidates && !*distances)
+            *distances = measure_distances(*candidates, machine->topology,
+                                           layout_binding(layout, rank)->cpus);
+        if (!*candidates || !*distances)
             return error_no_memory(error);
-        if ((*shelf)->count == 0)
+        if ((*candidates)->count == 0)
             return nic_pattern ? refuse_nics(machine, request, error)
                                : equipment_refuse_gpus(machine, request, error);
+        if (!nic_pattern) {
+            place->gpu = (short)take_best(*candidates, *distances, NULL);
+            continue;
+        }
 
-        unsigned taken = take_nearest(*shelf, *distances);
-        if (nic_pattern)
-            place->nic = (short)(*shelf)->offers[taken].device;
-        else
-            place->gpu = (short)taken;
+        const struct device *gpu =
+            place->gpu == NO_DEVICE ? NULL : machine_find_gpu(machine, (unsigned)place->gpu);
+        const struct device *nic =
+            (*candidates)->list[take_best(*candidates, *distances, gpu)].device;
+        place->nic = (short)(nic - machine->topology->devices.list);
     }
     return true;
 }
@@ -182,21 +204,27 @@ static bool hand_out(struct layout *layout, struct store *store, const struct re
 static bool assign_devices(struct layout *layout, const struct request *request,
                            const char *nic_pattern, struct error *error)
 {
-    struct store store = {
-        .shelves = calloc(layout->node_count, sizeof(struct shelf *)),
+    struct cache cache = {
+        .candidates = calloc(layout->node_count, sizeof(struct candidates *)),
         .distances = calloc(layout->binding_count, sizeof(unsigned *)),
     };
-    bool assigned = store.shelves && store.distances
-                        ? hand_out(layout, &store, request, nic_pattern, error)
+    bool assigned = cache.candidates && cache.distances
+                        ? hand_out(layout, &cache, request, nic_pattern, error)
                         : error_no_memory(error);
 
-    for (unsigned i = 0; store.shelves && i < layout->node_count; i++)
-        free(store.shelves[i]);
-    for (unsigned i = 0; store.distances && i < layout->binding_count; i++)
-        free(store.distances[i]);
-    free(store.shelves);
-    free(store.distances);
+    for (unsigned i = 0; cache.candidates && i < layout->node_count; i++)
+        free(cache.candidates[i]);
+    for (unsigned i = 0; cache.distances && i < layout->binding_count; i++)
+        free(cache.distances[i]);
+    free(cache.candidates);
+    free(cache.distances);
     return assigned;
+}
+
+bool equipment_assign_nics(struct layout *layout, const struct request *request,
+                           struct error *error)
+{
+    return !request->nic || assign_devices(layout, request, request->nic, error);
 }
 
 bool equipment_assign(struct layout *layout, const struct request *request, struct error *error)
@@ -204,5 +232,5 @@ bool equipment_assign(struct layout *layout, const struct request *request, stru
     return (request->memory_policy == MEMORY_NONE || assign_memory(layout, request, error)) &&
            (!request->nearest_gpu || request->map.by_gpu ||
             assign_devices(layout, request, NULL, error)) &&
-           (!request->nic || assign_devices(layout, request, request->nic, error));
+           equipment_assign_nics(layout, request, error);
 }

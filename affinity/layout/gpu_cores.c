@@ -1,23 +1,18 @@
-/* The units that ranks take are cores, or objects of the bind level. A GPU's pool is the units that
- * are nearest to it. Pools come from a tree, so two of them are nested or have nothing in common.
- */
 #include "affinity/layout/gpu_cores.h"
 
-#include "affinity/layout/selection.h"
+#include "affinity/layout/gpu_pools.h"
 #include "common/text.h"
 
 #include <stdlib.h>
 
-struct pool {
-    unsigned gpu;
-    unsigned first_rank; /* in the layout */
-    unsigned rank_count;
-    unsigned first_unit;
-    unsigned unit_count;
+enum {
+    ANY_DOMAIN = -1
 };
 
+/* A core, or an object of the bind level. */
 struct unit {
     hwloc_bitmap_t cpus;
+    int domain; /* the NUMA domain of its first thread */
     bool is_taken;
 };
 
@@ -25,190 +20,160 @@ struct division {
     const struct machine *machine;
     const struct request *request;
     struct selection selection;
-    enum level level;
     struct unit *units;
-    struct pool *pools;
-    unsigned pool_count;
+    struct pools pools;
 };
 
 static bool list_units(struct division *division)
 {
     const struct selection *selection = &division->selection;
+    enum level level = division->request->bind_level;
 
     for (unsigned i = 0; i < selection->thread_count; i++) {
-        int object = selection->threads[i].objects[division->level];
-        struct unit *unit = &division->units[object];
+        const int *objects = selection->threads[i].objects;
+        struct unit *unit = &division->units[objects[level]];
 
-        unit->is_taken = object == selection->anonymous[division->level];
-        if ((!unit->cpus && !(unit->cpus = hwloc_bitmap_alloc())) ||
-            hwloc_bitmap_set(unit->cpus, selection->threads[i].os_index) != 0)
+        if (!unit->cpus)
+            *unit = (struct unit){hwloc_bitmap_alloc(), objects[LEVEL_NUMA],
+                                  objects[level] == selection->anonymous[level]};
+        if (!unit->cpus || hwloc_bitmap_set(unit->cpus, selection->threads[i].os_index) != 0)
             return false;
     }
     return true;
 }
 
-/* The selection's rows are some of the topology's, in the same order. */
-static void find_units_in(const struct division *division, struct span span, struct pool *pool)
+/* The units within a pool's reach, counted so that its own come first. */
+static struct unit *find_unit(const struct division *division, const struct pool *pool,
+                              unsigned index)
 {
-    const struct selection *selection = &division->selection;
-    unsigned selected = 0;
-    unsigned end = 0;
+    if (index < pool->units.count)
+        return &division->units[pool->units.first + index];
 
-    for (unsigned row = 0; row < span.first + span.count && selected < selection->thread_count;
-         row++) {
-        const struct hardware_thread *thread = &selection->threads[selected];
-        unsigned unit = (unsigned)thread->objects[division->level];
-
-        if (thread->os_index != selection->topology->threads[row].os_index)
-            continue;
-        selected++;
-        if (row < span.first)
-            continue;
-        pool->first_unit = end == 0 || unit < pool->first_unit ? unit : pool->first_unit;
-        end = unit >= end ? unit + 1 : end;
-    }
-    pool->unit_count = end - pool->first_unit;
+    unsigned other = pool->reach.first + index - pool->units.count;
+    return &division->units[other < pool->units.first ? other : other + pool->units.count];
 }
 
-static int compare_pools(const void *left_pointer, const void *right_pointer)
+static bool is_free_in(const struct unit *unit, int domain)
 {
-    const struct pool *left = left_pointer;
-    const struct pool *right = right_pointer;
-
-    return left->unit_count != right->unit_count ? (int)left->unit_count - (int)right->unit_count
-                                                 : (int)left->gpu - (int)right->gpu;
+    return !unit->is_taken && (domain == ANY_DOMAIN || unit->domain == domain);
 }
 
-/* Those of the GPUs that have ranks. The smallest come first, as their ranks have no other choice.
- */
-static void list_pools(struct division *division, unsigned first_rank, unsigned rank_count)
+static unsigned count_free(const struct division *division, const struct pool *pool, int domain)
 {
-    unsigned gpu_count = machine_count_gpus(division->machine);
+    unsigned count = 0;
 
-    for (unsigned gpu = 0; gpu < gpu_count && gpu < rank_count; gpu++) {
-        const struct device *device = machine_find_gpu(division->machine, gpu);
-        struct pool *pool = &division->pools[division->pool_count++];
-
-        pool->gpu = gpu;
-        pool->first_rank = first_rank;
-        pool->rank_count = rank_count / gpu_count + (gpu < rank_count % gpu_count);
-        first_rank += pool->rank_count;
-        for (unsigned i = 0; i < device->surrounding_count && pool->unit_count == 0; i++)
-            find_units_in(division, device->surroundings[i], pool);
-    }
-    qsort(division->pools, division->pool_count, sizeof *division->pools, compare_pools);
-}
-
-static bool holds(const struct pool *outer, const struct pool *inner)
-{
-    return inner->first_unit >= outer->first_unit &&
-           inner->first_unit + inner->unit_count <= outer->first_unit + outer->unit_count;
-}
-
-static unsigned count_sharers(const struct division *division, const struct pool *pool)
-{
-    unsigned count = pool->rank_count;
-
-    for (const struct pool *other = division->pools; other < division->pools + division->pool_count;
-         other++)
-        count += other != pool && holds(pool, other) ? other->rank_count : 0;
+    for (unsigned i = 0; i < pool->reach.count; i++)
+        count += is_free_in(find_unit(division, pool, i), domain);
     return count;
 }
 
-/* An equal share of its own pool, and of every pool around that. */
-static unsigned choose_width(const struct division *division, const struct pool *pool)
+/* Whether the pool's ranks can all have shares that lie within one NUMA domain. */
+static bool fits_in_domains(const struct division *division, const struct pool *pool)
 {
-    unsigned width = pool->unit_count;
+    unsigned shares = 0;
 
-    if (division->request->has_bind)
-        return division->request->bind_width;
-    for (const struct pool *outer = pool; outer < division->pools + division->pool_count; outer++) {
-        unsigned share =
-            holds(outer, pool) ? outer->unit_count / count_sharers(division, outer) : width;
-
-        width = share < width ? share : width;
-    }
-    return width > 0 ? width : 1;
+    for (unsigned domain = 0; domain < division->selection.object_counts[LEVEL_NUMA]; domain++)
+        shares += count_free(division, pool, (int)domain) / pool->width;
+    return shares >= pool->rank_count;
 }
 
-static bool refuse_pool(const struct division *division, const struct pool *pool, unsigned width,
+static int find_domain_with_room(const struct division *division, const struct pool *pool)
+{
+    for (unsigned i = 0; i < pool->reach.count; i++) {
+        const struct unit *unit = find_unit(division, pool, i);
+
+        if (!unit->is_taken && count_free(division, pool, unit->domain) >= pool->width)
+            return unit->domain;
+    }
+    return ANY_DOMAIN;
+}
+
+static bool refuse_pool(const struct division *division, const struct pool *pool,
                         struct error *error)
 {
-    const char *noun = level_noun(division->level);
-    unsigned sharers = count_sharers(division, pool);
-    unsigned anonymous = (unsigned)division->selection.anonymous[division->level];
-    unsigned usable = pool->unit_count - (anonymous - pool->first_unit < pool->unit_count);
+    enum level level = division->request->bind_level;
+    unsigned sharers = pools_count_ranks(&division->pools, pool->units);
+    unsigned anonymous = (unsigned)division->selection.anonymous[level];
+    unsigned usable = pool->units.count - (anonymous - pool->units.first < pool->units.count);
 
     error_unmet(error,
                 "%smap=gpu: %u rank%s of %u %s%s cannot share the %u that %s nearest to GPU "
                 "%u of %s. Ask for more cores or GPUs, or for fewer ranks%s",
-                division->request->prefix, sharers, text_plural(sharers), width, noun,
-                text_plural(width), usable, usable == 1 ? "is" : "are", pool->gpu,
-                text_quote(division->machine->name).text,
-                width > 1 ? " or a narrower binding" : "");
+                division->request->prefix, sharers, text_plural(sharers), pool->width,
+                level_noun(level), text_plural(pool->width), usable, usable == 1 ? "is" : "are",
+                pool->gpu, text_quote(division->machine->name).text,
+                pool->width > 1 ? " or a narrower binding" : "");
     return error_for_room(error);
 }
 
-static bool serve_pool(struct layout *layout, const struct division *division,
-                       const struct pool *pool, struct error *error)
+static bool take_share(hwloc_bitmap_t cpus, const struct division *division,
+                       const struct pool *pool, int domain, struct error *error)
 {
-    unsigned width = choose_width(division, pool);
-    struct unit *unit = &division->units[pool->first_unit];
-    const struct unit *end = unit + pool->unit_count;
-    /* A socket, say, that is around all of the pool. */
-    bool is_shared = pool->unit_count == 1 && width == 1 && division->level <= LEVEL_L3;
+    unsigned taken = 0;
 
-    for (unsigned rank = pool->first_rank; rank < pool->first_rank + pool->rank_count; rank++) {
-        hwloc_bitmap_t cpus = layout->bindings[layout->ranks[rank].binding].cpus;
+    for (unsigned i = 0; i < pool->reach.count && taken < pool->width; i++) {
+        struct unit *unit = find_unit(division, pool, i);
 
-        layout->ranks[rank].gpu = (short)pool->gpu;
-        for (unsigned taken = 0; taken < width; taken++) {
-            while (unit < end && unit->is_taken)
-                unit++;
-            if (unit == end)
-                return refuse_pool(division, pool, width, error);
-            if (hwloc_bitmap_or(cpus, cpus, unit->cpus) != 0)
-                return error_no_memory(error);
-            unit->is_taken = !is_shared;
-        }
+        if (!is_free_in(unit, domain))
+            continue;
+        if (hwloc_bitmap_or(cpus, cpus, unit->cpus) != 0)
+            return error_no_memory(error);
+        unit->is_taken = !pool_is_shared(pool, division->request->bind_level);
+        taken++;
     }
-    return true;
+    return taken == pool->width || refuse_pool(division, pool, error);
 }
 
-static bool divide(struct layout *layout, struct division *division, unsigned node,
-                   unsigned rank_count, struct error *error)
+static bool serve_pool(struct layout *layout, unsigned first_rank, const struct division *division,
+                       const struct pool *pool, struct error *error)
 {
-    list_pools(division, layout->rank_count, rank_count);
-    for (unsigned i = 0; i < rank_count; i++)
-        if (!layout_add_rank(layout, node))
-            return error_no_memory(error);
-    for (unsigned i = 0; i < division->pool_count; i++)
-        if (!serve_pool(layout, division, &division->pools[i], error))
+    bool keeps_to_domains = fits_in_domains(division, pool);
+
+    for (unsigned rank = first_rank; rank < layout->rank_count; rank++)
+        if (division->pools.of_gpu[layout->ranks[rank].gpu] == pool &&
+            !take_share(layout_binding(layout, rank)->cpus, division, pool,
+                        keeps_to_domains ? find_domain_with_room(division, pool) : ANY_DOMAIN,
+                        error))
             return false;
     return true;
 }
 
-bool gpu_cores_divide(struct layout *layout, unsigned node, unsigned rank_count,
-                      const struct request *request, struct error *error)
+static bool divide(struct layout *layout, const struct division *division, unsigned node,
+                   const unsigned *gpus, unsigned rank_count, struct error *error)
+{
+    unsigned first_rank = layout->rank_count;
+
+    for (unsigned i = 0; i < rank_count; i++) {
+        if (!layout_add_rank(layout, node))
+            return error_no_memory(error);
+        layout->ranks[first_rank + i].gpu = (short)gpus[i];
+    }
+    for (unsigned i = 0; i < division->pools.count; i++)
+        if (!serve_pool(layout, first_rank, division, &division->pools.list[i], error))
+            return false;
+    return true;
+}
+
+bool gpu_cores_divide(struct layout *layout, unsigned node, const unsigned *gpus,
+                      unsigned rank_count, const struct request *request, struct error *error)
 {
     const struct machine *machine = &layout->machines[node];
     struct division division = {
         .machine = machine,
         .request = request,
-        .level = request->bind_level,
         .units = calloc(machine->topology->thread_count, sizeof *division.units),
-        .pools = calloc(machine->topology->devices.count, sizeof *division.pools),
     };
-    bool divided = division.units && division.pools &&
-                           selection_make(&division.selection, machine, request) &&
-                           list_units(&division)
-                       ? divide(layout, &division, node, rank_count, error)
-                       : error_no_memory(error);
+    bool is_ready =
+        division.units && selection_make(&division.selection, machine, request) &&
+        list_units(&division) &&
+        pools_make(&division.pools, machine, &division.selection, request, gpus, rank_count);
+    bool divided = is_ready ? divide(layout, &division, node, gpus, rank_count, error)
+                            : error_no_memory(error);
 
     for (unsigned i = 0; division.units && i < machine->topology->thread_count; i++)
         hwloc_bitmap_free(division.units[i].cpus);
+    pools_clear(&division.pools);
     selection_clear(&division.selection);
     free(division.units);
-    free(division.pools);
     return divided;
 }

@@ -4,8 +4,9 @@
 
 #include "affinity/layout/layout.h"
 
-/* Adds `rank_count` ranks, each with a binding of its own, on a node that has a GPU. */
-bool gpu_cores_divide(struct layout *layout, unsigned node, unsigned rank_count,
-                      const struct request *request, struct error *error);
+/* Adds a rank for each of the `gpus`, which are numbers of the node's, with a binding of its own
+ * beside that GPU. */
+bool gpu_cores_divide(struct layout *layout, unsigned node, const unsigned *gpus,
+                      unsigned rank_count, const struct request *request, struct error *error);
 
 #endif

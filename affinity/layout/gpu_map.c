@@ -1,11 +1,12 @@
 #include "affinity/layout/gpu_map.h"
 
 #include "affinity/bounds.h"
+#include "affinity/layout/deal.h"
 #include "affinity/layout/equipment.h"
 #include "affinity/layout/gpu_cores.h"
 
-#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 static unsigned smaller(size_t left, size_t right)
 {
@@ -21,21 +22,75 @@ static size_t count_all_gpus(const struct layout *layout)
     return count;
 }
 
-/* Every GPU takes an equal block, and the first ones a rank more. */
-static void share_by_gpus(const struct layout *layout, unsigned rank_count, size_t gpu_count,
-                          unsigned *counts)
+/* Writes how many partitions each of the node's whole GPUs has, and returns how many those are. */
+static unsigned count_partitions(const struct machine *machine, unsigned *partitions)
 {
-    assert(gpu_count > 0);
+    const struct device *before = NULL;
+    const struct device *gpu;
+    unsigned count = 0;
 
-    size_t left_over = rank_count % gpu_count;
-
-    for (unsigned node = 0; node < layout->node_count; node++) {
-        unsigned own = machine_count_gpus(&layout->machines[node]);
-        unsigned extra = smaller(own, left_over);
-
-        counts[node] = own * (unsigned)(rank_count / gpu_count) + extra;
-        left_over -= extra;
+    for (unsigned number = 0; (gpu = machine_find_gpu(machine, number)); number++, before = gpu) {
+        if (!before || gpu->function != before->function || gpu == &machine->topology->unplaced_gpu)
+            partitions[count++] = 0;
+        partitions[count - 1]++;
     }
+    return count;
+}
+
+/* The ranks are dealt to the whole GPUs of all nodes. */
+static bool share_by_gpus(const struct layout *layout, unsigned rank_count, unsigned *counts)
+{
+    unsigned *shares = calloc(count_all_gpus(layout) + 1, sizeof *shares);
+    unsigned share_count = 0;
+
+    for (unsigned node = 0; shares && node < layout->node_count; node++) {
+        counts[node] = count_partitions(&layout->machines[node], shares + share_count);
+        share_count += counts[node];
+    }
+
+    bool dealt = shares && deal(rank_count, shares, share_count);
+    for (unsigned node = 0, next = 0; dealt && node < layout->node_count; node++) {
+        unsigned end = next + counts[node];
+
+        for (counts[node] = 0; next < end; next++)
+            counts[node] += shares[next];
+    }
+    free(shares);
+    return dealt;
+}
+
+/* Deals a node's ranks to its whole GPUs, and those of each to its partitions. */
+static bool choose_gpus(const struct machine *machine, unsigned rank_count, unsigned *gpus)
+{
+    unsigned gpu_count = machine_count_gpus(machine);
+    unsigned *partitions = calloc(2 * (size_t)gpu_count, sizeof *partitions);
+
+    if (!partitions)
+        return false;
+
+    unsigned *shares = partitions + gpu_count;
+    unsigned whole_count = count_partitions(machine, partitions);
+    memcpy(shares, partitions, whole_count * sizeof *shares);
+
+    bool dealt = deal(rank_count, shares, whole_count);
+    for (unsigned whole = 0, gpu = 0; dealt && whole < whole_count; whole++)
+        for (unsigned part = 0; part < partitions[whole]; part++, gpu++)
+            for (unsigned rank = part; rank < shares[whole]; rank += partitions[whole])
+                *gpus++ = gpu;
+    free(partitions);
+    return dealt;
+}
+
+static bool place_on_node(struct layout *layout, unsigned node, unsigned rank_count,
+                          const struct request *request, struct error *error)
+{
+    unsigned *gpus = calloc(rank_count, sizeof *gpus);
+    bool placed = gpus && choose_gpus(&layout->machines[node], rank_count, gpus)
+                      ? gpu_cores_divide(layout, node, gpus, rank_count, request, error)
+                      : error_no_memory(error);
+
+    free(gpus);
+    return placed;
 }
 
 /* Nodes take `limit` ranks each, in as many rounds as it takes. */
@@ -73,7 +128,7 @@ static bool place_shares(struct layout *layout, const struct request *request,
             return equipment_refuse_gpus(machine, request, error);
         if (node > 0 && counts[node] == counts[node - 1] && machine_is_like(machine, machine - 1))
             repeat_last_node(layout, counts[node]);
-        else if (!gpu_cores_divide(layout, node, counts[node], request, error))
+        else if (!place_on_node(layout, node, counts[node], request, error))
             return false;
     }
     return true;
@@ -89,7 +144,7 @@ static bool place(struct layout *layout, const struct request *request, unsigned
     if (placed && limit)
         share_by_limit(layout, rank_count, limit, counts);
     else if (placed)
-        share_by_gpus(layout, rank_count, count_all_gpus(layout), counts);
+        placed = share_by_gpus(layout, rank_count, counts) || error_no_memory(error);
     placed = placed && place_shares(layout, request, counts, error);
     free(counts);
     return placed;

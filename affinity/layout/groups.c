@@ -3,98 +3,138 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An object of a level outside the bind level. */
 struct container {
-    unsigned size;  /* bind-level objects that start in it */
-    unsigned taken; /* how many of them have been given to groups */
+    unsigned size;  /* unclaimed bind-level objects that start in it */
+    unsigned taken; /* how many of them it has claimed so far */
     int group;      /* the one being filled */
 };
 
+/* An object of the bind level. */
 struct member {
+    unsigned thread; /* its first */
+    bool is_claimed;
     int group;
     bool is_first;
 };
 
-/* Counts the bind-level objects in each object of `level`. True if all have enough for a group. */
-static bool measure_containers(struct container *containers, enum level level,
-                               const struct selection *selection, const struct request *request)
+struct cutting {
+    const struct selection *selection;
+    const struct request *request;
+    struct container *containers;
+    struct member *members;
+    unsigned member_count;
+    unsigned group_count;
+};
+
+/* Leaves every member unclaimed, but for the one of threads that lack the bind level. */
+static void start_cutting(struct cutting *cutting)
 {
-    enum level bind_level = request->bind_level;
-    int next_object = 0;
+    const struct selection *selection = cutting->selection;
+    enum level level = cutting->request->bind_level;
 
-    memset(containers, 0, selection->object_counts[level] * sizeof *containers);
+    cutting->member_count = cutting->group_count = 0;
     for (unsigned i = 0; i < selection->thread_count; i++) {
-        const int *objects = selection->threads[i].objects;
+        int object = selection->threads[i].objects[level];
 
-        if (objects[bind_level] == next_object && next_object++ != selection->anonymous[bind_level])
-            containers[objects[level]].size++;
+        if (object == (int)cutting->member_count)
+            cutting->members[cutting->member_count++] =
+                (struct member){i, object == selection->anonymous[level], NO_GROUP, false};
     }
-    for (unsigned i = 0; i < selection->object_counts[level]; i++)
-        if (containers[i].size < request->bind_width)
+}
+
+static struct container *container_of(const struct cutting *cutting, const struct member *member,
+                                      enum level level)
+{
+    return &cutting->containers[cutting->selection->threads[member->thread].objects[level]];
+}
+
+/* Counts the unclaimed members in each object of `level`. True if all have enough for a group. */
+static bool measure_containers(const struct cutting *cutting, enum level level)
+{
+    unsigned count = cutting->selection->object_counts[level];
+
+    memset(cutting->containers, 0, count * sizeof *cutting->containers);
+    for (unsigned i = 0; i < cutting->member_count; i++)
+        container_of(cutting, &cutting->members[i], level)->size += !cutting->members[i].is_claimed;
+    for (unsigned i = 0; i < count; i++)
+        if (cutting->containers[i].size < cutting->request->bind_width)
             return false;
     return true;
 }
 
-static enum level choose_containers(struct container *containers, const struct selection *selection,
-                                    const struct request *request)
+/* Each measured container that has enough for a group claims its members, and cuts them. */
+static void claim_members(struct cutting *cutting, enum level level)
 {
-    enum level level = request->bind_level;
+    unsigned width = cutting->request->bind_width;
 
-    do
-        level = selection_enclosing_level(selection, &request->map, level);
-    while (!measure_containers(containers, level, selection, request) && level != LEVEL_NODE);
-    return level;
-}
+    for (struct member *member = cutting->members;
+         member < cutting->members + cutting->member_count; member++) {
+        struct container *container = container_of(cutting, member, level);
+        bool starts_group = container->taken % width == 0;
 
-static struct member take_from(struct container *container, unsigned width, struct groups *groups)
-{
-    bool is_first = container->taken % width == 0;
-
-    if (is_first)
-        container->group =
-            container->size - container->taken >= width ? (int)groups->count++ : NO_GROUP;
-    container->taken++;
-    return (struct member){container->group, is_first && container->group != NO_GROUP};
-}
-
-static void cut_into_groups(struct groups *groups, struct container *containers,
-                            struct member *members, const struct selection *selection,
-                            const struct request *request)
-{
-    enum level container_level = choose_containers(containers, selection, request);
-    int next_object = 0;
-
-    for (unsigned i = 0; i < selection->thread_count; i++) {
-        const int *objects = selection->threads[i].objects;
-        int object = objects[request->bind_level];
-
-        if (object == next_object) {
-            next_object++;
-            members[object] = (struct member){NO_GROUP, false};
-            if (object != selection->anonymous[request->bind_level])
-                members[object] =
-                    take_from(&containers[objects[container_level]], request->bind_width, groups);
-        }
-        groups->of_thread[i] = members[object].group;
-        groups->anchoring[i] = members[object].is_first;
+        if (member->is_claimed || container->size < width)
+            continue;
+        if (starts_group)
+            container->group = container->size - container->taken >= width
+                                   ? (int)cutting->group_count++
+                                   : NO_GROUP;
+        container->taken++;
+        member->is_claimed = true;
+        member->group = container->group;
+        member->is_first = starts_group && container->group != NO_GROUP;
     }
+}
+
+/* From the innermost level of the map outwards. With `waits_for_all`, only a level claims at which
+ * every object has enough. */
+static unsigned cut(struct cutting *cutting, bool waits_for_all)
+{
+    enum level level = cutting->request->bind_level;
+    bool all_have_enough;
+
+    start_cutting(cutting);
+    do {
+        level = selection_enclosing_level(cutting->selection, &cutting->request->map, level);
+        all_have_enough = measure_containers(cutting, level);
+        if (all_have_enough || !waits_for_all || level == LEVEL_NODE)
+            claim_members(cutting, level);
+    } while (!all_have_enough && level != LEVEL_NODE);
+    return cutting->group_count;
 }
 
 bool groups_make(struct groups *groups, const struct selection *selection,
                  const struct request *request)
 {
     size_t room = selection->thread_count + 1;
-    struct container *containers = calloc(room, sizeof *containers);
-    struct member *members = calloc(room, sizeof *members);
+    struct cutting cutting = {
+        .selection = selection,
+        .request = request,
+        .containers = calloc(room, sizeof *cutting.containers),
+        .members = calloc(room, sizeof *cutting.members),
+    };
 
-    groups->count = 0;
-    groups->of_thread = calloc(room, sizeof *groups->of_thread);
-    groups->anchoring = calloc(room, sizeof *groups->anchoring);
+    *groups = (struct groups){.of_thread = calloc(room, sizeof *groups->of_thread),
+                              .anchoring = calloc(room, sizeof *groups->anchoring)};
 
-    bool allocated = containers && members && groups->of_thread && groups->anchoring;
-    if (allocated)
-        cut_into_groups(groups, containers, members, selection, request);
-    free(containers);
-    free(members);
+    bool allocated =
+        cutting.containers && cutting.members && groups->of_thread && groups->anchoring;
+    if (allocated) {
+        unsigned count_at_one_level = cut(&cutting, true);
+
+        if (cut(&cutting, false) < count_at_one_level)
+            cut(&cutting, true);
+        groups->count = cutting.group_count;
+    }
+    for (unsigned i = 0; allocated && i < selection->thread_count; i++) {
+        const struct member *member =
+            &cutting.members[selection->threads[i].objects[request->bind_level]];
+
+        groups->of_thread[i] = member->group;
+        groups->anchoring[i] = member->is_first;
+    }
+    free(cutting.containers);
+    free(cutting.members);
     return allocated;
 }
 

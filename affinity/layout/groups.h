@@ -1,5 +1,6 @@
 /* The sets of CPUs that a node offers for binding: groups of W objects of the bind level. Groups
- * never overlap, and never cross the container level (docs/placement.md, "Binding"). */
+ * never overlap, and keep within the levels of the map where they can (docs/placement.md,
+ * "Binding"). */
 #ifndef AFFINITY_LAYOUT_GROUPS_H
 #define AFFINITY_LAYOUT_GROUPS_H
 

@@ -1,6 +1,7 @@
 #include "affinity/layout/layout.h"
 
 #include "affinity/layout/equipment.h"
+#include "affinity/layout/gpu_cores.h"
 #include "affinity/layout/gpu_map.h"
 #include "affinity/layout/level_map.h"
 
@@ -15,6 +16,25 @@ struct layout *layout_create(const struct request *request, const struct machine
                                         : level_map_place(layout, request, rank_count, error);
 
     return layout_finish(layout, placed, request, error);
+}
+
+struct layout *layout_beside_gpus(const struct request *request, const struct machine *machine,
+                                  const unsigned *gpus, unsigned rank_count, struct error *error)
+{
+    struct layout *layout = layout_create_empty(machine, 1);
+    bool placed = layout && layout_make_room(layout, rank_count)
+                      ? gpu_cores_divide(layout, 0, gpus, rank_count, request, error)
+                      : error_no_memory(error);
+
+    return layout_finish(layout, placed, request, error);
+}
+
+bool layout_give_gpus(struct layout *layout, const struct request *request, const unsigned *gpus,
+                      struct error *error)
+{
+    for (unsigned rank = 0; rank < layout->rank_count; rank++)
+        layout->ranks[rank].gpu = (short)gpus[rank];
+    return equipment_assign_nics(layout, request, error);
 }
 
 struct layout *layout_create_empty(const struct machine *machines, unsigned node_count)

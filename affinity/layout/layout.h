@@ -23,7 +23,7 @@ struct rank {
     unsigned node;    /* an index into the machines */
     unsigned binding; /* an index into the bindings */
     unsigned anchor;  /* orders the ranks of one node as their hardware is ordered */
-    short gpu;        /* its number on the machine, or NO_DEVICE */
+    short gpu;        /* its number among the machine's, or NO_DEVICE */
     short nic;        /* an index into the topology's devices, or NO_DEVICE */
 };
 
@@ -44,6 +44,14 @@ struct layout {
  * is fewer. */
 struct layout *layout_create(const struct request *request, const struct machine *machines,
                              unsigned node_count, unsigned rank_count, struct error *error);
+
+/* The map `gpu` on one machine, where the launcher has named each rank's GPU by its number. */
+struct layout *layout_beside_gpus(const struct request *request, const struct machine *machine,
+                                  const unsigned *gpus, unsigned rank_count, struct error *error);
+
+/* For any other map: gives the ranks these GPUs, and the NICs that go with them. */
+bool layout_give_gpus(struct layout *layout, const struct request *request, const unsigned *gpus,
+                      struct error *error);
 
 void layout_destroy(struct layout *layout);
 

@@ -121,6 +121,7 @@ bool discovery_run(const char *source, bool with_devices, struct discovery *disc
     if (hwloc_topology_init(&hwloc) != 0)
         return error_no_memory(error);
     if (with_devices) {
+        hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_BRIDGE, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
         hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
         hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_OS_DEVICE,
                                        HWLOC_TYPE_FILTER_KEEP_IMPORTANT);

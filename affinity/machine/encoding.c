@@ -66,6 +66,10 @@ static void write_device(FILE *stream, const struct device *device)
     fprintf(stream, ",%u,%u,%u,%u", device->kind, device->vendor, device->function, device->port);
     for (unsigned i = 0; i < device->surrounding_count; i++)
         fprintf(stream, ",%u,%u", device->surroundings[i].first, device->surroundings[i].count);
+    if (device->kind != DEVICE_GPU)
+        fprintf(stream, "/n%u,%d", device->fabric, device->is_down);
+    for (unsigned i = 0; i < device->bridge_count; i++)
+        fprintf(stream, "%s%u", i == 0 ? "/b" : ",", device->bridges[i]);
 }
 
 char *topology_encode(const struct topology *topology)
@@ -186,7 +190,7 @@ static bool read_device(char *field, struct topology *topology)
 
     if (!device || !scan_item(&text, DEVICE_KIND_COUNT - 1, &kind) ||
         !scan_item(&text, VENDOR_COUNT - 1, &vendor) ||
-        !scan_item(&text, MOST_DEVICES, &device->function) ||
+        !scan_item(&text, 2 * MOST_DEVICES, &device->function) ||
         !scan_item(&text, UINT8_MAX, &device->port))
         return false;
     device->kind = (enum device_kind)kind;
@@ -198,6 +202,47 @@ static bool read_device(char *field, struct topology *topology)
         device->surroundings[device->surrounding_count++] = span;
     }
     return span.count == topology->thread_count;
+}
+
+static bool read_fabric(const char *text, struct device *nic)
+{
+    unsigned fabric;
+    unsigned is_down;
+
+    if (!scan_item(&text, FABRIC_COUNT - 1, &fabric) || !scan_item(&text, 1, &is_down))
+        return false;
+    nic->fabric = (enum fabric)fabric;
+    nic->is_down = is_down;
+    return !*text;
+}
+
+static bool read_bridges(const char *text, struct device *device)
+{
+    if (device->bridges || !(device->bridges = calloc(strlen(text) + 1, sizeof(unsigned))))
+        return false;
+    while (*text)
+        if (!scan_item(&text, UINT32_MAX, &device->bridges[device->bridge_count++]))
+            return false;
+    return true;
+}
+
+static bool read_optional_field(char *field, struct topology *topology)
+{
+    const struct devices *devices = &topology->devices;
+    struct device *last = devices->count > 0 ? &devices->list[devices->count - 1] : NULL;
+
+    switch (*field) {
+    case 'f':
+        return read_fast_memory(field + 1, topology);
+    case 'd':
+        return read_device(field + 1, topology);
+    case 'n':
+        return last && read_fabric(field + 1, last);
+    case 'b':
+        return last && read_bridges(field + 1, last);
+    default:
+        return false;
+    }
 }
 
 static bool read_fields(char *rest, struct topology *topology)
@@ -214,13 +259,9 @@ static bool read_fields(char *rest, struct topology *topology)
     for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
         if (!read_set(strsep(&rest, "/"), &topology->domain_memory[i][MEMORY_ORDINARY]))
             return false;
-    while (rest) {
-        char *field = strsep(&rest, "/");
-
-        if (*field == 'f' ? !read_fast_memory(field + 1, topology)
-                          : *field != 'd' || !read_device(field + 1, topology))
+    while (rest)
+        if (!read_optional_field(strsep(&rest, "/"), topology))
             return false;
-    }
     return true;
 }
 

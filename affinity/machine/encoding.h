@@ -7,7 +7,8 @@
  * left out. Objects are written from 1, as 0 stands for none. Sets are lists, or empty.
  *
  * Any number of these fields may follow: "fDOMAIN,LIST" for a domain's fast memory, and
- * "dNAME,KIND,VENDOR,FUNCTION,PORT,FIRST,COUNT,..." for a device and its surroundings. */
+ * "dNAME,KIND,VENDOR,FUNCTION,PORT,FIRST,COUNT,..." for a device and its surroundings. The device
+ * before them also has "nFABRIC,IS_DOWN" if it is a NIC, and "bBRIDGE,..." if it has bridges. */
 #ifndef AFFINITY_MACHINE_ENCODING_H
 #define AFFINITY_MACHINE_ENCODING_H
 

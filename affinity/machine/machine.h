@@ -9,14 +9,18 @@ struct machine {
     const char *name;
     const struct topology *topology;
     hwloc_const_bitmap_t allowed_cpus;
-    hwloc_const_bitmap_t allowed_gpus; /* counted along the PCI bus; NULL for all */
-    unsigned most_ranks;               /* a limit like K:n for this node alone; 0 for none */
+
+    /* The GPUs that may be used, by their numbers and with NULL last; NULL for all the topology's.
+     * A GPU is there once for each of its MIG instances. */
+    const struct device *const *gpus;
+
+    unsigned most_ranks; /* a limit like K:n for this node alone; 0 for none */
 };
 
 /* Whether every request gives the same on both. */
 bool machine_is_like(const struct machine *machine, const struct machine *other);
 
-/* GPUs are numbered from 0 among the allowed ones. NULL beyond the last. */
+/* GPUs are numbered from 0 among those that may be used. NULL beyond the last. */
 const struct device *machine_find_gpu(const struct machine *machine, unsigned number);
 unsigned machine_count_gpus(const struct machine *machine);
 

@@ -1,6 +1,10 @@
 #include "affinity/machine/topology.h"
 
 #include "affinity/bounds.h"
+#include "affinity/machine/cpu_kinds.h"
+#include "affinity/machine/gpu_discovery.h"
+#include "affinity/machine/nic_discovery.h"
+#include "affinity/machine/pci.h"
 
 #include <stdlib.h>
 
@@ -11,6 +15,9 @@ struct topology *topology_create(unsigned thread_count)
     if (!topology)
         return NULL;
     topology->thread_count = thread_count;
+    topology->all_rows = topology_rows(topology);
+    topology->unplaced_gpu = (struct device){
+        .kind = DEVICE_GPU, .surroundings = &topology->all_rows, .surrounding_count = 1};
     topology->threads = calloc(thread_count, sizeof *topology->threads);
     topology->performance_cpus = hwloc_bitmap_alloc();
     if (topology->threads && topology->performance_cpus)
@@ -132,21 +139,27 @@ static void number_objects(struct topology *topology, hwloc_topology_t hwloc, en
     }
 }
 
-static void read_performance_cpus(hwloc_topology_t hwloc, hwloc_bitmap_t cpus)
+static bool read_memory(struct topology *topology, hwloc_topology_t hwloc,
+                        const hwloc_obj_t *domains, enum memory_kind kind)
 {
-#if HWLOC_API_VERSION >= 0x00020400
-    int kind_count = hwloc_cpukinds_get_nr(hwloc, 0);
-    int rank = -1;
+    hwloc_bitmap_t usable = memory_find_usable(hwloc, kind);
+    bool is_read = usable != NULL;
 
-    /* Kinds are listed from the lowest rank up, if hwloc could rank them at all. */
-    if (kind_count >= 2)
-        hwloc_cpukinds_get_info(hwloc, (unsigned)kind_count - 1, cpus, &rank, NULL, NULL, 0);
-    if (rank < 0)
-        hwloc_bitmap_zero(cpus);
-#else
-    (void)hwloc;
-    (void)cpus;
-#endif
+    for (unsigned i = 0; is_read && i < topology->object_counts[LEVEL_NUMA]; i++)
+        is_read =
+            memory_find_for_domain(hwloc, domains[i], usable, topology->domain_memory[i][kind]);
+    hwloc_bitmap_free(usable);
+    return is_read;
+}
+
+static bool read_devices(struct devices *devices, hwloc_topology_t hwloc)
+{
+    hwloc_obj_t *functions = pci_list_functions(hwloc);
+    bool is_read = functions && nics_discover(devices, hwloc, functions) &&
+                   gpus_discover(devices, hwloc, functions);
+
+    free(functions);
+    return is_read;
 }
 
 static bool fill_table(struct topology *topology, hwloc_topology_t hwloc, hwloc_obj_t *objects)
@@ -157,12 +170,11 @@ static bool fill_table(struct topology *topology, hwloc_topology_t hwloc, hwloc_
     number_objects(topology, hwloc, LEVEL_NUMA, objects);
     if (!topology_index(topology))
         return false;
-    for (unsigned i = 0; i < topology->object_counts[LEVEL_NUMA]; i++)
-        for (enum memory_kind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
-            if (!memory_find_for_domain(hwloc, objects[i], kind, topology->domain_memory[i][kind]))
-                return false;
-    read_performance_cpus(hwloc, topology->performance_cpus);
-    return devices_read(&topology->devices, hwloc);
+    for (enum memory_kind kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+        if (!read_memory(topology, hwloc, objects, kind))
+            return false;
+    return cpu_kinds_find_performance(hwloc, topology->performance_cpus) &&
+           read_devices(&topology->devices, hwloc);
 }
 
 static bool check_size(hwloc_topology_t hwloc, int thread_count, struct error *error)
@@ -201,6 +213,16 @@ struct topology *topology_from_hwloc(hwloc_topology_t hwloc, struct error *error
     if (is_made)
         return topology;
     topology_destroy(topology);
+    return NULL;
+}
+
+const struct device *topology_find_gpu(const struct topology *topology, unsigned number)
+{
+    const struct devices *devices = &topology->devices;
+
+    for (unsigned i = 0; i < devices->count; i++)
+        if (devices->list[i].kind == DEVICE_GPU && number-- == 0)
+            return &devices->list[i];
     return NULL;
 }
 

@@ -29,6 +29,10 @@ struct topology {
     hwloc_bitmap_t performance_cpus; /* empty unless there are several kinds of CPU */
     hwloc_bitmap_t (*domain_memory)[MEMORY_KIND_COUNT]; /* per NUMA domain, OS numbers of nodes */
     struct devices devices;                             /* none, unless they were asked for */
+
+    /* Stands for any GPU whose place is not known, and so lies on the whole node. */
+    struct device unplaced_gpu;
+    struct span all_rows;
 };
 
 /* Reads a loaded hwloc topology, which it does not keep. */
@@ -43,6 +47,9 @@ bool topology_index(struct topology *topology);
 
 /* Whether no OS number is used twice, or is above the limit. */
 bool topology_has_distinct_cpus(const struct topology *topology);
+
+/* By its number among all the node's GPUs. NULL beyond the last. */
+const struct device *topology_find_gpu(const struct topology *topology, unsigned number);
 
 /* How many objects of a level have a thread among `cpus`. Each object's rows must be adjacent, as
  * those of a core always are. */

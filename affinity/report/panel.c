@@ -133,7 +133,7 @@ static void add_device(struct panel *panel, const struct device *device, const c
 }
 
 /* Shows the GPUs that are allowed, and the network devices: of those with several names, the names
- * that are in use or else OpenFabrics' own. */
+ * that are in use or else OpenFabrics' own. A NIC whose ports are down is left out. */
 static void add_devices(struct panel *panel, const struct layout *layout,
                         const struct roster *roster)
 {
@@ -143,7 +143,7 @@ static void add_devices(struct panel *panel, const struct layout *layout,
 
     for (size_t index = 0; index < devices->count; index++) {
         const struct device *device = &devices->list[index];
-        const struct device *fabric = devices_find_fabric(devices, device);
+        const struct device *verbs = devices_find_name(devices, device, DEVICE_VERBS);
         bool is_gpu = device->kind == DEVICE_GPU && device == machine_find_gpu(machine, gpu);
         char gpu_name[sizeof "GPU 4294967295"];
         struct users users = {0};
@@ -154,8 +154,8 @@ static void add_devices(struct panel *panel, const struct layout *layout,
                 add_user(&users, roster->ranks[i]);
         snprintf(gpu_name, sizeof gpu_name, "GPU %u", gpu);
         gpu += is_gpu;
-        if (is_gpu ||
-            (device->kind != DEVICE_GPU && (users.count > 0 || !fabric || fabric == device)))
+        if (is_gpu || users.count > 0 ||
+            (!device->is_down && (verbs ? verbs == device : device->kind == DEVICE_INTERFACE)))
             add_device(panel, device, is_gpu ? gpu_name : device->name, users);
     }
 }

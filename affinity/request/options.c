@@ -67,6 +67,15 @@ bool options_place(const struct options *options)
     return false;
 }
 
+bool options_choose_cpus(const struct options *options)
+{
+    struct options rest = *options;
+
+    rest.values[OPTION_MEMBIND] = rest.values[OPTION_GPU] = NULL;
+    rest.values[OPTION_NIC] = rest.values[OPTION_OMP] = NULL;
+    return options_place(&rest);
+}
+
 bool options_choose_nodes(const struct options *options)
 {
     return options->values[OPTION_RANKFILE] || options->values[OPTION_GRID] ||

@@ -46,6 +46,9 @@ void options_fill(struct options *options, const struct options *weaker);
 /* Whether any option is given that places or binds; a report alone does neither. */
 bool options_place(const struct options *options);
 
+/* Whether any option is given that has to do with which CPUs a rank gets. */
+bool options_choose_cpus(const struct options *options);
+
 /* Whether an option is given that no node can follow by itself, so that srun must plan. */
 bool options_choose_nodes(const struct options *options);
 

@@ -6,7 +6,6 @@
 #include "common/file.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -176,13 +175,4 @@ bool rankfile_blame(const struct rankfile *rankfile, const struct rankfile_entry
     error_format(error, error->kind, "%s, line %u: %s", text_quote(rankfile->path).text,
                  entry->line, error->text);
     return false;
-}
-
-bool rankfile_is_same_host(const char *left, const char *right)
-{
-    while (*left && tolower((unsigned char)*left) == tolower((unsigned char)*right)) {
-        left++;
-        right++;
-    }
-    return (!*left && (!*right || *right == '.')) || (!*right && *left == '.');
 }

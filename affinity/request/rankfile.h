@@ -41,7 +41,4 @@ bool rankfile_check_count(const struct rankfile *rankfile, unsigned rank_count,
 bool rankfile_blame(const struct rankfile *rankfile, const struct rankfile_entry *entry,
                     struct error *error);
 
-/* Whether two names are one host's: the same, or the same but that one has a domain. */
-bool rankfile_is_same_host(const char *left, const char *right);
-
 #endif

@@ -155,14 +155,33 @@ static bool parse_line(struct site *site, char *line, struct error *error)
     return false;
 }
 
+/* Settings stand above the first section, so only a fault there can have any below it. */
+static void name_lost_settings(char *rest, struct error *error)
+{
+    const char *opening = ". The settings below that line are off too: ";
+
+    for (char *line; rest && *(line = text_trim(strsep(&rest, "\n"))) != '[';) {
+        line = text_trim(strsep(&line, "#="));
+        if (*line && !text_is_word(line, "version")) {
+            error_append(error, "%s%.32s", opening, text_quote(line).text);
+            opening = ", ";
+        }
+    }
+}
+
 bool site_parse(struct site *site, char *text, struct error *error)
 {
     *site = built_in;
     site->text = text;
     for (unsigned number = 1; text; number++) {
-        if (!parse_line(site, strsep(&text, "\n"), error)) {
+        char *line = text_trim(strsep(&text, "\n"));
+        bool is_among_settings = site->section_count == 0 && *line != '[';
+
+        if (!parse_line(site, line, error)) {
             site->section_count = 0;
             error_format(error, error->kind, "line %u: %s", number, error->text);
+            if (is_among_settings)
+                name_lost_settings(text, error);
             return false;
         }
     }
@@ -176,8 +195,10 @@ bool site_load(struct site *site, const char *path, struct error *error)
         return true;
 
     char *text = file_read_text(path, MEBIBYTE, error);
-    if (!text)
+    if (!text) {
+        error_append(error, ". So its settings are off too");
         return false;
+    }
     if (site_parse(site, text, error))
         return true;
     error_format(error, error->kind, "%s, %s", text_quote(path).text, error->text);

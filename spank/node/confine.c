@@ -2,6 +2,7 @@
  * Elsewhere the task's affinity is all that binds it. */
 #include "affinity/bind/cpuset.h"
 #include "common/text.h"
+#include "spank/node/placement.h"
 #include "spank/node/step.h"
 #include "spank/plugin.h"
 
@@ -12,18 +13,20 @@ enum {
     NAME_SIZE = sizeof "/step_4294967295/user/task_4294967295"
 };
 
-/* Only the leaf that Slurm made for this very task will do. Through 24.11.0, without
- * ConstrainDevices or ConstrainRAMSpace, all tasks share one; and a task that is moved to a cgroup
- * of our own making survives scancel. */
+/* Only the leaf that Slurm made for this very task will do. Its number is the task's on the node in
+ * 22.05, and its rank in later releases. Through 24.11.0, without ConstrainDevices or
+ * ConstrainRAMSpace, all tasks share task_special; and a task that is moved to a cgroup of our own
+ * making survives scancel. */
 static bool narrow_own_leaf(struct step *step, const struct cpuset *cpuset, unsigned task,
                             struct error *error)
 {
     char leaf[NAME_SIZE];
 
-    snprintf(leaf, sizeof leaf, "/step_%u/user/task_%u", step->step_id, task);
+    snprintf(leaf, sizeof leaf, "/step_%u/user/task_", step->step_id);
 
     const char *found = strstr(cpuset->folder, leaf);
-    step->outcome->confined = found && strcmp(found, leaf) == 0;
+    step->outcome->confined =
+        found && text_to_number(found + strlen(leaf), UINT32_MAX, &(unsigned){0});
     return !step->outcome->confined ||
            cpuset_narrow(cpuset, layout_binding(step->layout, task)->cpus, error);
 }
@@ -68,9 +71,12 @@ void node_confine_task(spank_t spank)
     unsigned task;
     pid_t process;
 
-    if (!step->wants_cpusets || step->outcome->failed || !find_task(step, spank, &task) ||
-        spank_get_item(spank, S_TASK_PID, &process) != ESPANK_SUCCESS ||
-        !cpuset_find(process, &cpuset))
+    if (!step->active || step->outcome->failed || !find_task(step, spank, &task) ||
+        spank_get_item(spank, S_TASK_PID, &process) != ESPANK_SUCCESS)
+        return;
+    if (step->affinities && !placement_note_affinity(step, task, process, &error))
+        step_fail(step, &error);
+    if (!step->wants_cpusets || !cpuset_find(process, &cpuset))
         return;
     if (cpuset.is_v2 ? !narrow_own_leaf(step, &cpuset, task, &error)
                      : !create_own_child(step, &cpuset, task, process, &error))

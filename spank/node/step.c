@@ -2,21 +2,19 @@
 #include "spank/node/step.h"
 
 #include "affinity/bounds.h"
-#include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "spank/advice.h"
-#include "spank/gres.h"
 #include "spank/node/cores.h"
+#include "spank/node/gpus.h"
+#include "spank/node/placement.h"
 #include "spank/plugin.h"
-#include "spank/seats.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
-    MOST_TICKET_LENGTH = (OPTION_COUNT + 1) * (3 * MOST_VALUE_LENGTH + 32)
+    MOST_TICKET_LENGTH = (OPTION_COUNT + 2) * (3 * MOST_VALUE_LENGTH + 32)
 };
 
 struct step this_step;
@@ -29,12 +27,12 @@ void step_fail(struct step *step, const struct error *error)
     step->outcome->failed = true;
 }
 
-static const char *job_variable(spank_t spank, const char *name)
+char **step_variables(const struct step *step)
 {
-    char **environment = NULL;
+    char **variables = NULL;
 
-    spank_get_item(spank, S_JOB_ENV, &environment);
-    return variables_get(environment, name);
+    spank_get_item(step->spank, S_JOB_ENV, &variables);
+    return variables;
 }
 
 static bool read_ticket(struct step *step, const char *text, struct error *error)
@@ -47,80 +45,20 @@ static bool read_ticket(struct step *step, const char *text, struct error *error
            ticket_make_request(&step->ticket, &step->request, error);
 }
 
-static bool read_machine(struct step *step, spank_t spank, struct error *error)
+static bool read_machine(struct step *step, struct error *error)
 {
-    spank_item_t cores = step->ticket.kind == TICKET_PROBE ? S_JOB_ALLOC_CORES : S_STEP_ALLOC_CORES;
+    bool is_of_job = step->ticket.kind == TICKET_PROBE && !step->ticket.probes_step;
 
     /* The HWLOC_ variables that count are slurmd's: the job's are not in our environment. */
-    if (!discovery_run_isolated(NULL, request_wants_devices(&step->request), &step->discovery,
-                                error) ||
-        !cores_keep_allocated(&step->discovery, spank, cores, step->single_threads, error))
+    if (!discovery_run_isolated(NULL, request_wants_devices(&step->request) || gpus_matter(step),
+                                &step->discovery, error) ||
+        !cores_keep_allocated(&step->discovery, step->spank,
+                              is_of_job ? S_JOB_ALLOC_CORES : S_STEP_ALLOC_CORES,
+                              step->single_threads, error))
         return false;
     step->machine.topology = step->discovery.topology;
     step->machine.allowed_cpus = step->discovery.allowed_cpus;
-    step->machine.allowed_gpus = step->gpus;
-    return true;
-}
-
-/* The digests are a set, so it does not matter in which order Slurm numbers the step's nodes. */
-static bool agrees_with_srun(const struct step *step, spank_t spank, const unsigned *ranks)
-{
-    const char *digests = job_variable(spank, DIGESTS_VARIABLE);
-    uint32_t digest = TEXT_DIGEST_START;
-    char own[DIGEST_DIGITS + 1];
-
-    if (!digests)
-        return true;
-    for (uint32_t task = 0; task < step->task_count; task++)
-        digest = digest_add_rank(digest, ranks[task], layout_binding(step->layout, task));
-    snprintf(own, sizeof own, "%08x", digest);
-
-    size_t length = strnlen(digests, (size_t)MOST_PLANNED_NODES * DIGEST_DIGITS);
-    for (size_t at = 0; at + DIGEST_DIGITS <= length; at += DIGEST_DIGITS)
-        if (memcmp(digests + at, own, DIGEST_DIGITS) == 0)
-            return true;
-    return false;
-}
-
-static struct layout *place(const struct step *step, spank_t spank, const unsigned *ranks,
-                            struct error *error)
-{
-    char **environment = NULL;
-    struct seats seats;
-
-    if (!options_choose_nodes(&step->ticket.options))
-        return layout_create(&step->request, &step->machine, 1, step->task_count, error);
-    spank_get_item(spank, S_JOB_ENV, &environment);
-
-    struct layout *layout =
-        seats_receive(&seats, environment, error)
-            ? seats_place(&seats, &step->request, &step->machine, ranks, step->task_count, error)
-            : NULL;
-    seats_clear(&seats);
-    return layout;
-}
-
-static bool compute_layout(struct step *step, spank_t spank, unsigned *ranks, struct error *error)
-{
-    uint32_t rank_count = 0;
-
-    for (uint32_t task = 0; task < step->task_count; task++)
-        spank_get_item(spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &ranks[task]);
-    step->layout = place(step, spank, ranks, error);
-    if (!step->layout) {
-        spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &rank_count);
-        if (step->ticket.kind == TICKET_REQUEST)
-            advice_append(error, &step->ticket, &step->request, &step->machine, 1, rank_count);
-        return false;
-    }
-    if (step->ticket.bound_gpus)
-        layout_drop_gpus(step->layout);
-    return agrees_with_srun(step, spank, ranks) ||
-           error_unmet(error,
-                       "this node's layout is not the one that srun planned. If the node has "
-                       "changed during the job, remove ${TMPDIR:-/tmp}/lama-$UID/*-%u.*, "
-                       "where srun remembers it",
-                       step->job_id);
+    return !gpus_matter(step) || gpus_find(step, error);
 }
 
 static bool site_wants_cpusets(const char *site_path, enum ticket_kind kind)
@@ -135,38 +73,42 @@ static bool site_wants_cpusets(const char *site_path, enum ticket_kind kind)
     return wanted;
 }
 
-static bool prepare(struct step *step, spank_t spank, const char *site_path, struct error *error)
+static bool prepare(struct step *step, const char *site_path, struct error *error)
 {
-    if (!read_machine(step, spank, error))
+    if (!read_machine(step, error))
         return false;
-    if (step->ticket.kind == TICKET_PROBE || step->ticket.kind == TICKET_REPORT)
+    if (step->ticket.kind == TICKET_PROBE) {
+        devices_forget_uuids(&step->discovery.topology->devices);
+        step->machine.most_ranks = step->ticket.probes_step ? step->task_count : 0;
         return true;
+    }
+    /* Slurm's own CPUs and GPUs agree, which is all that a site needs to know. */
+    if (step->ticket.kind == TICKET_DEFAULT && !gpus_check_can_follow(step, error))
+        step->ticket.kind = TICKET_REPORT;
+    if (step->ticket.kind == TICKET_REPORT)
+        return true;
+    if (step->ticket.keeps_cpus)
+        return placement_expect_affinities(step, error);
     step->wants_cpusets =
         step->discovery.is_real && site_wants_cpusets(site_path, step->ticket.kind);
-
-    unsigned *ranks = calloc(step->task_count + 1, sizeof *ranks);
-    bool computed = ranks ? compute_layout(step, spank, ranks, error) : error_no_memory(error);
-    free(ranks);
-    return computed;
+    return gpus_check_can_follow(step, error) && placement_compute(step, error);
 }
 
 /* One line for the step, from its first node; and one from any other node where it fails. */
-static void log_step(const struct step *step, spank_t spank)
+static void log_step(const struct step *step)
 {
     struct error line = {0};
-    uint32_t rank_count = 0;
     uid_t user = 0;
 
     if (!step->outcome->failed && (step->node_number > 0 || step->ticket.kind == TICKET_PROBE))
         return;
-    spank_get_item(spank, S_JOB_UID, &user);
-    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &rank_count);
+    spank_get_item(step->spank, S_JOB_UID, &user);
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (step->ticket.options.values[id])
             error_append(&line, " %s=%.100s", option_definitions[id].name,
                          text_quote(step->ticket.options.values[id]).text);
     slurm_info("lama: step=%u.%u uid=%u ranks=%u nodes=%u %s:%s%s%s", step->job_id, step->step_id,
-               user, rank_count, step->node_count,
+               user, step->rank_count, step->node_count,
                step->ticket.kind == TICKET_DEFAULT ? "default" : "request", line.text,
                step->outcome->failed ? " failed: " : "", step->outcome->error.text);
 }
@@ -179,28 +121,29 @@ static void read_identity(struct step *step, spank_t spank)
     spank_get_item(spank, S_JOB_ID, &step->job_id);
     spank_get_item(spank, S_JOB_NODEID, &step->node_number);
     spank_get_item(spank, S_JOB_NNODES, &step->node_count);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &step->rank_count);
     spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
 }
 
-/* Where Slurm does not hand out a node's GPUs, every step may use them all. */
-static bool find_gpus(struct step *step, spank_t spank, struct error *error)
+static bool read_ranks(struct step *step, struct error *error)
 {
-    const char *list = job_variable(spank, "SLURM_STEP_GPUS");
-    node_info_msg_t *answer;
+    step->ranks = calloc(step->task_count + 1, sizeof *step->ranks);
+    for (uint32_t task = 0; step->ranks && task < step->task_count; task++)
+        spank_get_item(step->spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &step->ranks[task]);
+    return step->ranks || error_no_memory(error);
+}
 
-    if (!list &&
-        slurm_load_node_single(&answer, (char *)step->machine.name, SHOW_ALL) == SLURM_SUCCESS) {
-        bool are_free =
-            answer->record_count > 0 && gres_count_gpus(answer->node_array[0].gres) == 0;
+/* A node's only task, without -c, is often a threaded program or a launcher such as torchrun, which
+ * wants all the step's CPUs. */
+static bool default_steps_aside(const struct step *step)
+{
+    return step->ticket.kind == TICKET_DEFAULT && step->task_count == 1 &&
+           !step->ticket.cpus_per_task;
+}
 
-        slurm_free_node_info_msg(answer);
-        if (are_free)
-            return true;
-    }
-    step->gpus = list ? cpulist_parse(list, error) : hwloc_bitmap_alloc();
-    if (step->gpus)
-        gres_keep_first_of_each(step->gpus, step->ticket.bound_gpus);
-    return step->gpus || error_unmet(error, "cannot read the step's GPUs from SLURM_STEP_GPUS");
+static bool step_has_work(const struct step *step)
+{
+    return step->ticket.kind != TICKET_REPORT || step->request.report;
 }
 
 static bool share_outcome(struct step *step, struct error *error)
@@ -216,19 +159,27 @@ static bool share_outcome(struct step *step, struct error *error)
 void node_start(spank_t spank)
 {
     struct step *step = &this_step;
-    const char *ticket_text = job_variable(spank, TICKET_VARIABLE);
     struct error error;
 
+    step->spank = spank;
     spank_get_item(spank, S_JOB_STEPID, &step->step_id);
 
     /* Batch, extern and interactive steps have the highest numbers. */
+    const char *ticket_text = variables_get(step_variables(step), TICKET_VARIABLE);
     if (!ticket_text || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
         return;
     step->active = true;
     read_identity(step, spank);
+    if (!share_outcome(step, &error) || !read_ticket(step, ticket_text, &error)) {
+        step_fail(step, &error);
+        return;
+    }
+    if (default_steps_aside(step))
+        step->ticket.kind = TICKET_REPORT;
+    if (!step_has_work(step))
+        return;
     step->single_threads = cores_count_single_threads(spank, step->machine.name);
-    if (!share_outcome(step, &error) || !read_ticket(step, ticket_text, &error) ||
-        (request_wants_gpus(&step->request) && !find_gpus(step, spank, &error)))
+    if (gpus_matter(step) && !gpus_read_numbers(step, &error))
         step_fail(step, &error);
 }
 
@@ -237,9 +188,10 @@ void node_prepare(spank_t spank, const char *site_path)
     struct step *step = &this_step;
     struct error error;
 
-    if (!step->active)
+    if (!step->active || !step_has_work(step))
         return;
-    if (!step->outcome->failed && !prepare(step, spank, site_path, &error))
+    step->spank = spank;
+    if (!step->outcome->failed && (!read_ranks(step, &error) || !prepare(step, site_path, &error)))
         step_fail(step, &error);
-    log_step(step, spank);
+    log_step(step);
 }

@@ -3,6 +3,7 @@
 #define SPANK_NODE_STEP_H
 
 #include "affinity/machine/discovery.h"
+#include "affinity/machine/visible_gpus.h"
 #include "spank/compat.h"
 #include "spank/ticket.h"
 
@@ -24,16 +25,26 @@ struct step {
     uint32_t step_id;
     uint32_t node_number;
     uint32_t node_count;
+    uint32_t rank_count;
     uint32_t task_count; /* on this node */
+    unsigned *ranks;     /* per task */
 
+    spank_t spank;           /* that of the hook which is running */
     unsigned single_threads; /* see cores.h */
-    hwloc_bitmap_t gpus;     /* the step's; NULL for all */
     char *ticket_text;
     struct ticket ticket;
     struct request request;
     struct discovery discovery;
     struct machine machine;
-    struct layout *layout; /* of this node's tasks; NULL if they are not to be bound */
+    struct layout *layout;     /* of this node's tasks; NULL if they are not to be bound */
+    unsigned long *affinities; /* shared with the tasks; see placement.h */
+
+    hwloc_bitmap_t gpu_numbers; /* Slurm's; NULL where it does not hand out this node's GPUs */
+    struct visible_gpus gpus;
+    struct words gpu_variables; /* as Slurm set them for the whole step */
+    hwloc_bitmap_t *task_gpus;  /* NULL if the tasks have none of their own */
+    bool gpus_are_slurms;       /* its binding stands, and its variables are left alone */
+    struct error gpu_warning;   /* without text if there is none */
 
     bool wants_cpusets;
     char **cpuset_folders; /* per task: the cgroup that we made, or NULL */
@@ -45,5 +56,8 @@ struct step {
 extern struct step this_step;
 
 void step_fail(struct step *step, const struct error *error);
+
+/* The job's variables; in a task, the task's. */
+char **step_variables(const struct step *step);
 
 #endif

@@ -8,6 +8,8 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "common/words.h"
+#include "spank/node/gpus.h"
+#include "spank/node/placement.h"
 #include "spank/node/step.h"
 #include "spank/plugin.h"
 #include "spank/survey.h"
@@ -64,9 +66,9 @@ static void fail(const struct step *step, const struct error *error)
             error->text);
 }
 
-static _Noreturn void answer_probe(const struct step *step)
+static _Noreturn void answer_probe(const struct step *step, int task)
 {
-    char *answer = survey_format_answer(&step->machine, step->node_number);
+    const char *answer = task == 0 ? survey_format_answer(&step->machine, step->node_number) : "";
 
     _exit(answer && file_write_descriptor(STDOUT_FILENO, answer) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -118,6 +120,10 @@ static void export_placement(const struct step *step, spank_t spank, int task,
                               &error) &&
         !atomic_flag_test_and_set(&step->outcome->warned_of_threads))
         say(step, "warning: ", error.text);
+    if (binding)
+        gpus_describe(&changes, step, (unsigned)task);
+    if (binding && task == 0 && *step->gpu_warning.text)
+        say(step, "warning: ", step->gpu_warning.text);
     if (changes.incomplete)
         fail(step, error_format(&error, ERROR_UNMET, "out of memory"));
     for (size_t i = 0; i < changes.count; i++) {
@@ -134,7 +140,7 @@ static const char *describe_method(const struct step *step, const struct binding
     if (!step->discovery.is_real)
         return planned ? REPORT_NOT_APPLIED
                        : "no task is bound, as this node only pretends its shape";
-    if (!planned)
+    if (!planned || step->ticket.keeps_cpus)
         return "tasks keep Slurm's binding";
     return step->outcome->confined ? "tasks are bound by cpuset cgroups" : REPORT_BY_AFFINITY;
 }
@@ -146,7 +152,7 @@ static void report(const struct step *step, spank_t spank, int task, const struc
     uint32_t rank = 0;
     struct binding shown = {
         .cpus = step->discovery.is_real
-                    ? process_read_cpus(&error)
+                    ? process_read_cpus(0, &error)
                     : hwloc_bitmap_dup(planned ? planned->cpus : step->machine.allowed_cpus),
         .memory = planned ? planned->memory : NULL,
     };
@@ -165,12 +171,16 @@ static void report(const struct step *step, spank_t spank, int task, const struc
 }
 
 /* The binding that is now in force; NULL if it is Slurm's. */
-static const struct binding *bind_task(const struct step *step, int task)
+static const struct binding *bind_task(struct step *step, int task)
 {
     struct error error;
 
     if (step->outcome->failed) {
         fail(step, &step->outcome->error);
+        return NULL;
+    }
+    if (step->affinities && !placement_adopt_affinities(step, &error)) {
+        fail(step, &error);
         return NULL;
     }
     if (!step->layout)
@@ -185,16 +195,17 @@ static const struct binding *bind_task(const struct step *step, int task)
 
 void node_start_task(spank_t spank)
 {
-    const struct step *step = &this_step;
+    struct step *step = &this_step;
     int task = 0;
 
     if (!step->active)
         return;
+    step->spank = spank;
     spank_get_item(spank, S_TASK_ID, &task);
 
     const struct binding *binding = bind_task(step, task);
     if (step->ticket.kind == TICKET_PROBE)
-        answer_probe(step);
+        answer_probe(step, task);
     restore_environment(spank);
     export_placement(step, spank, task, binding);
     if (step->request.report && step->machine.topology)

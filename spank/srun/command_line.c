@@ -19,6 +19,8 @@ struct known_option {
 
 /* An id's first row gives its name and variables. */
 static const struct known_option known_options[] = {
+    {"accel-bind", SRUN_ACCEL_BIND, 0, true, {NULL}},
+    {"async", SRUN_ASYNC, 0, false, {NULL}},
     {"begin", SRUN_BEGIN, 'b', true, {NULL}},
     {"clusters", SRUN_CLUSTERS, 'M', true, {"SLURM_CLUSTERS"}},
     {"constraint", SRUN_CONSTRAINT, 'C', true, {"SLURM_CONSTRAINT"}},
@@ -41,11 +43,13 @@ static const struct known_option known_options[] = {
     {"het-group", SRUN_HET_GROUP, 0, true, {"SLURM_HET_SIZE"}},
     {"pack-group", SRUN_HET_GROUP, 0, true, {NULL}},
     {"hint", SRUN_HINT, 0, true, {"SLURM_HINT"}},
+    {"immediate", SRUN_IMMEDIATE, 'I', false, {"SLURM_IMMEDIATE"}},
     {"jobid", SRUN_JOB_ID, 0, true, {"SLURM_JOB_ID"}},
     {"mem", SRUN_MEMORY, 0, true, {"SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU", "SLURM_MEM_PER_GPU"}},
     {"mem-per-cpu", SRUN_MEMORY, 0, true, {NULL}},
     {"mem-per-gpu", SRUN_MEMORY, 0, true, {NULL}},
     {"mem-bind", SRUN_MEM_BIND, 0, true, {"SLURM_MEM_BIND"}},
+    {"multi-prog", SRUN_MULTI_PROG, 0, false, {NULL}},
     {"mincpus", SRUN_NODE_SHAPE, 0, true, {NULL}},
     {"sockets-per-node", SRUN_NODE_SHAPE, 0, true, {NULL}},
     {"cores-per-socket", SRUN_NODE_SHAPE, 0, true, {NULL}},
@@ -75,6 +79,7 @@ static const struct known_option known_options[] = {
     {"relative", SRUN_RELATIVE, 'r', true, {NULL}},
     {"threads-per-core", SRUN_THREADS_PER_CORE, 0, true, {"SLURM_THREADS_PER_CORE"}},
     {"time", SRUN_TIME, 't', true, {"SLURM_TIMELIMIT"}},
+    {"tres-bind", SRUN_TRES_BIND, 0, true, {"SLURM_TRES_BIND"}},
     {"tres-per-task", SRUN_TRES_PER_TASK, 0, true, {"SLURM_TRES_PER_TASK"}},
     {"x11", SRUN_X11, 0, false, {NULL}},
 
@@ -209,6 +214,14 @@ bool command_line_parse(struct command_line *line, char *const *arguments, size_
         i += had_next && !next;
     }
     return true;
+}
+
+bool command_line_add(struct command_line *line, enum srun_option id, const char *value)
+{
+    const char *name = srun_option_name(id);
+
+    return add_option(line, id, text_format("--%s%s%s", name, value ? "=" : "", value ? value : ""),
+                      strlen(name) + strlen("--="));
 }
 
 void command_line_clear(struct command_line *line)

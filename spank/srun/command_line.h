@@ -8,6 +8,8 @@
 /* The options that matter to us. */
 enum srun_option {
     SRUN_OTHER,
+    SRUN_ACCEL_BIND,
+    SRUN_ASYNC,
     SRUN_BEGIN,
     SRUN_CLUSTERS,
     SRUN_CONSTRAINT,
@@ -27,10 +29,12 @@ enum srun_option {
     SRUN_GRES,
     SRUN_HET_GROUP,
     SRUN_HINT,
+    SRUN_IMMEDIATE,
     SRUN_JOB_ID,
     SRUN_LAUNCHES_NO_RANKS, /* --interactive, --external-launcher, --test-only */
     SRUN_MEMORY,            /* --mem, --mem-per-cpu, --mem-per-gpu */
     SRUN_MEM_BIND,
+    SRUN_MULTI_PROG,
     SRUN_NODELIST,
     SRUN_NODEFILE,
     SRUN_NODES,
@@ -48,6 +52,7 @@ enum srun_option {
     SRUN_RELATIVE,
     SRUN_THREADS_PER_CORE,
     SRUN_TIME,
+    SRUN_TRES_BIND,
     SRUN_TRES_PER_TASK,
     SRUN_X11,
 };
@@ -70,6 +75,9 @@ struct command_line {
  * False without memory; clear the line either way. */
 bool command_line_parse(struct command_line *line, char *const *arguments, size_t command_start,
                         char *const *variables);
+
+/* Adds an option behind those that were typed. `value` is NULL for a flag. False without memory. */
+bool command_line_add(struct command_line *line, enum srun_option id, const char *value);
 
 void command_line_clear(struct command_line *line);
 

@@ -73,7 +73,7 @@ static bool all_are_alike(const struct layout *layout, const unsigned *counts)
 }
 
 struct distribution distribution_choose(const struct layout *layout, const unsigned *counts,
-                                        unsigned rank_size)
+                                        unsigned rank_size, bool may_use_block)
 {
     struct distribution plane = {0};
     bool have_room = all_have_room(layout, counts, rank_size);
@@ -82,7 +82,7 @@ struct distribution distribution_choose(const struct layout *layout, const unsig
     while (first_run < layout->rank_count && layout->ranks[first_run].node == layout->ranks[0].node)
         first_run++;
     if (have_room || all_are_alike(layout, counts)) {
-        if (is_in_even_blocks(layout, counts))
+        if (may_use_block && is_in_even_blocks(layout, counts))
             return (struct distribution){.text = "block,NoPack"};
         if (is_dealt_in_turn(layout, counts, 1))
             return (struct distribution){.text = "cyclic"};

@@ -16,6 +16,6 @@ struct distribution {
 /* `counts` holds the ranks on each node. `rank_size` is how many cores Slurm may reckon for a rank,
  * or 0 if that is not known. */
 struct distribution distribution_choose(const struct layout *layout, const unsigned *counts,
-                                        unsigned rank_size);
+                                        unsigned rank_size, bool may_use_block);
 
 #endif

@@ -5,6 +5,7 @@
 #include "spank/compat.h"
 #include "spank/gres.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct gpu_wish {
@@ -66,6 +67,49 @@ void gpus_ask_evenly(const struct placing *placing, struct relaunch *relaunch)
     relaunch_hide_change(relaunch, SRUN_GPUS_PER_NODE);
 }
 
+void gpus_keep_count(const struct placing *placing, struct relaunch *relaunch)
+{
+    const struct wishes *wishes = placing->wishes;
+
+    if (wishes->tasks_per_gpu && wishes->tasks && !wishes_name_gpus(placing->line))
+        relaunch_add_number(relaunch, SRUN_GPUS, (wishes->tasks - 1) / wishes->tasks_per_gpu + 1);
+}
+
+/* Gives the option again, without those of its parts that have `gpu_mark`. Parts are single
+ * characters, or go up to a `separator`. */
+static void keep_other_parts(struct relaunch *relaunch, enum srun_option id, const char *gpu_mark,
+                             const char *separator)
+{
+    const char *value = command_line_get(relaunch->line, id);
+    struct error kept = {0};
+
+    for (size_t length; value && *value; value += length + strspn(value + length, separator)) {
+        length = *separator ? strcspn(value, separator) : 1;
+        if (!memmem(value, length, gpu_mark, strlen(gpu_mark)))
+            error_append(&kept, "%s%.*s", *kept.text ? separator : "", (int)length, value);
+    }
+    relaunch_drop(relaunch, id);
+    if (*kept.text)
+        relaunch_add(relaunch, id, kept.text);
+}
+
+void gpus_take_over_binding(struct placing *placing, struct relaunch *relaunch)
+{
+    static const char *const variables[] = {"SLURM_GPU_BIND", "SLURM_TRES_BIND"};
+
+    if (!gpu_bind_follows_cpus(placing->ticket.gpu_bind))
+        return;
+    placing->ticket.slurm_binds_gpus = false;
+    keep_other_parts(relaunch, SRUN_ACCEL_BIND, "g", "");
+    keep_other_parts(relaunch, SRUN_TRES_BIND, "gpu:", "+");
+    relaunch_drop(relaunch, SRUN_GPU_BIND);
+    if (placing->wishes->gpus_per_task || placing->wishes->tasks_per_gpu)
+        relaunch_add(relaunch, SRUN_GPU_BIND, "none");
+    for (size_t i = 0; i < ARRAY_LENGTH(variables); i++)
+        relaunch_show(relaunch, variables[i],
+                      variables_get(relaunch->line->variables, variables[i]));
+}
+
 /* Where it does not, a job has them all without asking. `*nodes` is loaded on first use. */
 static bool slurm_hands_out_gpus(node_info_msg_t **nodes, const char *name)
 {
@@ -77,32 +121,48 @@ static bool slurm_hands_out_gpus(node_info_msg_t **nodes, const char *name)
     return true;
 }
 
+/* Slurm counts each MIG instance, so its numbers can go beyond the node's GPUs. */
+static const struct device **list_gpus(const struct topology *topology,
+                                       hwloc_const_bitmap_t numbers)
+{
+    const struct device **gpus =
+        calloc((size_t)hwloc_bitmap_weight(numbers) + 1, sizeof(const struct device *));
+    size_t count = 0;
+
+    for (int number = -1; gpus && topology_find_gpu(topology, 0) &&
+                          (number = hwloc_bitmap_next(numbers, number)) >= 0;) {
+        const struct device *gpu = topology_find_gpu(topology, (unsigned)number);
+
+        gpus[count++] = gpu ? gpu : &topology->unplaced_gpu;
+    }
+    return gpus;
+}
+
 bool gpus_offer(struct machine *machines, const struct placing *placing)
 {
     const struct extent *extent = placing->extent;
     unsigned per_node = count_per_node(placing, find_wish(placing));
+    hwloc_bitmap_t numbers = hwloc_bitmap_alloc();
     node_info_msg_t *nodes = NULL;
-    bool offered = true;
+    bool offered = numbers != NULL;
 
     for (size_t i = 0; i < extent->candidates.count && offered; i++) {
         if (extent_count_gpus(extent, i) == 0 && !slurm_hands_out_gpus(&nodes, machines[i].name))
             continue;
-
-        hwloc_bitmap_t gpus = hwloc_bitmap_dup(extent->gpus[i]);
-        offered = gpus != NULL;
-        while (offered && per_node && hwloc_bitmap_weight(gpus) > (int)per_node)
-            hwloc_bitmap_clr(gpus, (unsigned)hwloc_bitmap_last(gpus));
-        if (offered)
-            gres_keep_first_of_each(gpus, placing->wishes->gpus_per_task);
-        machines[i].allowed_gpus = gpus;
+        offered = hwloc_bitmap_copy(numbers, extent->gpus[i]) == 0;
+        while (per_node && hwloc_bitmap_weight(numbers) > (int)per_node)
+            hwloc_bitmap_clr(numbers, (unsigned)hwloc_bitmap_last(numbers));
+        gres_keep_first_of_each(numbers, placing->wishes->gpus_per_task);
+        offered = offered && (machines[i].gpus = list_gpus(machines[i].topology, numbers));
     }
     if (nodes)
         slurm_free_node_info_msg(nodes);
+    hwloc_bitmap_free(numbers);
     return offered;
 }
 
 void gpus_withdraw(struct machine *machines, const struct extent *extent)
 {
     for (size_t i = 0; i < extent->candidates.count; i++)
-        hwloc_bitmap_free((hwloc_bitmap_t)machines[i].allowed_gpus);
+        free((void *)machines[i].gpus);
 }

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 /* The first line. The digest covers the job's identity and the rest of the file. */
-#define HEAD_FORMAT "lama survey 1 %08x\n"
-#define HEAD_SIZE sizeof "lama survey 1 12345678\n"
+#define HEAD_FORMAT "lama survey 2 %08x\n"
+#define HEAD_SIZE sizeof "lama survey 2 12345678\n"
 
 enum {
     KEPT_SECONDS = 24 * 60 * 60,

@@ -8,7 +8,10 @@
 #include "spank/seats.h"
 #include "spank/srun/distribution.h"
 #include "spank/srun/gpus.h"
+#include "spank/srun/node_wait.h"
+#include "spank/srun/nodelist.h"
 #include "spank/srun/ordering.h"
+#include "spank/srun/permutation.h"
 #include "spank/srun/probe.h"
 
 #include <stdlib.h>
@@ -37,12 +40,7 @@ static void ask_for_all_cpus(const struct placing *placing, struct relaunch *rel
     /* What the hint and --ntasks-per-gpu imply. */
     if (placing->wishes->threads_per_core == 1)
         relaunch_show(relaunch, "SLURM_THREADS_PER_CORE", "1");
-    if (placing->wishes->tasks_per_gpu && !command_line_get(placing->line, SRUN_GPU_BIND))
-        words_add_format(&relaunch->added, "--gpu-bind=single:%u", placing->wishes->tasks_per_gpu);
-    if (placing->wishes->tasks_per_gpu && placing->wishes->tasks &&
-        !wishes_name_gpus(placing->line))
-        relaunch_add_number(relaunch, SRUN_GPUS,
-                            (placing->wishes->tasks - 1) / placing->wishes->tasks_per_gpu + 1);
+    gpus_keep_count(placing, relaunch);
 }
 
 static void arrange_on_one_node(const struct placing *placing, struct relaunch *relaunch)
@@ -117,51 +115,6 @@ static bool may_slurm_choose_nodes(const struct placing *placing, const struct m
            extent->node_count < extent->candidates.count;
 }
 
-/* Names the node of every rank, or else every node in use. */
-static bool name_nodes(struct relaunch *relaunch, const struct layout *layout,
-                       const unsigned *counts, bool for_each_rank, struct error *error)
-{
-    const char **names = calloc(layout->rank_count, sizeof *names);
-    size_t count = 0;
-
-    if (!names)
-        return error_no_memory(error);
-    for (unsigned rank = 0; for_each_rank && rank < layout->rank_count; rank++)
-        names[count++] = layout->machines[layout->ranks[rank].node].name;
-    for (unsigned node = 0; !for_each_rank && node < layout->node_count; node++)
-        if (counts[node] > 0)
-            names[count++] = layout->machines[node].name;
-
-    char *path = hosts_write_file(names, count, error);
-    bool named = path != NULL;
-    if (named)
-        relaunch_add(relaunch, SRUN_NODELIST, path);
-    free(path);
-    free(names);
-    return named;
-}
-
-static bool add_digests(struct relaunch *relaunch, const struct layout *layout, struct error *error)
-{
-    uint32_t *digests = calloc(layout->node_count, sizeof *digests);
-    char *text = calloc((size_t)layout->node_count * DIGEST_DIGITS + 1, 1);
-    bool allocated = digests && text;
-
-    for (unsigned node = 0; allocated && node < layout->node_count; node++)
-        digests[node] = TEXT_DIGEST_START;
-    for (unsigned rank = 0; allocated && rank < layout->rank_count; rank++) {
-        uint32_t *digest = &digests[layout->ranks[rank].node];
-
-        *digest = digest_add_rank(*digest, rank, layout_binding(layout, rank));
-    }
-    for (size_t node = 0; allocated && node < layout->node_count; node++)
-        snprintf(text + node * DIGEST_DIGITS, DIGEST_DIGITS + 1, "%08x", digests[node]);
-    variables_set(&relaunch->variables, DIGESTS_VARIABLE, text);
-    free(digests);
-    free(text);
-    return allocated || error_no_memory(error);
-}
-
 /* --gpus counts over all nodes, so a step that leaves nodes out must ask for fewer. */
 static void lower_gpu_count(const struct placing *placing, struct relaunch *relaunch,
                             const unsigned *counts, unsigned node_count)
@@ -188,13 +141,16 @@ static unsigned estimate_rank_size(const struct placing *placing)
     return placing->wishes->cpus_per_task ? placing->wishes->cpus_per_task : 1;
 }
 
-static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
+/* From 26.05, a topology plugin decides in which order block fills the nodes. */
+static bool block_keeps_order(unsigned used_nodes)
+{
+    return !SLURM_AT_LEAST(26, 5) || used_nodes == 1;
+}
+
+static bool arrange_as(struct placing *placing, struct relaunch *relaunch,
                        const struct layout *layout, const unsigned *counts, struct error *error)
 {
-    static const enum srun_option choosing[] = {SRUN_NODELIST, SRUN_NODEFILE, SRUN_EXCLUDE,
-                                                SRUN_RELATIVE};
-    struct distribution distribution =
-        distribution_choose(layout, counts, estimate_rank_size(placing));
+    bool takes_any_nodes = may_slurm_choose_nodes(placing, layout->machines);
     unsigned used = 0;
 
     for (unsigned node = 0; node < layout->node_count; node++)
@@ -205,22 +161,25 @@ static bool arrange_as(const struct placing *placing, struct relaunch *relaunch,
         slurm_info("lama: the default map fills one node after the other, and uses %u of the %u. "
                    "--lama-map=node spreads the ranks",
                    used, layout->node_count);
-    for (size_t i = 0; i < ARRAY_LENGTH(choosing); i++)
-        relaunch_drop(relaunch, choosing[i]);
+    nodelist_drop_choice(relaunch);
     relaunch_add_number(relaunch, SRUN_NTASKS, layout->rank_count);
-    relaunch_add(relaunch, SRUN_DISTRIBUTION, distribution.text);
     if (!relaunch_has_dropped(relaunch, SRUN_GPUS))
         lower_gpu_count(placing, relaunch, counts, layout->node_count);
 
-    if (distribution.is_arbitrary) {
-        /* From 23.11.11, -N beside an arbitrary distribution is fatal; its variable is not. */
-        relaunch_drop_typed(relaunch, SRUN_NODES);
-        relaunch_show(relaunch, "SLURM_ARBITRARY_NODELIST", NULL);
-        return name_nodes(relaunch, layout, counts, true, error);
+    struct distribution distribution = distribution_choose(
+        layout, counts, estimate_rank_size(placing), takes_any_nodes || block_keeps_order(used));
+    placing->ticket.digest_scope.has_host = distribution.is_arbitrary || !takes_any_nodes;
+    if (!distribution.is_arbitrary) {
+        relaunch_add(relaunch, SRUN_DISTRIBUTION, distribution.text);
+        relaunch_add_number(relaunch, SRUN_NODES, used);
+        if (takes_any_nodes || used == placing->job->nodes.count)
+            return true;
     }
-    relaunch_add_number(relaunch, SRUN_NODES, used);
-    return may_slurm_choose_nodes(placing, layout->machines) ||
-           name_nodes(relaunch, layout, counts, false, error);
+    /* A stand-alone srun has only just been given its nodes. */
+    return (!placing->wishes->job_id ||
+            nodes_wait(&placing->extent->candidates, placing->line, error)) &&
+           (distribution.is_arbitrary ? nodelist_add_each_rank(relaunch, layout, error)
+                                      : nodelist_add_used(relaunch, layout, counts, error));
 }
 
 static struct layout *plan(const struct placing *placing, const struct request *request,
@@ -240,15 +199,51 @@ static struct layout *plan(const struct placing *placing, const struct request *
     return layout;
 }
 
-/* Under the map gpu a node's CPUs depend on GPUs that Slurm has yet to choose: there is no digest.
- */
-static bool inform_nodes(struct relaunch *relaunch, const struct request *request,
-                         struct layout *layout, struct error *error)
+/* Only srun sees the nodes that the map `gpu` leaves without a rank. */
+static void warn_of_idle_gpus(struct placing *placing, const struct request *request,
+                              const struct layout *layout, const unsigned *counts)
 {
-    return (!request_reorders(request) ||
-            ordering_apply(layout, request, &relaunch->variables, error)) &&
-           (request->map.by_gpu || add_digests(relaunch, layout, error)) &&
-           (!request->rankfile || seats_send_lists(&relaunch->variables, layout, error));
+    enum gpu_bind_kind binding = placing->ticket.gpu_bind.kind;
+    struct error warning;
+    unsigned count = 0;
+    unsigned used = 0;
+
+    if (!request->map.by_gpu || request->keeps_all_gpus || binding == GPU_BIND_PER_TASK ||
+        placing->ticket.slurm_binds_gpus)
+        return;
+    for (unsigned node = 0; node < layout->node_count; node++) {
+        unsigned own = machine_count_gpus(&layout->machines[node]);
+
+        count += own;
+        used += own < counts[node] ? own : counts[node];
+    }
+
+    /* A total that does not divide among the nodes has been rounded up. */
+    unsigned total = wishes_count_gpus(command_line_get(placing->line, SRUN_GPUS));
+    count = total >= used && total < count ? total : count;
+    placing->ticket.warned_of_gpus = true;
+    if (advice_on_idle_gpus(&warning, request, count - used, count, ""))
+        slurm_spank_log("lama: warning: %s", warning.text);
+}
+
+/* Under the map `gpu`, a node's CPUs depend on GPUs that Slurm has yet to choose. */
+static bool follow_plan(struct placing *placing, struct relaunch *relaunch,
+                        const struct request *request, struct layout *layout, struct error *error)
+{
+    unsigned *counts = layout_count_per_node(layout);
+    bool followed = (counts || error_no_memory(error)) &&
+                    (!request_reorders(request) ||
+                     ordering_apply(layout, request, &relaunch->variables, error)) &&
+                    (!request->rankfile || seats_send_lists(&relaunch->variables, layout, error)) &&
+                    arrange_as(placing, relaunch, layout, counts, error);
+
+    placing->ticket.digest_scope.lacks_cpus = request->map.by_gpu;
+    if (followed) {
+        relaunch_give_digests(relaunch, layout, placing->ticket.digest_scope);
+        warn_of_idle_gpus(placing, request, layout, counts);
+    }
+    free(counts);
+    return followed;
 }
 
 /* For `lama explore`. The request's numbers include what Slurm's own options stand for. */
@@ -258,7 +253,7 @@ static _Noreturn void describe_step(const struct request *request, const struct 
                                                                              : EXIT_FAILURE);
 }
 
-static bool arrange_on_machines(const struct placing *placing, struct relaunch *relaunch,
+static bool arrange_on_machines(struct placing *placing, struct relaunch *relaunch,
                                 const struct request *request, struct machine *machines,
                                 struct error *error)
 {
@@ -269,19 +264,13 @@ static bool arrange_on_machines(const struct placing *placing, struct relaunch *
     if (layout && placing->only_describes)
         describe_step(request, layout);
 
-    unsigned *counts = layout ? layout_count_per_node(layout) : NULL;
-    bool arranged = layout && (counts || error_no_memory(error)) &&
-                    inform_nodes(relaunch, request, layout, error) &&
-                    arrange_as(placing, relaunch, layout, counts, error);
-
-    free(counts);
+    bool arranged = layout && follow_plan(placing, relaunch, request, layout, error);
     layout_destroy(layout);
     gpus_withdraw(machines, placing->extent);
     return arranged;
 }
 
-static bool arrange_by_plan(const struct placing *placing, struct relaunch *relaunch,
-                            struct error *error)
+static bool arrange_by_plan(struct placing *placing, struct relaunch *relaunch, struct error *error)
 {
     struct survey survey = {0};
     struct request request;
@@ -310,13 +299,25 @@ static bool arrange_by_plan(const struct placing *placing, struct relaunch *rela
     return arranged;
 }
 
-bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, struct error *error)
+static bool arrange_nodes(struct placing *placing, struct relaunch *relaunch, struct error *error)
 {
+    bool chooses_nodes = options_choose_nodes(&placing->ticket.options);
+
+    if (!placing->extent)
+        return !chooses_nodes || permutation_arrange(placing, relaunch, error);
     ask_for_all_cpus(placing, relaunch);
-    relaunch_give_ticket(&relaunch->variables, &placing->ticket);
-    if (placing->only_describes || options_choose_nodes(&placing->ticket.options) ||
+    if (placing->only_describes || chooses_nodes ||
         (placing->extent->node_count > 1 && placing->extent->task_count != 1))
         return arrange_by_plan(placing, relaunch, error);
     arrange_on_one_node(placing, relaunch);
+    return true;
+}
+
+bool placing_arrange(struct placing *placing, struct relaunch *relaunch, struct error *error)
+{
+    gpus_take_over_binding(placing, relaunch);
+    if (!arrange_nodes(placing, relaunch, error))
+        return false;
+    relaunch_give_ticket(&relaunch->variables, &placing->ticket);
     return true;
 }

@@ -10,7 +10,7 @@ struct placing {
     const struct command_line *line;
     const struct wishes *wishes;
     const struct job *job;
-    const struct extent *extent;
+    const struct extent *extent;     /* NULL where Slurm's layout stands */
     const struct rankfile *rankfile; /* or NULL */
     struct ticket ticket;
     unsigned probe_seconds;
@@ -19,7 +19,8 @@ struct placing {
 
 /* Makes `relaunch` a step with all the job's CPUs on its nodes, and with the layout's ranks on
  * each. A request that does not fit is refused here, except on one node: that needs no probe, and
- * the node itself will refuse. */
-bool placing_arrange(const struct placing *placing, struct relaunch *relaunch, struct error *error);
+ * the node itself will refuse. Where Slurm's layout stands, it only orders the ranks and takes over
+ * the binding of GPUs. */
+bool placing_arrange(struct placing *placing, struct relaunch *relaunch, struct error *error);
 
 #endif

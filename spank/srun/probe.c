@@ -2,26 +2,15 @@
 
 #include "common/text.h"
 #include "spank/srun/memo.h"
-#include "spank/srun/relaunch.h"
+#include "spank/srun/node_wait.h"
+#include "spank/srun/nodelist.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-char *hosts_write_file(const char *const *names, size_t count, struct error *error)
-{
-    struct text_builder builder;
-    char *text = NULL;
-
-    if (text_begin(&builder)) {
-        for (size_t i = 0; i < count; i++)
-            fprintf(builder.stream, "%s\n", names[i]);
-        text = text_end(&builder);
-    }
-
-    char *path = child_write_file(text, error);
-    free(text);
-    return path;
-}
+enum {
+    PATIENT_SECONDS = 14 * 24 * 60 * 60
+};
 
 /* Most of Slurm's variables are options, meant for the user's step. These say where Slurm is. */
 static bool suits_the_probe(const char *variable)
@@ -36,38 +25,34 @@ static bool suits_the_probe(const char *variable)
            !text_after(variable, "SRUN_");
 }
 
-/* It waits for no other step, and holds neither memory nor GPUs. */
-static struct invocation describe_probe(const struct job *job, size_t node_count,
-                                        const char *hosts_path, const struct command_line *line,
-                                        bool with_devices)
+/* Makes a probe of `relaunch`, whose line has no command, and runs it. */
+static bool run(struct relaunch *relaunch, struct ticket ticket, bool with_devices,
+                unsigned seconds, struct child_result *result, struct error *error)
 {
     static const char *const fixed[] = {
-        "--overlap",    "--ntasks-per-node=1",   "--gres=none",         "--mpi=none",
-        "--input=none", "--prolog=none",         "--epilog=none",       "--export=NONE",
-        "--chdir=/",    "--job-name=lama-probe", "--quit-on-interrupt", "--quiet",
-        "/bin/false",
+        "--mpi=none",          "--input=none",  "--output=all",
+        "--error=all",         "--prolog=none", "--epilog=none",
+        "--export=NONE",       "--chdir=/",     "--job-name=lama-probe",
+        "--quit-on-interrupt", "--quiet",       "/bin/false",
     };
-    const char *clusters = command_line_get(line, SRUN_CLUSTERS);
-    struct invocation probe = {0};
 
-    words_add(&probe.arguments, line->program);
-    words_add_format(&probe.arguments, "--jobid=%u", job->id);
-    words_add_format(&probe.arguments, "--nodes=%zu", node_count);
-    words_add_format(&probe.arguments, "--ntasks=%zu", node_count);
-    words_add_format(&probe.arguments, "--nodelist=%s", hosts_path);
-    if (clusters)
-        words_add_format(&probe.arguments, "--clusters=%s", clusters);
     for (size_t i = 0; i < ARRAY_LENGTH(fixed); i++)
-        words_add(&probe.arguments, fixed[i]);
-
-    for (char *const *variable = line->variables; variable && *variable; variable++)
-        if (suits_the_probe(*variable))
-            words_add(&probe.variables, *variable);
+        words_add(&relaunch->added, fixed[i]);
     /* A node reads its PCI bus for any request that has to do with devices. */
-    relaunch_give_ticket(&probe.variables,
-                         &(struct ticket){.kind = TICKET_PROBE,
-                                          .options.values[OPTION_NIC] = with_devices ? "*" : NULL});
-    return probe;
+    ticket.kind = TICKET_PROBE;
+    ticket.options.values[OPTION_NIC] = with_devices ? "*" : NULL;
+    relaunch_give_ticket(&relaunch->variables, &ticket);
+
+    struct invocation probe = relaunch_finish(relaunch);
+    bool ran = child_run(&probe, seconds, result, error);
+    invocation_clear(&probe);
+    if (ran && result->interruption)
+        return error_unmet(error, "interrupted while asking the nodes for their topology");
+    return ran && (result->output ||
+                   error_unmet(error,
+                               "the nodes did not tell their topology within %u seconds. Look for "
+                               "one that is down, with sinfo",
+                               seconds));
 }
 
 static void list_missing(struct words *missing, const struct survey *survey,
@@ -78,43 +63,76 @@ static void list_missing(struct words *missing, const struct survey *survey,
             words_add(missing, names->items[i]);
 }
 
-static bool read_result(struct survey *survey, const struct words *names,
-                        const struct child_result *result, unsigned seconds, struct error *error)
+static bool refuse_silence(const char *whose, const char *message, struct error *error)
 {
-    if (result->interruption)
-        return error_unmet(error, "interrupted while asking the nodes for their topology");
-    if (!result->output)
-        return error_unmet(error,
-                           "the nodes did not tell their topology within %u seconds. "
-                           "Look for one that is down, with sinfo",
-                           seconds);
+    return error_unmet(error, "cannot learn the topology of %s: %s", whose,
+                       message ? text_quote(message).text
+                               : "there was no answer. Is the plugin installed there?");
+}
 
-    const char *message = survey_read_answers(survey, result->output, (unsigned)names->count);
+static bool read_answers(struct survey *survey, const struct words *names, char *output,
+                         struct error *error)
+{
+    const char *message = survey_read_answers(survey, output, (unsigned)names->count);
+
     for (size_t i = 0; i < names->count; i++)
         if (!survey_find(survey, names->items[i]))
-            return error_unmet(error, "cannot learn the topology of %s: %s",
-                               text_quote(names->items[i]).text,
-                               message ? text_quote(message).text
-                                       : "it gave no answer. Is the plugin installed there?");
+            return refuse_silence(text_quote(names->items[i]).text, message, error);
     return true;
 }
 
-static bool run_probe(struct survey *survey, const struct job *job, const struct words *names,
+/* It waits for no other step, and holds neither memory nor GPUs. */
+static bool probe_job(struct survey *survey, const struct job *job, const struct words *names,
                       const struct command_line *line, unsigned seconds, struct error *error)
 {
-    char *hosts_path = hosts_write_file((const char *const *)names->items, names->count, error);
+    struct command_line empty = {.program = line->program, .command = (char *const[]){NULL}};
+    struct relaunch probe = {.line = &empty};
     struct child_result result = {0};
 
-    if (!hosts_path)
+    if (!nodelist_add(&probe, (const char *const *)names->items, names->count, error))
         return false;
+    relaunch_add_number(&probe, SRUN_JOB_ID, job->id);
+    relaunch_add_number(&probe, SRUN_NODES, (unsigned)names->count);
+    relaunch_add_number(&probe, SRUN_NTASKS, (unsigned)names->count);
+    relaunch_add_number(&probe, SRUN_NTASKS_PER_NODE, 1);
+    relaunch_add(&probe, SRUN_OVERLAP, NULL);
+    relaunch_add(&probe, SRUN_GRES, "none");
+    for (char *const *variable = line->variables; variable && *variable; variable++)
+        if (suits_the_probe(*variable))
+            words_add(&probe.variables, *variable);
 
-    struct invocation probe =
-        describe_probe(job, names->count, hosts_path, line, survey->has_devices);
-    bool answered = child_run(&probe, seconds, &result, error) &&
-                    read_result(survey, names, &result, seconds, error);
+    bool answered = run(&probe, (struct ticket){0}, survey->has_devices, seconds, &result, error) &&
+                    read_answers(survey, names, result.output, error);
     free(result.output);
-    invocation_clear(&probe);
-    free(hosts_path);
+    return answered;
+}
+
+bool probe_step(struct survey *survey, const struct job *job, const struct relaunch *step,
+                struct error *error)
+{
+    static const enum srun_option of_the_program[] = {SRUN_OTHER, SRUN_ASYNC, SRUN_MULTI_PROG};
+    static const char *const its_variables[] = {"SLURM_LABELIO", "SLURM_BCAST", "SLURM_DEBUG"};
+    struct command_line line = *step->line;
+    struct relaunch probe = {.line = &line, .dropped = step->dropped};
+    struct child_result result = {0};
+
+    line.command = (char *const[]){NULL};
+    for (size_t i = 0; i < step->added.count; i++)
+        words_add(&probe.added, step->added.items[i]);
+    for (size_t i = 0; i < step->variables.count; i++)
+        words_add(&probe.variables, step->variables.items[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(of_the_program); i++)
+        relaunch_drop_typed(&probe, of_the_program[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(its_variables); i++)
+        variables_set(&probe.variables, its_variables[i], NULL);
+
+    bool answered = run(&probe, (struct ticket){.probes_step = true}, survey->has_devices,
+                        PATIENT_SECONDS, &result, error);
+    const char *message =
+        answered ? survey_read_answers(survey, result.output, (unsigned)job->nodes.count) : NULL;
+    if (answered && (result.wait_status != 0 || survey->count == 0))
+        answered = refuse_silence("the step's nodes", message, error);
+    free(result.output);
     return answered;
 }
 
@@ -128,10 +146,15 @@ bool probe_nodes(struct survey *survey, const struct job *job, const struct word
     if (has_memo)
         memo_recall(job, survey);
     list_missing(&missing, survey, names);
+
+    unsigned known_count = survey->count;
     if (missing.incomplete)
         complete = error_no_memory(error);
     else if (missing.count > 0)
-        complete = run_probe(survey, job, &missing, line, seconds, error);
+        complete = probe_job(survey, job, &missing, line, seconds, error) ||
+                   (survey->count == known_count && nodes_are_silent(&missing) &&
+                    nodes_wait(&missing, line, error) &&
+                    probe_job(survey, job, &missing, line, seconds, error));
     if (complete && has_memo && missing.count > 0)
         memo_store(job, survey);
     words_clear(&missing);

@@ -3,8 +3,8 @@
 #ifndef SPANK_SRUN_PROBE_H
 #define SPANK_SRUN_PROBE_H
 
-#include "spank/srun/command_line.h"
 #include "spank/srun/job.h"
+#include "spank/srun/relaunch.h"
 #include "spank/survey.h"
 
 /* Makes the survey cover `names`: from the job's memo, and by a probe of the nodes that it lacks.
@@ -12,7 +12,9 @@
 bool probe_nodes(struct survey *survey, const struct job *job, const struct words *names,
                  const struct command_line *line, unsigned seconds, struct error *error);
 
-/* child_write_file() for names, one a line. */
-char *hosts_write_file(const char *const *names, size_t count, struct error *error);
+/* Fills an empty survey with the nodes, tasks and CPUs that Slurm would give this step. Like the
+ * step, the probe waits until those are free. */
+bool probe_step(struct survey *survey, const struct job *job, const struct relaunch *step,
+                struct error *error);
 
 #endif

@@ -70,6 +70,16 @@ void relaunch_give_ticket(struct words *variables, const struct ticket *ticket)
     free(text);
 }
 
+void relaunch_give_digests(struct relaunch *relaunch, const struct layout *layout,
+                           struct digest_scope scope)
+{
+    char *text = digests_format(layout, scope);
+
+    relaunch->variables.incomplete |= !text;
+    variables_set(&relaunch->variables, DIGESTS_VARIABLE, text);
+    free(text);
+}
+
 struct invocation relaunch_finish(struct relaunch *relaunch)
 {
     const struct command_line *line = relaunch->line;

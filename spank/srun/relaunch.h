@@ -44,6 +44,10 @@ void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id);
 /* Adds the ticket and the role of an inner srun to a set of variables. */
 void relaunch_give_ticket(struct words *variables, const struct ticket *ticket);
 
+/* Has the nodes check that they come to this layout. The ticket must have the same scope. */
+void relaunch_give_digests(struct relaunch *relaunch, const struct layout *layout,
+                           struct digest_scope scope);
+
 /* Hands everything over to the invocation. */
 struct invocation relaunch_finish(struct relaunch *relaunch);
 

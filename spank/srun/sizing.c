@@ -9,6 +9,7 @@ struct job_size {
     unsigned nodes;
     unsigned tasks;
     unsigned tasks_per_node;
+    unsigned tasks_per_socket;
     unsigned cpus_per_task;
     bool whole_nodes;
 };
@@ -130,6 +131,15 @@ static struct job_size take_all_there_is(const struct sizing *sizing)
         .nodes = nodes, .tasks = nodes, .tasks_per_node = 1, .whole_nodes = true};
 }
 
+/* Whether the map moves on to the next object of a level before it has filled the cores of one. */
+static bool visits_before_cores(const struct map *map, enum level level)
+{
+    for (unsigned i = 0; i < map->length && map->levels[i] < LEVEL_L2; i++)
+        if (map->levels[i] == level)
+            return true;
+    return false;
+}
+
 /* The nodes over which the ranks are to be shared equally; 0 if Slurm may pack them. */
 static unsigned count_sharing_nodes(const struct sizing *sizing)
 {
@@ -137,9 +147,7 @@ static unsigned count_sharing_nodes(const struct sizing *sizing)
     const struct wishes *wishes = sizing->wishes;
     unsigned per_socket_limit = request->limits[LEVEL_SOCKET] * sizing->supply->nodes[0].sockets;
     unsigned per_node = request->limits[LEVEL_NODE];
-    const enum level *map = request->map.levels;
-    bool spreads = request->map.by_gpu || map[0] == LEVEL_NODE ||
-                   (map[0] == LEVEL_BOARD && map[1] == LEVEL_NODE);
+    bool spreads = request->map.by_gpu || visits_before_cores(&request->map, LEVEL_NODE);
 
     for (enum level level = 0; level < LEVEL_L2; level++)
         spreads |= request->limits[level] > 0;
@@ -176,6 +184,34 @@ static void share_equally(const struct sizing *sizing, unsigned cpus_per_rank,
     size->tasks_per_node = share;
 }
 
+/* A map that goes round the sockets needs cores on each, and many sites have Slurm fill one socket
+ * first. 0 leaves it to Slurm. */
+static unsigned count_tasks_per_socket(const struct sizing *sizing, unsigned cpus_per_rank,
+                                       const struct job_size *size)
+{
+    const struct wishes *wishes = sizing->wishes;
+    unsigned per_node = size->tasks_per_node     ? size->tasks_per_node
+                        : wishes->tasks_per_node ? wishes->tasks_per_node
+                        : wishes->most_nodes > 1 ? 0
+                                                 : sizing->task_count;
+    unsigned sockets = sizing->supply->nodes[0].sockets;
+
+    for (unsigned node = 1; node < sizing->supply->count; node++)
+        if (sizing->supply->nodes[node].sockets < sockets)
+            sockets = sizing->supply->nodes[node].sockets;
+    if (sockets < 2 || per_node < 2 || !visits_before_cores(&sizing->request->map, LEVEL_SOCKET) ||
+        command_line_get(sizing->line, SRUN_NTASKS_PER_SOCKET) || wishes->tasks_per_gpu)
+        return 0;
+
+    unsigned per_socket = divide_up(per_node, sockets);
+    unsigned room = count_room(sizing, 0, cpus_per_rank) / sizing->supply->nodes[0].sockets;
+
+    /* Wide ranks that share a core would be cut across the sockets. */
+    bool are_whole =
+        cpus_per_rank == 1 || per_socket * cpus_per_rank % count_threads(sizing, 0) == 0;
+    return per_socket <= room && are_whole ? per_socket : 0;
+}
+
 static struct job_size choose_size(const struct sizing *sizing)
 {
     unsigned typed_cpus = sizing->wishes->cpus_per_task ? sizing->wishes->cpus_per_task : 1;
@@ -197,6 +233,8 @@ static struct job_size choose_size(const struct sizing *sizing)
     /* On whole nodes, a -c without -n would make Slurm fill them with tasks. */
     size.cpus_per_task = cpus != typed_cpus && (has_task_count || !size.whole_nodes) ? cpus : 0;
     share_equally(sizing, cpus, &size);
+    if (!is_sized && !size.whole_nodes)
+        size.tasks_per_socket = count_tasks_per_socket(sizing, cpus, &size);
     return size;
 }
 
@@ -230,6 +268,10 @@ static void ask_for(struct relaunch *relaunch, const struct job_size *size)
         relaunch_add_number(relaunch, SRUN_CPUS_PER_TASK, size->cpus_per_task);
         relaunch_hide_change(relaunch, SRUN_CPUS_PER_TASK);
         relaunch_hide_change(relaunch, SRUN_TRES_PER_TASK);
+    }
+    if (size->tasks_per_socket) {
+        relaunch_add_number(relaunch, SRUN_NTASKS_PER_SOCKET, size->tasks_per_socket);
+        relaunch_hide_change(relaunch, SRUN_NTASKS_PER_SOCKET);
     }
     if (size->nodes) {
         relaunch_add_number(relaunch, SRUN_NODES, size->nodes);

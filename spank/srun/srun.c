@@ -11,6 +11,7 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "spank/plugin.h"
+#include "spank/srun/internals.h"
 #include "spank/srun/ordering.h"
 #include "spank/srun/placing.h"
 #include "spank/srun/rankfile_job.h"
@@ -105,6 +106,8 @@ static bool read_command_line(struct error *error)
         return error_unmet(error, "cannot find the command among srun's arguments");
     if (!command_line_parse(&srun.line, srun.arguments.items, (size_t)optind, srun.variables.items))
         return error_no_memory(error);
+    if (!srun.is_outer && !srun_add_unseen_options(&srun.line))
+        return error_no_memory(error);
 
     srun.step_is_exact = command_line_get(&srun.line, SRUN_EXCLUSIVE) ||
                          command_line_get(&srun.line, SRUN_CPUS_PER_TASK) ||
@@ -140,7 +143,13 @@ static struct ticket make_ticket(const char *partition)
                             &srun.wishes);
 }
 
-/* Prepares the inner srun of a step in `job`. */
+/* Whether the step must be started again even where Slurm's nodes and CPUs will do. */
+static bool needs_inner_anyway(void)
+{
+    return needs_plan() || gpu_bind_follows_cpus(srun.wishes.gpu_bind);
+}
+
+/* Completes the inner srun of a step in `job`. `extent` is NULL where Slurm's layout stands. */
 static bool arrange_inner(const struct job *job, const struct extent *extent,
                           struct relaunch *relaunch, struct error *error)
 {
@@ -155,9 +164,10 @@ static bool arrange_inner(const struct job *job, const struct extent *extent,
         .only_describes = only_describes(),
     };
 
-    placing.ticket.tasks_per_node = extent->tasks_per_node;
-    relaunch_begin(relaunch, &srun.line);
-    return placing_arrange(&placing, relaunch, error);
+    placing.ticket.tasks_per_node = extent ? extent->tasks_per_node : 0;
+    return (!extent || !placing.rankfile ||
+            rankfile_job_resolve(&srun.rankfile, &srun.wishes, &extent->candidates, error)) &&
+           placing_arrange(&placing, relaunch, error);
 }
 
 /* Whether a step that srun creates unaided is on one node, and has all the job's CPUs there. */
@@ -165,7 +175,7 @@ static bool needs_no_inner(const struct job *job, const struct extent *extent)
 {
     const struct wishes *wishes = &srun.wishes;
 
-    return !needs_plan() && job->nodes.count == 1 && extent->task_count > 0 &&
+    return !needs_inner_anyway() && job->nodes.count == 1 && extent->task_count > 0 &&
            extent->task_count <= job->cpu_count && !wishes->cpus_per_task &&
            !wishes->threads_per_core && !command_line_get(&srun.line, SRUN_CPUS_PER_TASK) &&
            !command_line_get(&srun.line, SRUN_NTASKS_PER_CORE) &&
@@ -178,17 +188,33 @@ static bool refuse_heterogeneous(struct error *error)
                               "Leave them out, or give srun --lama=off");
 }
 
+/* Neither a debugger nor another cluster's controller could follow us into a second srun. */
+static bool check_can_start_again(struct error *error)
+{
+    if (srun_is_debugged())
+        return error_unmet(error,
+                           "this request starts srun a second time, which the debugger cannot "
+                           "follow. Add --distribution=block, so that the map applies within "
+                           "Slurm's nodes and CPUs, or attach the debugger to the running step");
+    return !srun_leaves_cluster(&srun.line) ||
+           error_unmet(error, "this request cannot be planned for another cluster. Give --clusters "
+                              "to sbatch or salloc, and run srun without it in that job");
+}
+
 static bool start_step_in_job(struct error *error)
 {
+    bool plans = !srun.wishes.keeps_slurms_layout;
     struct job job;
     struct extent extent = {0};
     struct relaunch relaunch;
     bool ready = job_load(&job, srun.wishes.job_id, error) &&
                  (!job.is_heterogeneous || refuse_heterogeneous(error)) &&
-                 extent_find(&extent, &job, &srun.line, &srun.wishes, error);
+                 (!plans || extent_find(&extent, &job, &srun.line, &srun.wishes, error));
 
-    if (ready && !needs_no_inner(&job, &extent)) {
-        ready = arrange_inner(&job, &extent, &relaunch, error);
+    if (ready && !(plans && needs_no_inner(&job, &extent))) {
+        relaunch_begin(&relaunch, &srun.line);
+        ready = check_can_start_again(error) &&
+                arrange_inner(&job, plans ? &extent : NULL, &relaunch, error);
 
         struct invocation inner = relaunch_finish(&relaunch);
         ready = ready && child_replace(&inner, error);
@@ -197,6 +223,19 @@ static bool start_step_in_job(struct error *error)
     extent_clear(&extent);
     job_clear(&job);
     return ready;
+}
+
+static bool size_job(struct relaunch *relaunch, const struct request *request, struct error *error)
+{
+    if (srun.wishes.keeps_slurms_layout)
+        return true;
+    if (request->rankfile)
+        return rankfile_job_ask(relaunch, &srun.wishes, &srun.rankfile, error);
+
+    struct supply supply = supply_load(&srun.line);
+    bool sized = sizing_apply(relaunch, &srun.wishes, request, &supply, error);
+    free(supply.nodes);
+    return sized;
 }
 
 static bool ask_for_job(struct error *error)
@@ -208,13 +247,11 @@ static bool ask_for_job(struct error *error)
     if (!ticket_make_request(&ticket, &request, error))
         return false;
 
-    struct supply supply = supply_load(&srun.line);
     relaunch_begin(&relaunch, &srun.line);
-    bool ready = request.rankfile ? rankfile_job_ask(&relaunch, &srun.wishes, &srun.rankfile, error)
-                                  : sizing_apply(&relaunch, &srun.wishes, &request, &supply, error);
-    ready = ready &&
-            (!request_reorders(&request) || ordering_check(&request, srun.wishes.tasks, error));
 
+    bool ready =
+        size_job(&relaunch, &request, error) &&
+        (!request_reorders(&request) || ordering_check(&request, srun.wishes.tasks, error));
     bool yields = stand_alone_must_yield(&srun.line, &srun.wishes);
     bool needs_outer = yields || relaunch.added.count > 0;
 
@@ -223,7 +260,6 @@ static bool ask_for_job(struct error *error)
     struct invocation outer = relaunch_finish(&relaunch);
     ready = ready && (!needs_outer || child_replace(&outer, error));
     invocation_clear(&outer);
-    free(supply.nodes);
     request_clear(&request);
     return ready;
 }
@@ -237,7 +273,7 @@ static bool prepare_plan(struct error *error)
     if (!srun.site.relaunch)
         return error_unmet(error, "this site does not let srun start again, so it cannot choose "
                                   "each rank's node. Use a map");
-    if (srun.wishes.keeps_slurms_layout)
+    if (srun.wishes.keeps_slurms_layout && (rankfile || only_describes()))
         return error_malformed(error, "this request chooses each rank's node itself. Leave out "
                                       "--exact, --distribution and SLURM_HOSTFILE");
     if (rankfile && !rankfile_load(&srun.rankfile, rankfile, error))
@@ -247,15 +283,41 @@ static bool prepare_plan(struct error *error)
     return true;
 }
 
+static void tell_of_slurms_bindings(void)
+{
+    const char *cpu_bind = command_line_typed(&srun.line, SRUN_CPU_BIND);
+    struct gpu_bind gpu_bind = srun.wishes.gpu_bind;
+
+    if (srun.wishes.binds_cpus && cpu_bind && !strcasestr(cpu_bind, "none") &&
+        !text_is_word(cpu_bind, "no"))
+        slurm_spank_log(
+            "lama: warning: the --lama options choose each task's CPUs, so --cpu-bind=%s "
+            "has no effect. Leave out one or the other",
+            text_quote(cpu_bind).text);
+    if (gpu_bind.kind != GPU_BIND_NONE && !gpu_bind_follows_cpus(gpu_bind) &&
+        srun.choice.options.values[OPTION_GPU])
+        slurm_info("lama: Slurm has been told to choose each task's GPUs, and its choice stands");
+}
+
+/* Where Slurm's layout stands, the nodes can do without a second srun or say why not. */
+static bool can_do_without_inner(void)
+{
+    return srun.wishes.keeps_slurms_layout && !needs_plan() &&
+           (!needs_inner_anyway() || !srun.site.relaunch || srun_is_debugged() ||
+            srun_leaves_cluster(&srun.line));
+}
+
 static bool start_request(struct error *error)
 {
     if (srun.wishes.is_heterogeneous)
         return refuse_heterogeneous(error);
+    if (step_keeps_cpus(&srun.choice, &srun.wishes) && !only_describes())
+        return true;
     if (needs_plan() && !prepare_plan(error))
         return false;
-    if (srun.wishes.binds_gpus && srun.choice.options.values[OPTION_GPU] && !srun.is_outer)
-        slurm_info("lama: Slurm has been told to choose each task's GPUs, and its choice stands");
-    if (srun.wishes.keeps_slurms_layout)
+    if (!srun.is_outer)
+        tell_of_slurms_bindings();
+    if (can_do_without_inner())
         return true;
     if (!srun.site.relaunch) {
         slurm_info("lama: this site does not let srun start again, so the map applies within "
@@ -263,9 +325,17 @@ static bool start_request(struct error *error)
         return true;
     }
     if (srun.wishes.job_id)
-        return start_step_in_job(error);
+        return (!srun_leaves_cluster(&srun.line) || check_can_start_again(error)) &&
+               start_step_in_job(error);
     srun.duty = MAY_RUN_INNER;
-    return srun.is_outer || ask_for_job(error);
+    return srun.is_outer || (check_can_start_again(error) && ask_for_job(error));
+}
+
+static void export_ticket(bool knows_step)
+{
+    struct ticket ticket = make_ticket(getenv("SLURM_JOB_PARTITION"));
+
+    step_ticket_export(&ticket, knows_step);
 }
 
 static bool has_work(const struct given *given)
@@ -302,6 +372,9 @@ void srun_after_options(const struct given *given, const char *site_path)
 
     if (!srun.is_inner && !after_options(given, site_path, &error))
         client_refuse(&error);
+    /* Such an srun hands its step to the controller, and ends before the next hook. */
+    if (srun.duty == HANDS_OVER_TICKET && command_line_typed(&srun.line, SRUN_ASYNC))
+        export_ticket(false);
 }
 
 /* Returns only if this srun's own step will do. */
@@ -319,26 +392,24 @@ static void run_inner_if_needed(spank_t spank)
     /* Sizing changes the job's count of tasks only where the user gave one. */
     if (!srun.wishes.tasks && !srun.wishes.tasks_per_node)
         srun.wishes.tasks = task_count;
-    if (!srun.yields && !needs_plan() &&
+    if (!srun.yields && !needs_inner_anyway() &&
         stand_alone_step_suffices(spank, &srun.wishes, srun.step_is_exact))
         return;
+
+    bool plans = !srun.wishes.keeps_slurms_layout;
+    relaunch_begin(&relaunch, &srun.line);
+    stand_alone_make_step(&relaunch, job_id, srun.yields);
     if (!job_load(&job, job_id, &error) ||
-        !extent_find(&extent, &job, &srun.line, &srun.wishes, &error) ||
-        !arrange_inner(&job, &extent, &relaunch, &error))
+        (plans && !extent_find(&extent, &job, &srun.line, &srun.wishes, &error)) ||
+        !arrange_inner(&job, plans ? &extent : NULL, &relaunch, &error))
         stand_alone_give_up(job_id, &error);
-    stand_alone_run_inner(job_id, &relaunch, srun.yields);
+    stand_alone_run_inner(job_id, &relaunch);
 }
 
 void srun_before_launch(spank_t spank)
 {
-    uint32_t task_count = 0;
-
-    if (srun.duty == IDLE)
-        return;
     if (srun.duty == MAY_RUN_INNER)
         run_inner_if_needed(spank);
-
-    struct ticket ticket = make_ticket(getenv("SLURM_JOB_PARTITION"));
-    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &task_count);
-    step_ticket_export(&ticket, task_count);
+    if (srun.duty != IDLE)
+        export_ticket(true);
 }

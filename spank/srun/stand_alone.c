@@ -44,9 +44,9 @@ bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool 
     return !step_is_exact || read_variable("SLURM_JOB_CPUS_PER_NODE") == task_count * cpus_per_task;
 }
 
-/* What would be wrong or noisy for a step. The job's memory is all the step's without an option. */
-static void make_step_of_job(struct relaunch *inner, unsigned job_id)
+void stand_alone_make_step(struct relaunch *inner, unsigned job_id, bool outer_yields)
 {
+    /* What would be wrong or noisy for a step, which has all the job's memory without an option. */
     static const enum srun_option for_the_job[] = {
         SRUN_EXCLUSIVE,  SRUN_BEGIN, SRUN_CORE_SPEC, SRUN_X11,
         SRUN_CONSTRAINT, SRUN_TIME,  SRUN_MEMORY,
@@ -63,6 +63,8 @@ static void make_step_of_job(struct relaunch *inner, unsigned job_id)
         variables_set(&inner->variables, of_the_job[i], getenv(of_the_job[i]));
     relaunch_add_number(inner, SRUN_JOB_ID, job_id);
     relaunch_add(inner, SRUN_PROLOG, "none"); /* the outer srun has run it */
+    if (!outer_yields)
+        relaunch_add(inner, SRUN_OVERLAP, NULL);
 }
 
 /* The controller tells the outer srun that its job is over, and that would say so. */
@@ -84,14 +86,10 @@ void stand_alone_give_up(unsigned job_id, const struct error *error)
     exit(status);
 }
 
-void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_yields)
+void stand_alone_run_inner(unsigned job_id, struct relaunch *inner)
 {
     struct child_result result;
     struct error error;
-
-    make_step_of_job(inner, job_id);
-    if (!outer_yields)
-        relaunch_add(inner, SRUN_OVERLAP, NULL);
 
     struct invocation invocation = relaunch_finish(inner);
     if (!child_run(&invocation, 0, &result, &error))

@@ -20,8 +20,11 @@ void stand_alone_yield(void);
  */
 bool stand_alone_step_suffices(spank_t spank, const struct wishes *wishes, bool step_is_exact);
 
+/* Makes the user's command line that of a step in the outer srun's job. */
+void stand_alone_make_step(struct relaunch *inner, unsigned job_id, bool outer_yields);
+
 /* Runs the inner srun, ends the job as plain srun would, and exits with the inner one's status. */
-_Noreturn void stand_alone_run_inner(unsigned job_id, struct relaunch *inner, bool outer_yields);
+_Noreturn void stand_alone_run_inner(unsigned job_id, struct relaunch *inner);
 
 /* Ends the job as failed, and exits with the error. */
 _Noreturn void stand_alone_give_up(unsigned job_id, const struct error *error);

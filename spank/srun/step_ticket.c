@@ -12,6 +12,28 @@ static unsigned at_most(unsigned number, unsigned most)
     return number < most ? number : most;
 }
 
+/* Slurm's own options are on the command line too, and so beat the default. */
+static void add_default(struct ticket *ticket, const struct options *site_default,
+                        const struct command_line *line, const struct wishes *wishes)
+{
+    struct options weakest = *site_default;
+
+    if (wishes->cpus_per_task)
+        weakest.values[OPTION_BIND] = NULL;
+    if (wishes->threads_per_core)
+        weakest.values[OPTION_SMT] = NULL;
+    if (command_line_get(line, SRUN_MEM_BIND))
+        weakest.values[OPTION_MEMBIND] = NULL;
+    options_fill(&ticket->options, &weakest);
+    if (ticket->kind == TICKET_REPORT && options_place(site_default))
+        ticket->kind = TICKET_DEFAULT;
+}
+
+bool step_keeps_cpus(const struct choice *choice, const struct wishes *wishes)
+{
+    return wishes->binds_cpus && !options_choose_cpus(&choice->options);
+}
+
 struct ticket step_ticket_make(const struct choice *choice, const struct options *site_default,
                                const struct command_line *line, const struct wishes *wishes)
 {
@@ -20,25 +42,18 @@ struct ticket step_ticket_make(const struct choice *choice, const struct options
         .options = choice->options,
         .cpus_per_task = at_most(wishes->cpus_per_task, MOST_RANKS),
         .threads_per_core = at_most(wishes->threads_per_core, MOST_RANKS),
-        .bound_gpus = wishes->binds_gpus
-                          ? at_most(wishes->gpus_per_task ? wishes->gpus_per_task : 1, MOST_RANKS)
-                          : 0,
+        .gpu_bind = wishes->gpu_bind,
+        .slurm_binds_gpus = wishes->gpu_bind.kind != GPU_BIND_NONE,
+        .keeps_cpus = step_keeps_cpus(choice, wishes),
     };
+    const char **membind = &ticket.options.values[OPTION_MEMBIND];
 
-    if (!site_default || choice->default_is_off || wishes->binds_cpus)
-        return ticket;
-
-    /* Slurm's own options are on the command line too, and so beat the default. */
-    struct options weakest = *site_default;
-    if (wishes->cpus_per_task)
-        weakest.values[OPTION_BIND] = NULL;
-    if (wishes->threads_per_core)
-        weakest.values[OPTION_SMT] = NULL;
-    if (command_line_get(line, SRUN_MEM_BIND))
-        weakest.values[OPTION_MEMBIND] = NULL;
-    options_fill(&ticket.options, &weakest);
-    if (ticket.kind == TICKET_REPORT && options_place(site_default))
-        ticket.kind = TICKET_DEFAULT;
+    ticket.gpu_bind.count = at_most(ticket.gpu_bind.count, MOST_RANKS);
+    if (site_default && !choice->default_is_off && !wishes->binds_cpus)
+        add_default(&ticket, site_default, line, wishes);
+    /* Slurm would bind to the memory near the CPUs from which we then move the task. */
+    if (wishes->near_memory && !ticket.keeps_cpus && (!*membind || text_is_word(*membind, "none")))
+        *membind = wishes->near_memory;
     return ticket;
 }
 
@@ -64,17 +79,14 @@ static unsigned choose_warning_node(void)
     return chosen;
 }
 
-void step_ticket_export(const struct ticket *ticket, unsigned task_count)
+void step_ticket_export(const struct ticket *ticket, bool knows_step)
 {
     struct ticket final = *ticket;
     struct error error;
 
-    /* A lone task without -c is often a threaded program, which wants all the job's CPUs. */
-    if (final.kind == TICKET_DEFAULT && task_count == 1 && !final.cpus_per_task)
-        final.kind = TICKET_REPORT;
     if (final.kind == TICKET_REPORT && !final.options.values[OPTION_REPORT])
         return;
-    if (final.kind == TICKET_DEFAULT)
+    if (final.kind == TICKET_DEFAULT && knows_step)
         final.warning_node = choose_warning_node();
 
     char *text = ticket_encode(&final);

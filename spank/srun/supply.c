@@ -86,8 +86,7 @@ struct supply supply_load(const struct command_line *line)
     struct supply supply = {0};
     node_info_msg_t *answer;
 
-    if (command_line_get(line, SRUN_CLUSTERS) ||
-        slurm_load_node(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
+    if (slurm_load_node(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
         return supply;
 
     bool *marks = calloc(answer->record_count + 1, sizeof *marks);

@@ -5,6 +5,7 @@
 #include <slurm/slurm.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Reads a count as Slurm does, with its suffixes k and m. srun has refused anything worse. */
 static unsigned scan_count(const char **cursor)
@@ -153,10 +154,57 @@ static bool starts_mpi_daemons(const struct command_line *line)
     return false;
 }
 
+static const char *find_gpus_part(const char *tres_bind)
+{
+    const char *part = tres_bind ? strstr(tres_bind, "gpu:") : NULL;
+
+    return part ? part + strlen("gpu:") : NULL;
+}
+
+/* From the strongest spelling to what is only implied. */
+static struct gpu_bind read_gpu_bind(const struct command_line *line, const struct wishes *wishes)
+{
+    const char *accel_bind = command_line_typed(line, SRUN_ACCEL_BIND);
+    const char *const texts[] = {
+        accel_bind && strchr(accel_bind, 'g') ? "closest" : NULL,
+        command_line_typed(line, SRUN_GPU_BIND),
+        find_gpus_part(command_line_typed(line, SRUN_TRES_BIND)),
+        command_line_get(line, SRUN_GPU_BIND),
+        find_gpus_part(command_line_get(line, SRUN_TRES_BIND)),
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
+        if (texts[i])
+            return gpu_bind_parse(texts[i]);
+    if (wishes->tasks_per_gpu)
+        return (struct gpu_bind){.kind = GPU_BIND_SINGLE, .count = wishes->tasks_per_gpu};
+    return (struct gpu_bind){.kind = wishes->gpus_per_task ? GPU_BIND_PER_TASK : GPU_BIND_NONE,
+                             .count = wishes->gpus_per_task};
+}
+
+/* Slurm parts the words of a binding by commas or semicolons. */
+static bool has_word(const char *list, const char *word)
+{
+    for (size_t length; list && *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, ",;:");
+        if (length == strlen(word) && strncasecmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *read_near_memory(const struct command_line *line)
+{
+    const char *mem_bind = command_line_get(line, SRUN_MEM_BIND);
+
+    if (!has_word(mem_bind, "local"))
+        return NULL;
+    return has_word(mem_bind, "prefer") || has_word(mem_bind, "p") ? "preferred" : "local";
+}
+
 struct wishes wishes_read(const struct command_line *line)
 {
     const char *cpu_bind = get_unless_inherited(line, SRUN_CPU_BIND);
-    const char *gpu_bind = command_line_get(line, SRUN_GPU_BIND);
     struct wishes wishes = {
         .job_id = to_count(command_line_get(line, SRUN_JOB_ID)),
         .tasks = to_count(command_line_get(line, SRUN_NTASKS)),
@@ -166,6 +214,7 @@ struct wishes wishes_read(const struct command_line *line)
         .threads_per_core = read_threads_per_core(line),
         .binds_cpus = cpu_bind && !text_is_word(cpu_bind, "verbose") &&
                       !text_is_word(cpu_bind, "v") && !text_is_word(cpu_bind, "quiet"),
+        .near_memory = read_near_memory(line),
         .is_heterogeneous = is_heterogeneous(line),
         .launches_no_ranks =
             command_line_get(line, SRUN_LAUNCHES_NO_RANKS) || starts_mpi_daemons(line),
@@ -173,8 +222,7 @@ struct wishes wishes_read(const struct command_line *line)
 
     if (!wishes.gpus_per_task)
         wishes.gpus_per_task = count_resource(command_line_get(line, SRUN_TRES_PER_TASK), "gpu");
-    wishes.binds_gpus =
-        gpu_bind ? !strcasestr(gpu_bind, "none") : wishes.gpus_per_task || wishes.tasks_per_gpu;
+    wishes.gpu_bind = read_gpu_bind(line, &wishes);
     read_node_range(&wishes, command_line_get(line, SRUN_NODES));
     wishes.keeps_slurms_layout = keeps_slurms_layout(line, wishes.job_id != 0);
     wishes.cpus_per_task = read_cpus_per_task(line, !is_exact(line, wishes.job_id != 0));

@@ -2,6 +2,7 @@
 #ifndef SPANK_SRUN_WISHES_H
 #define SPANK_SRUN_WISHES_H
 
+#include "spank/gpu_bind.h"
 #include "spank/srun/command_line.h"
 
 /* Numbers are 0 where nothing was said. */
@@ -17,7 +18,8 @@ struct wishes {
     unsigned threads_per_core;
     bool keeps_slurms_layout; /* --exact, or a distribution of the user's own */
     bool binds_cpus;          /* --cpu-bind, to anything or to nothing */
-    bool binds_gpus;          /* --gpu-bind, or what implies it */
+    struct gpu_bind gpu_bind; /* --gpu-bind, or what spells or implies it */
+    const char *near_memory;  /* for --mem-bind=local, the same as a value of membind; or NULL */
     bool is_heterogeneous;
     bool launches_no_ranks; /* mpirun's daemons, a shell, or nothing at all */
 };

@@ -7,9 +7,50 @@ gpus() { ranks_have gpus --node node.xml "$@"; }
 nics() { ranks_have nics --node node.xml "$@"; }
 
 @test "GPUs are numbered along the bus, and a VGA card counts only with a compute driver" {
-    describe_node "$SHAPE" L3Cache:{0=gpu:90:amd,1=vga:05:other,2=vga:20:nvidia:cuda0,3=gpu:10:intel}
+    describe_node "$SHAPE" L3Cache:{0=gpu:90:amd,1=vga:05:other,2=vga:20:nvidia:cuda0,3=gpu:10:nvidia}
     equal "$(cpus --node node.xml --map gpu)" '12-15 8-11 0-3'
     equal "$(gpus --map gpu)" '0 1 2'
+}
+
+@test "another vendor's GPU counts only on a node without NVIDIA's or AMD's" {
+    describe_node "$SHAPE" L3Cache:{0=gpu:01:intel,1=gpu:02:other,3=gpu:03:amd}
+    equal "$(cpus --node node.xml --map gpu)" 12-15
+    describe_node "$SHAPE" L3Cache:{0=gpu:01:intel,1=gpu:02:other}
+    equal "$(cpus --node node.xml --map gpu)" '0-3 4-7'
+}
+
+@test "ranks are dealt to the whole GPUs of all nodes before their partitions" {
+    cp "$BATS_TEST_DIRNAME/cases/topologies/model-mi300a-tpx.xml" node.xml
+    equal "$(ranks_have node --node node.xml --nodes 2 -n 8 --map gpu)" '0 0 0 0 1 1 1 1'
+    equal "$(gpus -n 6 --map gpu)" '0 1 3 4 6 9'
+    equal "$(gpus -n 14 --map gpu)" '0 0 1 2 3 3 4 5 6 7 8 9 10 11'
+}
+
+@test "a width beyond a GPU's own cores takes its run of the object around them, own cores first" {
+    describe_node "$SHAPE" L3Cache:{1=gpu:01,2=gpu:02}:amd
+    equal "$(cpus --node node.xml --map gpu --bind 6c)" '0-1,4-7 8-13'
+    equal "$(cpus --node node.xml --map gpu --bind 3c -n 4)" '4-6 0-1,7 8-10 11-13'
+    describe_node "$SHAPE" L3Cache:{0=gpu:01,1=gpu:02}:amd
+    refused 1 'narrower binding' --node node.xml --map gpu --bind 6c -n 2
+}
+
+@test "shares keep within NUMA domains only if that gives enough of them" {
+    describe_node 'pack:2 [numa] core:5 pu:1' Machine:0=gpu:{01,02,03}:amd
+    equal "$(cpus --node node.xml --map gpu -n 4)" '0-1 2-3 5-6 7-8'
+    equal "$(cpus --node node.xml --map gpu -n 3)" '0-2 3-5 6-8'
+}
+
+@test "a NIC whose ports are down is never offered, not even by name" {
+    cp "$BATS_TEST_DIRNAME/cases/topologies/model-down-port.xml" node.xml
+    equal "$(nics -n 2 --nic 'ib*')" 'ib0 ib0'
+    refused 1 'no such network device with a port that is up. Choose from: ib0, mlx5_0, ib3, mlx5_3' --node node.xml --nic mlx5_1
+}
+
+@test "nic=nearest prefers Slingshot to Ethernet, whatever its interfaces are called" {
+    for name in hsn hsi; do
+        describe_node "$SHAPE" Package:{0=nic:01:eth0,0=slingshot:02:${name}0,1=slingshot:03:${name}1}
+        equal "$(nics -n 4 --map socket --nic nearest)" "${name}0 ${name}1 ${name}0 ${name}1"
+    done
 }
 
 @test "a rank takes the least used of its nearest GPUs" {
@@ -54,7 +95,7 @@ nics() { ranks_have nics --node node.xml "$@"; }
     equal "$(cpus --node node.xml --map gpu)" '8-9 10-11 12-13'
     equal "$(cpus --node node.xml --map gpu -n 2)" '8-11 12-15'
     equal "$(cpus --node node.xml --map gpu --bind c --allowed 0-7,9-15)" '9 10 11'
-    equal "$(cpus --node node.xml --map gpu --bind l3cache)" '8-11 12-15'
+    equal "$(cpus --node node.xml --map gpu --bind l3cache -n 2)" '8-11 12-15'
     equal "$(cpus --node node.xml --map gpu --bind socket)" '8-15 8-15 8-15'
 }
 
@@ -69,7 +110,7 @@ nics() { ranks_have nics --node node.xml "$@"; }
     describe_node "$SHAPE" L3Cache:0=gpu:01:amd
     refused 1 '5 ranks of 1 core cannot share the 4 that are nearest to GPU 0 of node0' \
         --node node.xml --map gpu -n 5 --oversubscribe
-    refused 1 'narrower binding' --node node.xml --map gpu -n 2 --bind 3c
+    refused 1 'narrower binding' --node node.xml --map gpu -n 2 --bind 9c
     refused 1 'cannot share the 0' --node node.xml --map gpu --cpus 99
     refused 1 'cannot share the 0' --node node.xml --map gpu --bind l2cache
     refused 1 '--map=gpu: node0 has no GPU' --node "$SHAPE" --map gpu --oversubscribe

@@ -17,9 +17,9 @@ task() {
     describe_node "$SHAPE" Package:{0=gpu:01,1=gpu:02}:amd
     equal "$(task 1/2 {CUDA,HIP}_VISIBLE_DEVICES=0,1 GPU_DEVICE_ORDINAL=0,1 lama exec --map gpu)" \
         'LAMA_GPUS=1 ROCR_VISIBLE_DEVICES=1'
-    describe_node "$SHAPE" Package:{0=gpu:01:nvidia,1=gpu:02:intel}
+    describe_node "$SHAPE" Package:{0=gpu:01,1=gpu:02}:intel
     equal "$(task 1/2 lama exec --map gpu)" \
-        'LAMA_GPUS=1 ZE_AFFINITY_MASK=0 ZE_ENABLE_PCI_ID_DEVICE_ORDER=1 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE'
+        'LAMA_GPUS=1 ZE_AFFINITY_MASK=1 ZE_ENABLE_PCI_ID_DEVICE_ORDER=1 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE'
 }
 
 @test "a GPU is one of the job's, and is named as the task sees it" {
@@ -32,6 +32,39 @@ task() {
     equal "$(task 0/2 CUDA_VISIBLE_DEVICES=3,2 lama exec --map gpu)" 'CUDA_VISIBLE_DEVICES=2 LAMA_CPUS=4-5 LAMA_GPUS=0'
     run -1 env HWLOC_XMLFILE=node.xml CUDA_VISIBLE_DEVICES= lama exec --gpu nearest true
     contains "$output" 'has none of the GPUs'
+}
+
+@test "an inherited list of GPUs is obeyed or refused, never passed over" {
+    describe_node "$SHAPE" Core:{0=gpu:01,1=gpu:02,2=gpu:03,3=gpu:04}:amd
+    SHOWN='LAMA|ROCR|HIP'
+    equal "$(task 0/1 HIP_VISIBLE_DEVICES=2 lama exec --map gpu)" 'LAMA_CPUS=4-5 LAMA_GPUS=0 ROCR_VISIBLE_DEVICES=2'
+    equal "$(task 0/2 ROCR_VISIBLE_DEVICES='3, 1' lama exec --map gpu --gpu nearest,keep-all)" \
+        'LAMA_CPUS=2-3 LAMA_GPUS=1 ROCR_VISIBLE_DEVICES=3, 1'
+    for list in 4 0-1 0.1 GPU-feed 1,1 0,,1; do
+        run -1 env HWLOC_XMLFILE=node.xml ROCR_VISIBLE_DEVICES=$list lama exec --map gpu true
+        contains "$output" "ROCR_VISIBLE_DEVICES=$list: " 'unset it'
+    done
+    run -1 env HWLOC_XMLFILE=node.xml SLURM_STEP_GPUS=3,4 lama exec --map gpu true
+    contains "$output" 'Slurm counts more GPUs on this node than its PCI bus has'
+}
+
+@test "a MIG instance whose name has its GPU's lies at that GPU" {
+    local instance=MIG-GPU-00000001-0000-0000-0000-000000000000
+    cp "$BATS_TEST_DIRNAME/cases/topologies/model-mig.xml" node.xml
+    SHOWN='LAMA_C|CUDA_V'
+    equal "$(task 1/2 "CUDA_VISIBLE_DEVICES=$instance/1/0,$instance/2/0" lama exec --map gpu)" \
+        "CUDA_VISIBLE_DEVICES=$instance/2/0 LAMA_CPUS=6-7"
+}
+
+@test "each network library gets the NIC by the name that it knows" {
+    describe_node "$SHAPE" Core:{0=slingshot:01:hsn2,1=nic:02:ib1:mlx5_1,2=nic:03::hfi1_3,3=nic:04::rdmap16s27}
+    SHOWN='FI_|MPICH|HFI|PSM'
+    equal "$(task 1/4 MPICH_OFI_NUM_NICS=4 lama exec --nic 'hsn*')" \
+        'FI_CXI_DEVICE_NAME=cxi2 MPICH_OFI_NIC_MAPPING=0:0-3 MPICH_OFI_NIC_POLICY=USER'
+    equal "$(task 0/1 lama exec --nic ib1)" 'FI_VERBS_DEVICE_NAME=mlx5_1 FI_VERBS_IFACE=ib1 PSM3_NIC=mlx5_1'
+    equal "$(task 0/1 FI_VERBS_IFACE=ib1 lama exec --nic 'hfi*')" \
+        'FI_OPX_HFI_SELECT=3 FI_VERBS_DEVICE_NAME=hfi1_3 HFI_UNIT=3 PSM3_NIC=hfi1_3'
+    contains "$(task 0/1 lama exec --nic 'rdmap*')" FI_EFA_IFACE=rdmap16s27
 }
 
 @test "UCX gets the network device, and NCCL too if that has verbs" {

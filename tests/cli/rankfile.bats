@@ -105,3 +105,18 @@ END
         equal "$(lama plan "${NODES[@]}" --rankfile ranks)" "$(lama plan "${NODES[@]}" "$@")"
     done
 }
+
+@test "a host is the node of the same spelling, before any that differs by a domain" {
+    printf 'rank %s slot=0\n' 0=n1 1=N1.b 2=n2.a 3=n3 4=127.0.0.1 >hosts
+    equal "$(ranks_have node --node pu:1 --hosts n1.a,n1.b,n1,n2,n3.a --rankfile hosts)" '2 1 3 4 0'
+    echo 'rank 0=192.0.2 slot=0' >hosts
+    refused 1 'the host 192.0.2 is unknown' --node pu:1 --hosts 192.0.2.1 --rankfile hosts
+}
+
+@test "for lama exec, the host's name, localhost and +n0 are one host" {
+    printf 'rank %s\n' "0=$HOSTNAME slot=0" '1=localhost slot=1' '2=+n0 slot=2' '3=127.0.1.1 slot=3' >hosts
+    for rank in 0 1 2 3; do
+        equal "$(env HWLOC_SYNTHETIC='core:4 pu:1' {PMI_RANK,MPI_LOCALRANKID}=$rank {PMI_SIZE,MPI_LOCALNRANKS}=4 \
+            lama exec --rankfile hosts printenv LAMA_CPUS)" $rank
+    done
+}

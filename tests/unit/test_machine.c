@@ -93,7 +93,11 @@ TEST(high_bandwidth_memory_is_not_the_ordinary_local_memory)
 {
     hwloc_topology_t hwloc = load("pack:2 [numa] [numa] core:1 pu:1");
 
-    assert_and_free(describe_memory(hwloc, "0-3"), "0-1 2-3");
+    assert_and_free(describe_memory(hwloc, "0-3"), "0 2");
+    hwloc_get_numanode_obj_by_os_index(hwloc, 0)->subtype = strdup("HBM");
+    assert_and_free(describe_memory(hwloc, "0-3"), "1 2");
+    free(hwloc_get_numanode_obj_by_os_index(hwloc, 0)->subtype);
+    hwloc_get_numanode_obj_by_os_index(hwloc, 0)->subtype = NULL;
     hwloc_get_numanode_obj_by_os_index(hwloc, 1)->subtype = strdup("HBM");
     hwloc_get_numanode_obj_by_os_index(hwloc, 3)->subtype = strdup("HBM");
     assert_and_free(describe_memory(hwloc, "0-3"), "0 2");

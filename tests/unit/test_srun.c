@@ -1,6 +1,7 @@
 /* Reading srun's command line, and writing the next srun's. */
 #include "tests/unit/support.h"
 
+#include "affinity/request/cpulist.h"
 #include "spank/srun/distribution.h"
 #include "spank/srun/sizing.h"
 
@@ -87,7 +88,7 @@ static void assert_distribution(const char *map, unsigned rank_count, const char
 
     struct layout *layout = layout_create(&request, machines, 2, rank_count, &error);
     unsigned *counts = layout_count_per_node(layout);
-    assert_string_equal(distribution_choose(layout, counts, 1).text, expected);
+    assert_string_equal(distribution_choose(layout, counts, 1, true).text, expected);
     free(counts);
     layout_destroy(layout);
     hwloc_bitmap_free(allowed);
@@ -127,6 +128,61 @@ TEST(hints_and_resources_become_numbers)
     assert_int_equal(wishes_count_gpus("a100:2,v100:3"), 5);
 }
 
+static void assert_gpu_bind(const char *variables, const char *options, const char *expected)
+{
+    struct text_builder builder;
+    struct typed typed;
+
+    type(&typed, variables, options);
+    assert_true(text_begin(&builder));
+    gpu_bind_write(builder.stream, typed.wishes.gpu_bind);
+    assert_and_free(text_end(&builder), expected);
+    forget(&typed);
+}
+
+TEST(every_spelling_of_a_binding_of_gpus_is_understood)
+{
+    assert_gpu_bind("", "--gpu-bind=verbose,closest", "closest");
+    assert_gpu_bind("", "--accel-bind=vg", "closest");
+    assert_gpu_bind("", "--accel-bind=n", "none");
+    assert_gpu_bind("", "--tres-bind=gres/nic:closest+gres/gpu:single:2", "single:2");
+    assert_gpu_bind("", "--tres-bind=gres/gpu:map:1,0*2+gres/nic:closest", "map_gpu:1,0*2");
+    assert_gpu_bind("SLURM_TRES_BIND=gres/gpu:per_task:2", "-l", "per_task:2");
+    assert_gpu_bind("SLURM_GPU_BIND=closest", "--tres-bind=gres/gpu:mask:0x3", "mask_gpu:0x3");
+    assert_gpu_bind("SLURM_GPUS_PER_TASK=a100:2", "-l", "per_task:2");
+    assert_gpu_bind("", "--ntasks-per-gpu=3", "single:3");
+    assert_gpu_bind("", "--gpus-per-task=1 --gpu-bind=none", "none");
+    assert_string_equal(wishes_of("", "--mem-bind=verbose,local").near_memory, "local");
+    assert_string_equal(wishes_of("SLURM_MEM_BIND=p,local", "-l").near_memory, "preferred");
+    assert_null(wishes_of("", "--mem-bind=map_mem:1,0").near_memory);
+}
+
+/* Among four GPUs, which Slurm may know by other numbers. */
+static void assert_named(const char *binding, unsigned task, const char *slurms,
+                         const char *expected)
+{
+    struct error error;
+    hwloc_bitmap_t numbers = slurms ? cpulist_parse(slurms, &error) : NULL;
+    hwloc_bitmap_t gpus = hwloc_bitmap_alloc();
+
+    gpu_bind_name(gpus, gpu_bind_parse(binding), task, 4, numbers);
+    assert_and_free(cpulist_format(gpus), expected);
+    hwloc_bitmap_free(gpus);
+    hwloc_bitmap_free(numbers);
+}
+
+TEST(a_map_or_mask_names_the_gpus_that_slurm_gives)
+{
+    assert_named("map_gpu:3*2,0x1", 1, NULL, "3");
+    assert_named("map_gpu:3*2,0x1", 2, NULL, "1");
+    assert_named("map_gpu:3*2,0x1", 3, NULL, "3");
+    assert_named("map_gpu:6", 0, "4-7", "2");
+    assert_named("map_gpu:3", 0, "4-7", "0");
+    assert_named("mask_gpu:1,0xc0", 1, "4-7", "2-3");
+    assert_named("per_task:2", 1, "4-7", "2-3");
+    assert_named("map_gpu:", 5, NULL, "0");
+}
+
 TEST(only_the_users_own_distribution_keeps_slurms_layout)
 {
     assert_true(wishes_of("", "-mcyclic").keeps_slurms_layout);
@@ -160,10 +216,16 @@ TEST(a_job_is_sized_as_the_request_implies)
     } cases[] = {
         {"-N2 -n16",
          {{"nbsch", "1:c"}},
-         "--cpus-per-task=2 --nodes=2 --ntasks=16 --ntasks-per-node=8"},
+         "--cpus-per-task=2 --ntasks-per-socket=4 --nodes=2 --ntasks=16 --ntasks-per-node=8"},
+        {"-N2 -n4",
+         {{"socket"}},
+         "--cpus-per-task=2 --ntasks-per-socket=1 --nodes=2 --ntasks=4 --ntasks-per-node=2"},
+        {"-N2 -n4 -c3", {{"socket"}}, "--nodes=2 --ntasks=4 --ntasks-per-node=2"},
+        {"-n2", {{"socket"}}, "--cpus-per-task=2 --ntasks-per-socket=1"},
+        {"-N2 -n4", {{"numa"}}, "--cpus-per-task=2 --nodes=2 --ntasks=4 --ntasks-per-node=2"},
         {"-N2 -n4 --ntasks-per-node=4",
          {{"nbsch", NULL, "h"}},
-         "--nodes=2 --ntasks=4 --ntasks-per-node=2"},
+         "--ntasks-per-socket=1 --nodes=2 --ntasks=4 --ntasks-per-node=2"},
         {"-n2", {{NULL, NULL, "3c"}}, "--cpus-per-task=6"},
         {"-n2 --hint=nomultithread", {{NULL, NULL, "3c"}}, "--cpus-per-task=3"},
         {"-n2", {{NULL, NULL, "4h"}}, "--cpus-per-task=4"},
@@ -211,6 +273,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_an_option_is_understood),
         cmocka_unit_test(hints_and_resources_become_numbers),
+        cmocka_unit_test(every_spelling_of_a_binding_of_gpus_is_understood),
+        cmocka_unit_test(a_map_or_mask_names_the_gpus_that_slurm_gives),
         cmocka_unit_test(only_the_users_own_distribution_keeps_slurms_layout),
         cmocka_unit_test(a_relaunch_drops_an_option_from_a_cluster_and_keeps_the_rest),
         cmocka_unit_test(a_job_is_sized_as_the_request_implies),

@@ -12,7 +12,8 @@
 
 TEST(a_ticket_of_version_1_is_read_and_written)
 {
-    char text[] = "1=1,4,8,1,2,0;map=c s n h;mppr=1:c,9:n;report=yes";
+    char text[] =
+        "1=1,4,8,1,2,1;map=c s n h;mppr=1:c,9:n;report=yes;gpu-bind=map_gpu:1,0*2;keeps-cpus";
     char *original = strdup(text);
     struct ticket ticket;
     struct request request;
@@ -171,6 +172,31 @@ TEST(the_step_beats_its_preset_which_beats_the_job)
     site_clear(&site);
 }
 
+/* Both nodes have the same CPUs, so only the host and the ranks can tell them apart. */
+TEST(a_digest_holds_only_for_its_own_host_and_ranks)
+{
+    struct discovery node = discover("core:2 pu:1");
+    struct machine machines[] = {{"n1", node.topology, node.allowed_cpus, NULL, 0},
+                                 {"n2", node.topology, node.allowed_cpus, NULL, 0}};
+    struct request request = make_request(OPTIONS([OPTION_MAP] = "core"));
+    struct error error;
+    struct layout *plan = layout_create(&request, machines, 2, 4, &error);
+    struct layout *second = layout_create(&request, &machines[1], 1, 2, &error);
+
+    for (int lacks_cpus = 0; lacks_cpus <= 1; lacks_cpus++) {
+        struct digest_scope scope = {.has_host = true, .lacks_cpus = lacks_cpus};
+        char *digests = digests_format(plan, scope);
+
+        assert_true(digests_hold(digests, scope, second, (unsigned[]){2, 3}));
+        assert_false(digests_hold(digests, scope, second, (unsigned[]){0, 1}));
+        assert_false(digests_hold(digests, scope, second, (unsigned[]){1, 3}));
+        free(digests);
+    }
+    layout_destroy(second);
+    layout_destroy(plan);
+    discovery_clear(&node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +209,7 @@ int main(void)
         cmocka_unit_test(the_most_seats_arrive_in_variables_that_exec_allows),
         cmocka_unit_test(gpus_are_found_among_other_gres),
         cmocka_unit_test(the_step_beats_its_preset_which_beats_the_job),
+        cmocka_unit_test(a_digest_holds_only_for_its_own_host_and_ranks),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

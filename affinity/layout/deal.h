@@ -1,0 +1,11 @@
+/* Dealing a number among weights: each gets its proportion, rounded down, and the rest goes one
+ * each to the largest remainders, the first on a tie. */
+#ifndef AFFINITY_LAYOUT_DEAL_H
+#define AFFINITY_LAYOUT_DEAL_H
+
+#include <stdbool.h>
+
+/* Replaces each of the `count` weights, which are not all 0, by its share. False without memory. */
+bool deal(unsigned total, unsigned *weights, unsigned count);
+
+#endif

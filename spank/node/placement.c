@@ -1,0 +1,127 @@
+#include "spank/node/placement.h"
+
+#include "affinity/bind/process.h"
+#include "affinity/layout/by_hand.h"
+#include "affinity/request/cpulist.h"
+#include "common/text.h"
+#include "spank/advice.h"
+#include "spank/digest.h"
+#include "spank/node/gpus.h"
+#include "spank/seats.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Slurm's `closest` and `single` start from the engine's choice of the nearest GPU. */
+static struct request with_implied_gpu(const struct step *step)
+{
+    struct request request = step->request;
+
+    request.nearest_gpu |= step->ticket.gpu_bind.kind == GPU_BIND_CLOSEST ||
+                           step->ticket.gpu_bind.kind == GPU_BIND_SINGLE;
+    return request;
+}
+
+static struct layout *place(struct step *step, struct error *error)
+{
+    struct request request = with_implied_gpu(step);
+    struct seats seats;
+
+    if (gpus_lead(step))
+        return gpus_place_beside(step, error);
+    if (!options_choose_nodes(&step->ticket.options))
+        return layout_create(&request, &step->machine, 1, step->task_count, error);
+
+    struct layout *layout =
+        seats_receive(&seats, step_variables(step), error)
+            ? seats_place(&seats, &request, &step->machine, step->ranks, step->task_count, error)
+            : NULL;
+    seats_clear(&seats);
+    return layout;
+}
+
+bool placement_compute(struct step *step, struct error *error)
+{
+    const char *digests = variables_get(step_variables(step), DIGESTS_VARIABLE);
+
+    if (!(step->layout = place(step, error))) {
+        if (step->ticket.kind == TICKET_REQUEST)
+            advice_append(error, &step->ticket, &step->request, &step->machine, 1,
+                          step->rank_count);
+        return false;
+    }
+    if (digests && !digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks))
+        return error_unmet(error,
+                           "this node's layout is not the one that srun planned. A cli_filter "
+                           "plugin may have changed the step; with --distribution=block, the map "
+                           "applies within Slurm's nodes. If the node has changed during the job, "
+                           "remove ${TMPDIR:-/tmp}/lama-$UID/*-%u.*, where srun remembers it",
+                           step->job_id);
+    return gpus_give_to_tasks(step, error);
+}
+
+static unsigned count_mask_words(const struct topology *topology)
+{
+    unsigned highest = 0;
+
+    for (unsigned i = 0; i < topology->thread_count; i++)
+        highest = topology->threads[i].os_index > highest ? topology->threads[i].os_index : highest;
+    return highest / (unsigned)(sizeof(unsigned long) * CHAR_BIT) + 1;
+}
+
+bool placement_expect_affinities(struct step *step, struct error *error)
+{
+    size_t words = (size_t)count_mask_words(step->machine.topology) * step->task_count;
+    void *masks = mmap(NULL, (words + 1) * sizeof(unsigned long), PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    step->affinities = masks == MAP_FAILED ? NULL : masks;
+    return step->affinities || error_no_memory(error);
+}
+
+/* Nothing binds a task on a node that only pretends its shape, so it has all the step's CPUs. */
+bool placement_note_affinity(struct step *step, unsigned task, pid_t process, struct error *error)
+{
+    unsigned words = count_mask_words(step->machine.topology);
+    hwloc_bitmap_t real = step->discovery.is_real ? process_read_cpus(process, error) : NULL;
+
+    if (step->discovery.is_real && !real)
+        return false;
+    hwloc_bitmap_to_ulongs(real ? real : step->machine.allowed_cpus, words,
+                           step->affinities + (size_t)task * words);
+    hwloc_bitmap_free(real);
+    return true;
+}
+
+/* Without a cpuset, the user's binding may go beyond the step's cores; so they are widened. */
+static bool list_affinities(struct words *lists, struct step *step)
+{
+    unsigned words = count_mask_words(step->machine.topology);
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+
+    for (unsigned task = 0; cpus && task < step->task_count; task++) {
+        hwloc_bitmap_from_ulongs(cpus, words, step->affinities + (size_t)task * words);
+        hwloc_bitmap_or(step->discovery.allowed_cpus, step->discovery.allowed_cpus, cpus);
+
+        char *list = cpulist_format(cpus);
+        if (list)
+            words_add(lists, list);
+        free(list);
+    }
+    hwloc_bitmap_free(cpus);
+    return lists->count == step->task_count;
+}
+
+bool placement_adopt_affinities(struct step *step, struct error *error)
+{
+    struct words lists = {0};
+
+    if (list_affinities(&lists, step))
+        step->layout = layout_from_lists(&step->request, &step->machine,
+                                         (const char *const *)lists.items, step->task_count, error);
+    else
+        error_no_memory(error);
+    words_clear(&lists);
+    return step->layout && gpus_give_to_tasks(step, error);
+}
