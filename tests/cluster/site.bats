@@ -137,3 +137,12 @@ JOB='salloc -Q -N2 --exclusive'
     run -2 as_user lama check
     contains "$output" 'FAULT  /run/sandbox/etc/lama.conf, line 1'
 }
+
+@test "a warning names the settings that a fault has turned off" {
+    site 'cpuset = no' 'relaunch = no # policy' '' 'probe-timeout = 5' '[default]' 'map = core'
+    run -0 as_user srun -N2 true
+    equal "${#lines[@]}" 1
+    contains "$output" 'line 1: cpuset' 'The settings below that line are off too: relaunch, probe-timeout'
+    site 'relaunch = no' '[default]' 'map = x' 'bind = core'
+    lacks "$(as_user srun true 2>&1)" 'off too'
+}

@@ -4,18 +4,7 @@
 load guest
 
 setup_file() {
-    local socket slot=0 device
-    DEVICES=()
-    for socket in 0 1; do
-        DEVICES+=(-device "pxb-pcie,id=bus$socket,bus=pcie.0,bus_nr=$((64 + 64 * socket)),numa_node=$socket")
-    done
-    for device in 0:gpu 0:gpu 0:nic 1:gpu 1:nic; do
-        DEVICES+=(-device "pcie-root-port,id=port$((++slot)),bus=bus${device%:*},chassis=$slot,addr=$slot")
-        case $device in
-        *gpu) DEVICES+=(-blockdev "null-co,node-name=disk$slot" -device "virtio-blk-pci,bus=port$slot,drive=disk$slot,class=0x0302") ;;
-        *nic) DEVICES+=(-device "virtio-net-pci,bus=port$slot,romfile=") ;;
-        esac
-    done
+    guest_devices 0 0:gpu 0:gpu 0:nic 1:gpu 1:nic
     GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices cards other_launchers'
 }
 

@@ -6,15 +6,39 @@ load ../common
 SHAPE='pack:2 [numa] core:4 pu:2'
 export SCENARIOS='whole policies width shared specialised side_by_side without_cpusets default default_with_cpusets leftovers'
 
+# guest_devices SOCKET SOCKET:gpu|nic...: puts these on the PCI buses of the next guest. The bus of the
+# first socket named comes first.
+guest_devices() {
+    local socket slot=0 device
+    DEVICES=()
+    for socket in 0 1; do
+        DEVICES+=(-device "pxb-pcie,id=bus$socket,bus=pcie.0,bus_nr=$((socket == $1 ? 64 : 128)),numa_node=$socket")
+    done
+    for device in "${@:2}"; do
+        DEVICES+=(-device "pcie-root-port,id=port$((++slot)),bus=bus${device%:*},chassis=$slot,addr=$slot")
+        case $device in
+        *gpu) DEVICES+=(-blockdev "null-co,node-name=disk$slot" -device "virtio-blk-pci,bus=port$slot,drive=disk$slot,class=0x0302") ;;
+        *nic) DEVICES+=(-device "virtio-net-pci,bus=port$slot,romfile=") ;;
+        esac
+    done
+}
+
+# guest_sandbox v1|v2 SANDBOX-ARGUMENT...: runs the sandbox in a guest whose /mnt is $RESULTS.
+guest_sandbox() {
+    "$ROOT/tests/guest/boot" "$1" "$RESULTS" "$(printf '%q ' env SANDBOX_PATIENCE=240 "${SANDBOX_VARIABLES[@]}" \
+        "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} --node real \
+        --cgroup "$1" --conf MessageTimeout=60 "${@:2}")" "${DEVICES[@]}" 3>&- || fail "$(tail -n 40 "$RESULTS/console")"
+}
+
 # guest_run v1|v2 SCENARIOS [VARIABLE=VALUE for the sandbox]
-# GPUS gives Slurm so many, and the array DEVICES holds more of QEMU's arguments.
+# GPUS gives Slurm so many.
 guest_run() {
+    local SANDBOX_VARIABLES=("${@:3}") scenarios
     need qemu-system-x86_64 cpio depmod
     export RESULTS=$BATS_FILE_TMPDIR
-    "$ROOT/tests/guest/boot" "$1" "$RESULTS" "$(printf '%q ' env SANDBOX_PATIENCE=240 "${@:3}" \
-        "$ROOT/contrib/sandbox" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"} --node real \
-        --gpus "${GPUS:-0}" --cgroup "$1" --site /dev/null --conf MessageTimeout=60 --conf AllowSpecResourcesUsage=yes \
-        "$ROOT/tests/guest/scenarios") $2" "${DEVICES[@]}" 3>&- || fail "$(tail -n 40 "$RESULTS/console")"
+    read -ra scenarios <<<"$2"
+    guest_sandbox "$1" --gpus "${GPUS:-0}" --site /dev/null --conf AllowSpecResourcesUsage=yes \
+        "$ROOT/tests/guest/scenarios" "${scenarios[@]}"
 }
 
 # The tasks' lines of a scenario, as "MASK CPUSET POLICY WIDENED", in the order of the ranks.
