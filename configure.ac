@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([LAMA for Slurm], [0.1.0], [], [lama])
+AC_INIT([LAMA for Slurm], [0.2.0], [], [lama])
 AC_CONFIG_SRCDIR([affinity/layout/layout.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])

@@ -24,7 +24,7 @@ const struct option_definition option_definitions[OPTION_COUNT] = {
                         grammar_parse_membind},
     [OPTION_GPU] = {"gpu", "CHOICE", "give each rank a GPU: nearest, or nearest,keep-all",
                     grammar_parse_gpu},
-    [OPTION_NIC] = {"nic", "PATTERN", "give each rank a network device: nearest, 'hsi*', ...",
+    [OPTION_NIC] = {"nic", "PATTERN", "give each rank a network device: nearest, 'hsn*', ...",
                     grammar_parse_nic},
     [OPTION_OMP] = {"omp", NULL, "set OpenMP's threads and places from the binding",
                     grammar_parse_omp},
