@@ -15,7 +15,8 @@ enum error_kind {
 /* One line. The size is enough because foreign text gets in only through text_quote(). */
 struct error {
     enum error_kind kind;
-    bool lacks_room; /* more resources would help, and the caller may know how to ask for them */
+    bool lacks_room;  /* more resources would help, and the caller may know how to ask for them */
+    bool lacks_nodes; /* and those are nodes, as more cores would not help */
     char text[1536];
 };
 

@@ -11,18 +11,13 @@ static void append_derived_options(struct error *error, const struct ticket *tic
     if (ticket->tasks_per_node && ticket->tasks_per_node == request->limits[LEVEL_NODE])
         error_append(error, ". Here --ntasks-per-node=%u stands for " OPTION_PREFIX "mppr=%u:n",
                      ticket->tasks_per_node, ticket->tasks_per_node);
+    else if (ticket->tasks_per_node && request->limits[LEVEL_NODE])
+        error_append(error, ". Here " OPTION_PREFIX "mppr=%u:n is below --ntasks-per-node=%u",
+                     request->limits[LEVEL_NODE], ticket->tasks_per_node);
     if (ticket->threads_per_core && !ticket->options.values[OPTION_SMT])
         error_append(error,
                      ". Here --hint or --threads-per-core stands for " OPTION_PREFIX "smt=%u",
                      ticket->threads_per_core);
-}
-
-static bool are_whole(const struct machine *machines, unsigned node_count)
-{
-    for (unsigned i = 0; i < node_count; i++)
-        if (hwloc_bitmap_weight(machines[i].allowed_cpus) < (int)machines[i].topology->thread_count)
-            return false;
-    return true;
 }
 
 /* Slurm counts hardware threads, and hands out whole cores. */
@@ -38,26 +33,50 @@ static unsigned count_cpus_per_rank(const struct request *request, const struct 
     return request->bind_width * counted;
 }
 
+static unsigned count_all_cores(const struct machine *machines, unsigned node_count)
+{
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < node_count; i++)
+        count += machines[i].topology->object_counts[LEVEL_CORE];
+    return count;
+}
+
 void advice_append(struct error *error, const struct ticket *ticket, const struct request *request,
                    const struct machine *machines, unsigned node_count, unsigned rank_count)
 {
+    bool binds_cores = !request->map.by_gpu && request->bind_level >= LEVEL_L2;
+
     if (!error->lacks_room)
         return;
     append_derived_options(error, ticket, request);
     if (machines[0].most_ranks)
         error_append(error, ". A node takes only as many ranks as its GPUs serve");
-
-    if (are_whole(machines, node_count)) {
+    if (error->lacks_nodes)
+        return;
+    if (machines_are_whole(machines, node_count)) {
         error_append(error, ". The step has its nodes whole, so more cores take more --nodes");
         return;
     }
     error_append(error, ". For more cores, give the job ");
-    if (!request->map.by_gpu && request->bind_level >= LEVEL_L2 && request->bind_width == 1)
+    if (binds_cores && request->bind_width == 1 &&
+        rank_count <= count_all_cores(machines, node_count))
         error_append(error, "--ntasks=%u --ntasks-per-core=1, or ", rank_count);
-    else if (!request->map.by_gpu && request->bind_level >= LEVEL_L2)
+    else if (binds_cores && request->bind_width > 1)
         error_append(error, "--ntasks=%u --cpus-per-task=%u, or ", rank_count,
                      count_cpus_per_rank(request, ticket, machines[0].topology));
     error_append(error, "--exclusive; for more nodes, --nodes");
+}
+
+void advice_for_part_of_job(struct error *error, const struct ticket *ticket,
+                            const struct request *request, const struct topology *topology)
+{
+    append_derived_options(error, ticket, request);
+    error_append(
+        error,
+        ". The step has only the CPUs that srun's own options count, and not all the job's. "
+        "Give srun --cpus-per-task=%u, or leave out --exact and --distribution",
+        count_cpus_per_rank(request, ticket, topology));
 }
 
 bool advice_on_idle_gpus(struct error *warning, const struct request *request, unsigned idle,

@@ -79,17 +79,25 @@ static bool scan_item(const char **cursor, unsigned long long *value, unsigned *
     return true;
 }
 
-/* A list that is too short starts again. */
-static unsigned long long find_item(const char *list, unsigned task)
+unsigned gpu_bind_count_listed(struct gpu_bind bind)
 {
+    unsigned long long value;
+    unsigned count = 0;
+
+    for (unsigned repeat;
+         bind.list && count < MOST_RANKS && scan_item(&bind.list, &value, &repeat);)
+        count += repeat;
+    return count;
+}
+
+static unsigned long long find_item(struct gpu_bind bind, unsigned task)
+{
+    unsigned count = gpu_bind_count_listed(bind);
     unsigned long long value = 0;
-    unsigned long long length = 0;
     unsigned repeat;
 
-    for (const char *cursor = list; scan_item(&cursor, &value, &repeat);)
-        length += repeat;
-    task = length ? (unsigned)(task % length) : 0;
-    while (scan_item(&list, &value, &repeat) && task >= repeat)
+    task = count ? task % count : 0;
+    while (scan_item(&bind.list, &value, &repeat) && task >= repeat)
         task -= repeat;
     return value;
 }
@@ -97,7 +105,7 @@ static unsigned long long find_item(const char *list, unsigned task)
 void gpu_bind_name(hwloc_bitmap_t gpus, struct gpu_bind bind, unsigned task, unsigned gpu_count,
                    hwloc_const_bitmap_t slurms)
 {
-    unsigned long long item = bind.list ? find_item(bind.list, task) : 0;
+    unsigned long long item = bind.list ? find_item(bind, task) : 0;
     int number = -1;
 
     for (unsigned gpu = 0; bind.list && gpu < gpu_count; gpu++) {
@@ -107,8 +115,9 @@ void gpu_bind_name(hwloc_bitmap_t gpus, struct gpu_bind bind, unsigned task, uns
                 : (unsigned)number < sizeof item * CHAR_BIT && item >> number & 1)
             hwloc_bitmap_set(gpus, gpu);
     }
-    for (unsigned i = 0; i < bind.count && i < gpu_count; i++)
-        hwloc_bitmap_set(gpus, (unsigned)(((unsigned long long)task * bind.count + i) % gpu_count));
+    for (unsigned gpu = 0; bind.count && gpu < gpu_count; gpu++)
+        if (gpu / bind.count == task)
+            hwloc_bitmap_set(gpus, gpu);
     /* As Slurm does for a task whose GPUs are none of the step's. */
     if (hwloc_bitmap_iszero(gpus))
         hwloc_bitmap_set(gpus, 0);

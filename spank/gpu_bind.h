@@ -32,6 +32,9 @@ void gpu_bind_write(FILE *stream, struct gpu_bind bind);
 /* Whether Slurm's answer depends on the task's CPUs. From 23.11, that of per_task does. */
 bool gpu_bind_follows_cpus(struct gpu_bind bind);
 
+/* For how many tasks a map or a mask has an entry before it starts again; 0 for other kinds. */
+unsigned gpu_bind_count_listed(struct gpu_bind bind);
+
 /* Adds to `gpus` the numbers, among the step's `gpu_count`, that a map or a mask names for a task;
  * or for per_task, its run of them. `slurms` are their numbers on the node, if a map counts so. */
 void gpu_bind_name(hwloc_bitmap_t gpus, struct gpu_bind bind, unsigned task, unsigned gpu_count,

@@ -21,6 +21,7 @@ static const struct {
     size_t offset;
 } flags[] = {
     {"warned-of-gpus", offsetof(struct ticket, warned_of_gpus)},
+    {"keeps-slurms-layout", offsetof(struct ticket, keeps_slurms_layout)},
     {"keeps-cpus", offsetof(struct ticket, keeps_cpus)},
     {"probes-step", offsetof(struct ticket, probes_step)},
     {"digest-has-host", offsetof(struct ticket, digest_scope.has_host)},

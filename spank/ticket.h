@@ -42,7 +42,8 @@ struct ticket {
     bool slurm_binds_gpus;    /* and Slurm still knows of it */
     bool warned_of_gpus;      /* srun has looked for idle ones */
 
-    bool keeps_cpus;  /* the options only add to the user's own --cpu-bind */
+    bool keeps_slurms_layout; /* otherwise the step should have all the job's CPUs here */
+    bool keeps_cpus;          /* the options only add to the user's own --cpu-bind */
     bool probes_step; /* a probe tells of its own step's tasks and CPUs, and not of the job's */
     struct digest_scope digest_scope;
 };

@@ -29,6 +29,9 @@ bool command_refuse_option(int getopt_result, char **argv, struct error *error)
         error_malformed(error, "%s needs a value", option.text);
     else if (optopt && !is_letter)
         error_malformed(error, "%s: this option takes no value", option.text);
+    else if (text_after(option.text, "--lama-"))
+        error_malformed(error, "%s is srun's spelling. Here write --%s", option.text,
+                        text_after(option.text, "--lama-"));
     else
         error_malformed(error, "%s is unknown or ambiguous", option.text);
     error_append(error, ". See 'lama %s --help'", argv[0]);

@@ -117,6 +117,17 @@ static bool print_layout(const struct plan *plan, const struct layout *layout,
 }
 
 /* A request that does not fit is explained too. */
+static void advise_on_nodes(const struct nodes *nodes, const struct request *request,
+                            struct error *error)
+{
+    if (request->rankfile && !nodes->hosts)
+        error_append(error, ". --hosts gives the nodes your own names");
+    if (request_wants_devices(request) && nodes->machines[0].topology->devices.count == 0)
+        error_append(error,
+                     ". A synthetic string has no devices, but a file from 'lstopo node.xml' "
+                     "on such a node does");
+}
+
 static bool plan_request(struct plan *plan, const struct request *request, struct error *error)
 {
     struct nodes *nodes = &plan->nodes;
@@ -126,6 +137,9 @@ static bool plan_request(struct plan *plan, const struct request *request, struc
 
     struct layout *layout =
         pattern_place(request, nodes->machines, nodes->count, plan->rank_count, error);
+    if (!layout && error->kind == ERROR_UNMET)
+        advise_on_nodes(nodes, request, error);
+
     bool printed = layout && print_layout(plan, layout, request, error);
     if (plan->explains && !report_explain(plan->format->is_for_people ? stdout : stderr, request,
                                           nodes->machines, nodes->count, layout))

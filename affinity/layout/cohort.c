@@ -13,7 +13,8 @@ static void cohort_destroy(struct cohort *cohort)
     free(cohort);
 }
 
-static struct cohort *cohort_create(const struct machine *machine, const struct request *request)
+static struct cohort *cohort_make(const struct machine *machine, const struct request *request,
+                                  bool cuts_at_one_level)
 {
     struct cohort *cohort = calloc(1, sizeof *cohort);
 
@@ -21,7 +22,7 @@ static struct cohort *cohort_create(const struct machine *machine, const struct 
         return NULL;
     cohort->machine = machine;
     if (selection_make(&cohort->selection, machine, request) &&
-        groups_make(&cohort->groups, &cohort->selection, request) &&
+        groups_make(&cohort->groups, &cohort->selection, request, cuts_at_one_level) &&
         sweep_make(&cohort->sweep, &cohort->selection, &cohort->groups, &request->map)) {
         cohort->ledger =
             ledger_create(&cohort->selection, &cohort->groups, request, machine->most_ranks);
@@ -33,6 +34,34 @@ static struct cohort *cohort_create(const struct machine *machine, const struct 
     }
     cohort_rewind(cohort);
     return cohort;
+}
+
+/* How many ranks the limits admit in the first pass; 0 without memory. */
+static unsigned count_room(const struct machine *machine, const struct request *request,
+                           bool cuts_at_one_level)
+{
+    struct cohort *cohort = cohort_make(machine, request, cuts_at_one_level);
+
+    if (!cohort)
+        return 0;
+    cohort_apply_limits(cohort);
+
+    unsigned room = cohort->pass_length;
+    cohort_destroy(cohort);
+    return room;
+}
+
+/* A group of cores that were passed on can touch two limited objects, and so leave less room. */
+static struct cohort *cohort_create(const struct machine *machine, const struct request *request)
+{
+    bool has_limits = false;
+
+    for (enum level level = LEVEL_NUMA; level < LEVEL_CORE; level++)
+        has_limits |= request->limits[level] > 0;
+    return cohort_make(machine, request,
+                       has_limits && request->bind_width > 1 &&
+                           count_room(machine, request, true) >
+                               count_room(machine, request, false));
 }
 
 static struct cohort *find_cohort(const struct cohorts *cohorts, const struct machine *machine)

@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_NAMES_LISTED = 12
@@ -51,10 +52,10 @@ bool equipment_refuse_gpus(const struct machine *machine, const struct request *
 {
     error_unmet(error, "%s%s: ", request->prefix, request->map.by_gpu ? "map=gpu" : "gpu=nearest");
     if (topology_find_gpu(machine->topology, 0))
-        error_append(
-            error,
-            "the step has none of the GPUs of %s. Ask for some, with Slurm's --gpus-per-node",
-            text_quote(machine->name).text);
+        error_append(error,
+                     "the step has none of the GPUs of %s. Ask for some with Slurm's "
+                     "--gpus-per-node; in a job, give that and --exclusive to sbatch or salloc",
+                     text_quote(machine->name).text);
     else
         error_append(error, "%s has no GPU. Choose nodes that have one, or leave the option out",
                      text_quote(machine->name).text);
@@ -81,6 +82,8 @@ static bool refuse_nics(const struct machine *machine, const struct request *req
                      listed < MOST_NAMES_LISTED ? text_quote(devices->list[i].name).text : "...");
         listed++;
     }
+    if (strchr(request->nic, ','))
+        error_append(error, ". For several, write one pattern, such as 'hsn[01]'");
     if (listed == 0)
         error_append(error, ", and no other on its PCI bus. Leave the option out");
     return false;

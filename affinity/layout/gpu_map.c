@@ -183,6 +183,7 @@ bool gpu_map_place(struct layout *layout, const struct request *request, unsigne
                     "%u ranks do not fit: %smppr=%u:n allows %zu. Ask for more nodes, raise "
                     "the limit, or add %soversubscribe",
                     rank_count, request->prefix, limit, room, request->prefix);
+        error->lacks_nodes = true;
         return error_for_room(error);
     }
     return place(layout, request, rank_count, error);

@@ -104,7 +104,7 @@ static unsigned cut(struct cutting *cutting, bool waits_for_all)
 }
 
 bool groups_make(struct groups *groups, const struct selection *selection,
-                 const struct request *request)
+                 const struct request *request, bool at_one_level)
 {
     size_t room = selection->thread_count + 1;
     struct cutting cutting = {
@@ -122,7 +122,7 @@ bool groups_make(struct groups *groups, const struct selection *selection,
     if (allocated) {
         unsigned count_at_one_level = cut(&cutting, true);
 
-        if (cut(&cutting, false) < count_at_one_level)
+        if (!at_one_level && cut(&cutting, false) < count_at_one_level)
             cut(&cutting, true);
         groups->count = cutting.group_count;
     }

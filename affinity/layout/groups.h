@@ -16,9 +16,10 @@ struct groups {
     bool *anchoring; /* per selected thread: whether it is in the first object of its group */
 };
 
-/* False without memory. Clear the groups either way. */
+/* With `at_one_level`, it cuts only at the innermost level where every object has enough. Without,
+ * it does so only if that gives more groups. False without memory. Clear the groups either way. */
 bool groups_make(struct groups *groups, const struct selection *selection,
-                 const struct request *request);
+                 const struct request *request, bool at_one_level);
 
 void groups_clear(struct groups *groups);
 

@@ -1,5 +1,6 @@
 #include "affinity/layout/refusal.h"
 
+#include "affinity/request/cpulist.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -27,7 +28,8 @@ static bool describe_empty_sweep(const struct cohorts *cohorts, const struct req
     }
     if (most_threads == 0 && (request->cpus || request->cpu_kind != CPU_KIND_ANY))
         return error_unmet(
-            error, "no rank fits: %scpus names none of the allowed CPUs. Name others", prefix);
+            error, "no rank fits: %scpus names none of the allowed CPUs, which are %s. Name others",
+            prefix, cpulist_quote(cohorts->list[0]->machine->allowed_cpus).text);
     if (most_threads == 0)
         return error_unmet(error, "no rank fits: no node has any of the CPUs that are allowed");
     if (most_objects == 0)
@@ -46,7 +48,9 @@ bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *req
                         struct error *error)
 {
     describe_empty_sweep(cohorts, request, error);
-    return error_for_room(error);
+    for (unsigned i = 0; i < cohorts->count; i++)
+        error->lacks_room |= !machines_are_whole(cohorts->list[i]->machine, 1);
+    return false;
 }
 
 /* " (8 on each of 2 nodes)", or " (8 on n1, 4 on n2)". */
@@ -118,5 +122,10 @@ bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
     error_append(error, ". Ask for more %s, %sor add %soversubscribe",
                  needs_nodes ? "nodes" : "cores", limited ? "raise the limit, " : "",
                  request->prefix);
+    if (request->cpus)
+        error_append(error, ". Here %scpus leaves only CPU%s %s", request->prefix,
+                     text_plural((size_t)hwloc_bitmap_weight(request->cpus)),
+                     cpulist_quote(request->cpus).text);
+    error->lacks_nodes = limited && levels == 1U << LEVEL_NODE;
     return error_for_room(error);
 }

@@ -18,6 +18,14 @@ bool machine_is_like(const struct machine *machine, const struct machine *other)
            have_same_gpus(machine, other);
 }
 
+bool machines_are_whole(const struct machine *machines, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (hwloc_bitmap_weight(machines[i].allowed_cpus) < (int)machines[i].topology->thread_count)
+            return false;
+    return true;
+}
+
 const struct device *machine_find_gpu(const struct machine *machine, unsigned number)
 {
     if (!machine->gpus)

@@ -20,6 +20,9 @@ struct machine {
 /* Whether every request gives the same on both. */
 bool machine_is_like(const struct machine *machine, const struct machine *other);
 
+/* Whether all their CPUs are allowed. */
+bool machines_are_whole(const struct machine *machines, unsigned count);
+
 /* GPUs are numbered from 0 among those that may be used. NULL beyond the last. */
 const struct device *machine_find_gpu(const struct machine *machine, unsigned number);
 unsigned machine_count_gpus(const struct machine *machine);

@@ -25,6 +25,30 @@ static void add_level_once(struct map *map, enum level level)
         map->levels[map->length++] = level;
 }
 
+/* What people write who know Slurm's or Open MPI's words. */
+static const char *find_hint(const char *text)
+{
+    static const char *const hints[][2] = {
+        {"ppr:", "For a number of ranks on each object, use the option mppr, as in 1:s"},
+        {"pe=",
+         "For several cores a rank, use the option bind, as in 2c, beside a map such as scbnh"},
+        {"cyclic", "To deal the ranks round the nodes, write node"},
+        {"block", "To fill one node after the other, write core"},
+        {"gpu", "Write gpu"},
+        {"socket", "Write socket"},
+        {"node", "Write node"},
+        {"core", "Write core"},
+        {"thread", "Write hwthread"},
+        {"ldom", "Write numa"},
+        {"numa", "Write numa"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(hints); i++)
+        if (strcasestr(text, hints[i][0]))
+            return hints[i][1];
+    return NULL;
+}
+
 /* Ends a message with the valid map that is nearest to `text`. */
 static bool suggest_map(const char *text, struct error *error)
 {
@@ -83,8 +107,10 @@ bool grammar_parse_map(const char *text, struct request *request, struct error *
         return true;
     }
     request->map = (struct map){.spelled_out = !is_word};
-    return parse_tokens(is_word ? one_word_maps[level] : text, &request->map, error) ||
-           suggest_map(text, error);
+    if (parse_tokens(is_word ? one_word_maps[level] : text, &request->map, error))
+        return true;
+    return find_hint(text) ? error_malformed(error, "this is no map. %s", find_hint(text))
+                           : suggest_map(text, error);
 }
 
 static bool parse_level(const char *text, enum level *level, struct error *error)

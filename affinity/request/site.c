@@ -107,7 +107,8 @@ static bool parse_option(struct site_section *section, const char *name, const c
 
     if (!option_find(name, &id)) {
         error_malformed(error,
-                        "'%s' is no option. Settings go above the first section, which takes",
+                        "'%s' is no option. Settings such as cpusets go above the first section. "
+                        "A section takes, without --lama-,",
                         text_quote(name).text);
         for (id = 0; id < OPTION_COUNT; id++)
             error_append(error, "%s %s", id ? "," : "", option_definitions[id].name);

@@ -44,6 +44,18 @@ unsigned cores_count_single_threads(spank_t spank, const char *node_name)
     return count;
 }
 
+bool cores_are_part_of_jobs(spank_t spank)
+{
+    struct error ignored;
+    hwloc_bitmap_t steps = read_numbers(spank, S_STEP_ALLOC_CORES, &ignored);
+    hwloc_bitmap_t jobs = read_numbers(spank, S_JOB_ALLOC_CORES, &ignored);
+    bool are_part = steps && jobs && !hwloc_bitmap_isincluded(jobs, steps);
+
+    hwloc_bitmap_free(steps);
+    hwloc_bitmap_free(jobs);
+    return are_part;
+}
+
 bool cores_keep_allocated(struct discovery *discovery, spank_t spank, spank_item_t item,
                           unsigned single_threads, struct error *error)
 {

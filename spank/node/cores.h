@@ -11,6 +11,9 @@
  * controller. */
 unsigned cores_count_single_threads(spank_t spank, const char *node_name);
 
+/* Whether the step has fewer of this node's cores than its job. */
+bool cores_are_part_of_jobs(spank_t spank);
+
 /* Narrows the allowed CPUs to the cores in `item`: S_JOB_ALLOC_CORES or S_STEP_ALLOC_CORES. */
 bool cores_keep_allocated(struct discovery *discovery, spank_t spank, spank_item_t item,
                           unsigned single_threads, struct error *error);

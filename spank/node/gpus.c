@@ -1,5 +1,6 @@
 #include "spank/node/gpus.h"
 
+#include "affinity/bind/environment.h"
 #include "affinity/bind/gpu_variables.h"
 #include "affinity/request/cpulist.h"
 #include "spank/advice.h"
@@ -62,8 +63,8 @@ bool gpus_find(struct step *step, struct error *error)
     step->machine.gpus = step->gpus.devices;
     if (step->gpus.count == 0 || !step->gpu_numbers)
         *bind = (struct gpu_bind){GPU_BIND_NONE};
-    step->gpus_are_slurms =
-        bind->kind != GPU_BIND_NONE && (step->ticket.keeps_cpus || !gpu_bind_follows_cpus(*bind));
+    step->gpus_are_slurms = bind->kind != GPU_BIND_NONE && step->ticket.slurm_binds_gpus &&
+                            (step->ticket.keeps_cpus || !gpu_bind_follows_cpus(*bind));
     return keep_slurms_variables(step) || error_no_memory(error);
 }
 
@@ -81,9 +82,8 @@ bool gpus_check_can_follow(const struct step *step, struct error *error)
 /* Under the map `gpu`, each task's run of GPUs is as good as any other choice of so many. */
 static bool are_named(const struct step *step)
 {
-    return !step->ticket.keeps_cpus &&
-           (step->gpus_are_slurms ||
-            (step->ticket.gpu_bind.kind == GPU_BIND_PER_TASK && step->request.map.by_gpu));
+    return step->gpus_are_slurms ||
+           (step->ticket.gpu_bind.kind == GPU_BIND_PER_TASK && step->request.map.by_gpu);
 }
 
 bool gpus_lead(const struct step *step)
@@ -148,7 +148,7 @@ static bool warn_of_unknown_places(struct step *step)
     if (!gpu_bind_follows_cpus(step->ticket.gpu_bind) || step->gpus.count == 1 ||
         step->gpus.devices[0] != &step->machine.topology->unplaced_gpu)
         return false;
-    error_unmet(&step->gpu_warning,
+    error_unmet(&step->warning,
                 "the places of this node's GPUs are not known, so a task's may be far from it");
     return true;
 }
@@ -164,7 +164,7 @@ static bool warn_of_far_gpu(struct step *step)
                  !hwloc_bitmap_intersects(nearest, step->task_gpus[task]);
         if (is_far)
             error_unmet(
-                &step->gpu_warning,
+                &step->warning,
                 "Slurm's options give rank %u a GPU that is far from its CPUs. With " OPTION_PREFIX
                 "map=gpu, each rank takes the cores beside its GPU",
                 step->ranks[task]);
@@ -192,7 +192,7 @@ static bool warn_of_far_cores(struct step *step)
 {
     for (unsigned task = 0; task < step->task_count; task++)
         if (is_on_other_socket(step, task))
-            return error_format(&step->gpu_warning, ERROR_UNMET,
+            return error_format(&step->warning, ERROR_UNMET,
                                 "rank %u is on another socket than its GPU, as the step has too "
                                 "few cores beside that. Ask for whole nodes with all their GPUs, "
                                 "or for fewer CPUs a rank",
@@ -209,7 +209,7 @@ static void warn_of_idle_gpus(struct step *step)
         hwloc_bitmap_or(used, used, step->task_gpus[task]);
     if (used && step->node_number + 1 == step->node_count && !step->ticket.warned_of_gpus &&
         !step->gpus_are_slurms && !step->request.keeps_all_gpus)
-        advice_on_idle_gpus(&step->gpu_warning, &step->request,
+        advice_on_idle_gpus(&step->warning, &step->request,
                             step->gpus.count - (unsigned)hwloc_bitmap_weight(used),
                             step->gpus.count, " on this node");
     hwloc_bitmap_free(used);
@@ -222,7 +222,7 @@ bool gpus_give_to_tasks(struct step *step, struct error *error)
     if (!gpus_matter(step) || step->gpus.count == 0)
         return true;
     /* Slurm chooses for the very CPUs that the tasks keep, and does not say what. */
-    if (step->gpus_are_slurms && step->ticket.keeps_cpus) {
+    if (step->gpus_are_slurms && gpu_bind_follows_cpus(step->ticket.gpu_bind)) {
         layout_drop_gpus(step->layout);
         return true;
     }
@@ -236,10 +236,26 @@ bool gpus_give_to_tasks(struct step *step, struct error *error)
         if (!given)
             return false;
     }
-    if (!warn_of_unknown_places(step) &&
+    if (step->gpus_are_slurms && step->ticket.keeps_cpus)
+        return true;
+    if (!*step->warning.text && !warn_of_unknown_places(step) &&
         !(step->request.map.by_gpu ? warn_of_far_cores : warn_of_far_gpu)(step))
         warn_of_idle_gpus(step);
     return true;
+}
+
+/* As Slurm has it for a task whose GPUs it binds. */
+static void describe_slurms_numbers(struct words *changes, const struct step *step, unsigned task)
+{
+    hwloc_bitmap_t own = hwloc_bitmap_alloc();
+    unsigned gpu = 0;
+
+    for (int number = -1; own && (number = hwloc_bitmap_next(step->gpu_numbers, number)) >= 0;)
+        if (hwloc_bitmap_isset(step->task_gpus[task], gpu++))
+            hwloc_bitmap_set(own, (unsigned)number);
+    changes->incomplete |= !own;
+    environment_add_set(changes, "SLURM_STEP_GPUS", own);
+    hwloc_bitmap_free(own);
 }
 
 void gpus_describe(struct words *changes, const struct step *step, unsigned task)
@@ -252,4 +268,6 @@ void gpus_describe(struct words *changes, const struct step *step, unsigned task
         words_add(changes, step->gpu_variables.items[i]);
     gpu_variables_describe(changes, &step->gpus, step->task_gpus[task],
                            step->request.keeps_all_gpus, step->gpu_variables.items);
+    if (step->ticket.gpu_bind.kind != GPU_BIND_NONE && !step->request.keeps_all_gpus)
+        describe_slurms_numbers(changes, step, task);
 }

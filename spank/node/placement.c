@@ -5,13 +5,19 @@
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "spank/advice.h"
+#include "spank/choice.h"
 #include "spank/digest.h"
+#include "spank/node/cores.h"
 #include "spank/node/gpus.h"
 #include "spank/seats.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#define ONLY_GPUS_CORES                                                                            \
+    "Slurm gives this step only those of the job's cores that are beside its GPUs. Ask for all "   \
+    "the node's GPUs, or write " OPTION_PREFIX "map=gpu"
 
 /* Slurm's `closest` and `single` start from the engine's choice of the nearest GPU. */
 static struct request with_implied_gpu(const struct step *step)
@@ -41,15 +47,39 @@ static struct layout *place(struct step *step, struct error *error)
     return layout;
 }
 
+/* So it is with --gres-flags=enforce-binding; and in Slurm 22.05 on nodes without SMT, where the
+ * controller counts the cores beside the GPUs twice. */
+static bool has_only_gpus_cores(const struct step *step)
+{
+    return step->ticket.kind == TICKET_REQUEST && !step->ticket.keeps_slurms_layout &&
+           variables_get(step_variables(step), "SLURM_STEP_GPUS") &&
+           cores_are_part_of_jobs(step->spank);
+}
+
+static void advise(const struct step *step, struct error *error)
+{
+    if (step->ticket.kind != TICKET_REQUEST || !error->lacks_room)
+        return;
+    if (has_only_gpus_cores(step))
+        error_append(error, ". " ONLY_GPUS_CORES);
+    else if (step->ticket.keeps_slurms_layout && cores_are_part_of_jobs(step->spank))
+        advice_for_part_of_job(error, &step->ticket, &step->request, step->machine.topology);
+    else
+        advice_append(error, &step->ticket, &step->request, &step->machine, 1, step->rank_count);
+}
+
 bool placement_compute(struct step *step, struct error *error)
 {
     const char *digests = variables_get(step_variables(step), DIGESTS_VARIABLE);
 
     if (!(step->layout = place(step, error))) {
-        if (step->ticket.kind == TICKET_REQUEST)
-            advice_append(error, &step->ticket, &step->request, &step->machine, 1,
-                          step->rank_count);
+        advise(step, error);
         return false;
+    }
+    if (!step->request.map.by_gpu && has_only_gpus_cores(step)) {
+        error_unmet(&step->warning, ONLY_GPUS_CORES);
+        if (digests && !digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks))
+            return error_unmet(error, ONLY_GPUS_CORES);
     }
     if (digests && !digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks))
         return error_unmet(error,

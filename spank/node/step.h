@@ -44,10 +44,10 @@ struct step {
     struct words gpu_variables; /* as Slurm set them for the whole step */
     hwloc_bitmap_t *task_gpus;  /* NULL if the tasks have none of their own */
     bool gpus_are_slurms;       /* its binding stands, and its variables are left alone */
-    struct error gpu_warning;   /* without text if there is none */
 
     bool wants_cpusets;
     char **cpuset_folders; /* per task: the cgroup that we made, or NULL */
+    struct error warning;  /* for the user; without text if there is none */
     struct outcome *outcome;
     struct outcome unshared_outcome; /* if there is no memory for the page */
 };

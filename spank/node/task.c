@@ -122,8 +122,8 @@ static void export_placement(const struct step *step, spank_t spank, int task,
         say(step, "warning: ", error.text);
     if (binding)
         gpus_describe(&changes, step, (unsigned)task);
-    if (binding && task == 0 && *step->gpu_warning.text)
-        say(step, "warning: ", step->gpu_warning.text);
+    if (binding && task == 0 && *step->warning.text)
+        say(step, "warning: ", step->warning.text);
     if (changes.incomplete)
         fail(step, error_format(&error, ERROR_UNMET, "out of memory"));
     for (size_t i = 0; i < changes.count; i++) {

@@ -96,10 +96,16 @@ static void keep_other_parts(struct relaunch *relaunch, enum srun_option id, con
 void gpus_take_over_binding(struct placing *placing, struct relaunch *relaunch)
 {
     static const char *const variables[] = {"SLURM_GPU_BIND", "SLURM_TRES_BIND"};
+    const char *map = placing->ticket.options.values[OPTION_MAP];
 
     if (!gpu_bind_follows_cpus(placing->ticket.gpu_bind))
         return;
     placing->ticket.slurm_binds_gpus = false;
+    /* Under the map `gpu`, a task's closest GPUs are all those that it has asked for. */
+    if (placing->ticket.gpu_bind.kind == GPU_BIND_CLOSEST && placing->wishes->gpus_per_task &&
+        map && text_is_word(map, "gpu"))
+        placing->ticket.gpu_bind =
+            (struct gpu_bind){.kind = GPU_BIND_PER_TASK, .count = placing->wishes->gpus_per_task};
     keep_other_parts(relaunch, SRUN_ACCEL_BIND, "g", "");
     keep_other_parts(relaunch, SRUN_TRES_BIND, "gpu:", "+");
     relaunch_drop(relaunch, SRUN_GPU_BIND);
@@ -138,10 +144,18 @@ static const struct device **list_gpus(const struct topology *topology,
     return gpus;
 }
 
+/* 0 keeps all. */
+static void keep_first(hwloc_bitmap_t numbers, unsigned count)
+{
+    while (count && hwloc_bitmap_weight(numbers) > (int)count)
+        hwloc_bitmap_clr(numbers, (unsigned)hwloc_bitmap_last(numbers));
+}
+
 bool gpus_offer(struct machine *machines, const struct placing *placing)
 {
     const struct extent *extent = placing->extent;
     unsigned per_node = count_per_node(placing, find_wish(placing));
+    struct gpu_bind bind = placing->ticket.gpu_bind;
     hwloc_bitmap_t numbers = hwloc_bitmap_alloc();
     node_info_msg_t *nodes = NULL;
     bool offered = numbers != NULL;
@@ -150,9 +164,10 @@ bool gpus_offer(struct machine *machines, const struct placing *placing)
         if (extent_count_gpus(extent, i) == 0 && !slurm_hands_out_gpus(&nodes, machines[i].name))
             continue;
         offered = hwloc_bitmap_copy(numbers, extent->gpus[i]) == 0;
-        while (per_node && hwloc_bitmap_weight(numbers) > (int)per_node)
-            hwloc_bitmap_clr(numbers, (unsigned)hwloc_bitmap_last(numbers));
-        gres_keep_first_of_each(numbers, placing->wishes->gpus_per_task);
+        keep_first(numbers, per_node);
+        gres_keep_first_of_each(
+            numbers, bind.kind == GPU_BIND_PER_TASK ? bind.count : placing->wishes->gpus_per_task);
+        keep_first(numbers, gpu_bind_count_listed(bind));
         offered = offered && (machines[i].gpus = list_gpus(machines[i].topology, numbers));
     }
     if (nodes)

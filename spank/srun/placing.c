@@ -209,7 +209,7 @@ static void warn_of_idle_gpus(struct placing *placing, const struct request *req
     unsigned used = 0;
 
     if (!request->map.by_gpu || request->keeps_all_gpus || binding == GPU_BIND_PER_TASK ||
-        placing->ticket.slurm_binds_gpus)
+        placing->wishes->gpus_per_task || placing->ticket.slurm_binds_gpus)
         return;
     for (unsigned node = 0; node < layout->node_count; node++) {
         unsigned own = machine_count_gpus(&layout->machines[node]);

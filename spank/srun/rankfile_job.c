@@ -174,13 +174,14 @@ static bool has_other_spellings(struct hosts *hosts, const struct rankfile *rank
 }
 
 /* Moves each +nN that would fall on a named node to a node that the file does not use. Only +n0 has
- * to find one. */
+ * to find one, and only it moves where the user has listed the nodes. */
 static bool move_off_named_nodes(unsigned *targets, const struct hosts *hosts, unsigned node_count,
-                                 const struct rankfile *rankfile, struct error *error)
+                                 bool are_listed, const struct rankfile *rankfile,
+                                 struct error *error)
 {
     unsigned spare = 0;
 
-    for (unsigned node = 0; node < node_count; node++) {
+    for (unsigned node = 0; node < (are_listed ? 1 : node_count); node++) {
         if (!hwloc_bitmap_isset(hosts->relative, node) || !hwloc_bitmap_isset(hosts->named, node))
             continue;
         while (hwloc_bitmap_isset(hosts->relative, spare) ||
@@ -227,7 +228,8 @@ bool rankfile_job_resolve(struct rankfile *rankfile, const struct wishes *wishes
         resolved = load_cluster(&hosts, error) && add_other_names(&hosts, error);
     if (resolved && !wishes->job_id) {
         sort_out(&hosts, rankfile, wishes->tasks);
-        resolved = move_off_named_nodes(targets, &hosts, (unsigned)nodes->count, rankfile, error);
+        resolved = move_off_named_nodes(targets, &hosts, (unsigned)nodes->count,
+                                        wishes->lists_nodes, rankfile, error);
     }
     if (resolved)
         rewrite_hosts(rankfile, &hosts, targets, nodes->count);

@@ -2,6 +2,7 @@
 
 #include "affinity/bounds.h"
 #include "common/text.h"
+#include "spank/gres.h"
 
 /* What to ask Slurm for. A number of 0 leaves the user's as it is. Where the number of tasks is not
  * the user's, it only sizes the job, and an inner srun launches the real ones. */
@@ -184,23 +185,45 @@ static void share_equally(const struct sizing *sizing, unsigned cpus_per_rank,
     size->tasks_per_node = share;
 }
 
-/* A map that goes round the sockets needs cores on each, and many sites have Slurm fill one socket
- * first. 0 leaves it to Slurm. */
+/* Slurm gives a job with only some of a node's GPUs the cores beside those. */
+static bool asks_for_some_gpus(const struct sizing *sizing)
+{
+    const struct command_line *line = sizing->line;
+    unsigned per_node = gres_count_gpus(command_line_get(line, SRUN_GRES)) +
+                        wishes_count_gpus(command_line_get(line, SRUN_GPUS_PER_NODE));
+
+    return gpus_go_with_tasks(sizing->wishes) || command_line_get(line, SRUN_GPUS) ||
+           command_line_get(line, SRUN_GPUS_PER_SOCKET) ||
+           (per_node > 0 && per_node < sizing->supply->nodes[0].gpus);
+}
+
+/* The most tasks that Slurm may put on one of the job's nodes. */
+static unsigned count_tasks_per_node(const struct sizing *sizing, const struct job_size *size)
+{
+    const struct wishes *wishes = sizing->wishes;
+    unsigned other_nodes = wishes->least_nodes > 1 ? wishes->least_nodes - 1 : 0;
+
+    if (size->tasks_per_node || wishes->tasks_per_node)
+        return size->tasks_per_node ? size->tasks_per_node : wishes->tasks_per_node;
+    return sizing->task_count > other_nodes ? sizing->task_count - other_nodes : 1;
+}
+
+/* A map that goes round the sockets, or round what is in them, needs cores on each, and many sites
+ * have Slurm fill one socket first. 0 leaves it to Slurm. */
 static unsigned count_tasks_per_socket(const struct sizing *sizing, unsigned cpus_per_rank,
                                        const struct job_size *size)
 {
-    const struct wishes *wishes = sizing->wishes;
-    unsigned per_node = size->tasks_per_node     ? size->tasks_per_node
-                        : wishes->tasks_per_node ? wishes->tasks_per_node
-                        : wishes->most_nodes > 1 ? 0
-                                                 : sizing->task_count;
+    const struct map *map = &sizing->request->map;
+    bool goes_round = visits_before_cores(map, LEVEL_SOCKET) ||
+                      visits_before_cores(map, LEVEL_NUMA) || visits_before_cores(map, LEVEL_L3);
+    unsigned per_node = count_tasks_per_node(sizing, size);
     unsigned sockets = sizing->supply->nodes[0].sockets;
 
     for (unsigned node = 1; node < sizing->supply->count; node++)
         if (sizing->supply->nodes[node].sockets < sockets)
             sockets = sizing->supply->nodes[node].sockets;
-    if (sockets < 2 || per_node < 2 || !visits_before_cores(&sizing->request->map, LEVEL_SOCKET) ||
-        command_line_get(sizing->line, SRUN_NTASKS_PER_SOCKET) || wishes->tasks_per_gpu)
+    if (sockets < 2 || per_node < 2 || !goes_round ||
+        command_line_get(sizing->line, SRUN_NTASKS_PER_SOCKET) || asks_for_some_gpus(sizing))
         return 0;
 
     unsigned per_socket = divide_up(per_node, sockets);

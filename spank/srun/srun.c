@@ -139,8 +139,11 @@ static bool choose_options(const struct given *given, struct error *error)
 
 static struct ticket make_ticket(const char *partition)
 {
-    return step_ticket_make(&srun.choice, site_find_default(&srun.site, partition), &srun.line,
-                            &srun.wishes);
+    struct ticket ticket = step_ticket_make(&srun.choice, site_find_default(&srun.site, partition),
+                                            &srun.line, &srun.wishes);
+
+    ticket.keeps_slurms_layout |= !srun.site.relaunch;
+    return ticket;
 }
 
 /* Whether the step must be started again even where Slurm's nodes and CPUs will do. */
@@ -185,7 +188,7 @@ static bool needs_no_inner(const struct job *job, const struct extent *extent)
 static bool refuse_heterogeneous(struct error *error)
 {
     return error_unmet(error, "the --lama options do not work in a heterogeneous job or step. "
-                              "Leave them out, or give srun --lama=off");
+                              "Leave them out; if they are the job's, give srun --lama=off");
 }
 
 /* Neither a debugger nor another cluster's controller could follow us into a second srun. */

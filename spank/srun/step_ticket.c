@@ -44,6 +44,7 @@ struct ticket step_ticket_make(const struct choice *choice, const struct options
         .threads_per_core = at_most(wishes->threads_per_core, MOST_RANKS),
         .gpu_bind = wishes->gpu_bind,
         .slurm_binds_gpus = wishes->gpu_bind.kind != GPU_BIND_NONE,
+        .keeps_slurms_layout = wishes->keeps_slurms_layout,
         .keeps_cpus = step_keeps_cpus(choice, wishes),
     };
     const char **membind = &ticket.options.values[OPTION_MEMBIND];

@@ -123,13 +123,15 @@ static bool is_exact(const struct command_line *line, bool has_job)
     return command_line_get(line, SRUN_EXACT) || (has_job && wishes_whole_nodes(line));
 }
 
+static bool lists_nodes(const struct command_line *line)
+{
+    return command_line_typed(line, SRUN_NODELIST) || command_line_typed(line, SRUN_NODEFILE);
+}
+
 static bool keeps_slurms_layout(const struct command_line *line, bool has_job)
 {
-    bool lists_nodes =
-        command_line_typed(line, SRUN_NODELIST) || command_line_typed(line, SRUN_NODEFILE);
-
     return is_exact(line, has_job) || get_unless_inherited(line, SRUN_DISTRIBUTION) ||
-           (variables_get(line->variables, "SLURM_HOSTFILE") && !lists_nodes) ||
+           (variables_get(line->variables, "SLURM_HOSTFILE") && !lists_nodes(line)) ||
            command_line_typed(line, SRUN_NO_ALLOCATE);
 }
 
@@ -214,6 +216,7 @@ struct wishes wishes_read(const struct command_line *line)
         .threads_per_core = read_threads_per_core(line),
         .binds_cpus = cpu_bind && !text_is_word(cpu_bind, "verbose") &&
                       !text_is_word(cpu_bind, "v") && !text_is_word(cpu_bind, "quiet"),
+        .lists_nodes = lists_nodes(line),
         .near_memory = read_near_memory(line),
         .is_heterogeneous = is_heterogeneous(line),
         .launches_no_ranks =

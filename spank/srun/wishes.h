@@ -16,6 +16,7 @@ struct wishes {
     unsigned gpus_per_task;
     unsigned cpus_per_task;
     unsigned threads_per_core;
+    bool lists_nodes;         /* -w or -F */
     bool keeps_slurms_layout; /* --exact, or a distribution of the user's own */
     bool binds_cpus;          /* --cpu-bind, to anything or to nothing */
     struct gpu_bind gpu_bind; /* --gpu-bind, or what spells or implies it */

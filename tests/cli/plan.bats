@@ -126,3 +126,7 @@ NODE='pack:2 [numa] core:8 pu:2'
     contains "$(<"$BATS_TEST_TMPDIR/end")" '{"rank": 1048575, "node": 8191, "cpus": "254-255"}'
     (($(<"$BATS_TEST_TMPDIR/peak") < 100000))
 }
+
+@test "cores that short caches pass on never leave less room within a limit" {
+    equal "$(cpus --node 'pack:2 l3:2 core:8 pu:1' --allowed 6-15,22-31 --map l3cache --bind 4c --mppr 2:s -n 4)" '6-9 24-27 10-13 28-31'
+}

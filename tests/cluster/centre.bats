@@ -56,6 +56,11 @@ run_series() {
     contains "$output" 'n1:0-1/2 n1:8-9/3' "Slurm's options give rank 1 a GPU that is far from its CPUs"
 }
 
+@test "under the map gpu, a task keeps all the GPUs that it asked for, and a list spreads the ranks" {
+    equal "$(placed "$JOB srun -N1 -w n1 -n2 --gpus-per-task=2 --gpu-bind=closest --lama-map=gpu $GPU")" 'n1:8-15/0,1 n1:0-7/2,3'
+    equal "$(placed "$JOB srun -n4 --gpu-bind=map_gpu:3,0 --lama-map=gpu $GPU")" 'n1:0-7/3 n1:8-15/0 n2:0-7/3 n2:8-15/0'
+}
+
 @test "--mem-bind=local is near the CPUs that the task ends up on" {
     equal "$(user_script "$JOB srun -l -N1 -n2 --mem-bind=local --lama-map=socket printenv LAMA_MEMS" | sort)" $'0: 0\n1: 1'
 }
@@ -97,7 +102,10 @@ run_series() {
 
 @test "a stand-alone srun asks for cores on every socket that its map goes round" {
     equal "$(placed srun -N2 -n4 --lama-map=socket where)" 'n1:0-1 n1:8-9 n2:0-1 n2:8-9'
-    equal "$(placed srun -w n1 -n2 --lama-map=socket where)" 'n1:0-1 n1:8-9'
+    for map in socket numa; do
+        equal "$(placed srun -w n1 -n2 --lama-map=$map where)" 'n1:0-1 n1:8-9'
+    done
+    as_user srun -n4 --gpus=1 --gres-flags=enforce-binding --lama-map=socket true
 }
 
 @test "a stand-alone rankfile's localhost is never a node that it also names" {
@@ -107,6 +115,8 @@ run_series() {
     done
     run -1 as_user srun -N1 --lama-rankfile=ranks where
     contains "$output" 'no node for localhost or +n0 beside those that the file names'
+    printf 'rank 0=+n1 slot=0\nrank 1=n2 slot=1\n' >"$FILES/home/ranks"
+    equal "$(placed srun -w n1,n2 --lama-rankfile=ranks where)" 'n2:0-1 n2:2-3'
 }
 
 @test "a rankfile's host may be a node's address" {

@@ -120,3 +120,16 @@ show() {
         equal "$(placed "srun -n2 --lama-gpu=nearest $(show '$ROCR_VISIBLE_DEVICES')")" 'n1:4 n1:4'
     )
 }
+
+@test "a step that Slurm keeps to the cores beside its GPUs says so, or has them all" {
+    # shellcheck disable=SC2030,SC2031 # a second cluster, for this test alone
+    (
+        "$ROOT/contrib/describe-node" 'pack:2 core:4 pu:1' Package:{0=gpu:01,1=gpu:02}:nvidia >"$BATS_TEST_TMPDIR/node.xml"
+        cluster_start --node "$BATS_TEST_TMPDIR/node.xml" --nodes 2 --gpu 0-3 --gpu 4-7
+        trap cluster_stop EXIT
+        for nodes in 1 2; do
+            run placed "salloc -Q -N$nodes --exclusive --gres=gpu:1 srun -n$((2 * nodes)) --lama-map=socket where"
+            [[ $output == 'n1:0 n1:4'* ]] || contains "$output" "only those of the job's cores that are beside its GPUs"
+        done
+    )
+}

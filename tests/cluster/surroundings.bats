@@ -5,7 +5,7 @@ load cluster
 
 setup_file() {
     local step_manager=()
-    ! slurm_has_async || step_manager=(--conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Alloc)
+    ! slurm_has_async || step_manager=(--conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Contain)
     cluster_start "${step_manager[@]}"
 }
 
@@ -104,8 +104,8 @@ debugged() {
         return
     fi
     for step in '-n4' '-n4 -m cyclic'; do
-        equal "$(placed "$JOB sh -c 'srun --async -o async.out $step --lama-map=node where >/dev/null
-            until [ \$(cat async.out 2>/dev/null | wc -l) = 4 ]; do sleep 0.1; done; cat async.out; rm async.out'")" \
-            'n1:0-1 n2:0-1 n1:8-9 n2:8-9'
+        equal "$(batch "srun --async -o async.%t $step --lama-map=node where >/dev/null
+            for _ in {1..100}; do [[ \$(cat async.? 2>/dev/null | wc -l) == 4 ]] || sleep 0.1; done
+            cat async.?; rm async.?" -N2 --exclusive | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n2:8-9'
     done
 }

@@ -58,7 +58,8 @@ TEST(each_fault_is_named_with_its_line)
     assert_refused("cpusets = maybe", "yes or no");
     assert_refused("[preset a]\nmap = csn", "line 2: map=csn: the token h");
     assert_refused("[preset a]\nmap", "needs a value");
-    assert_refused("[preset a]\ncpusets = no", "Settings go above the first section");
+    assert_refused("[preset a]\ncpusets = no",
+                   "Settings such as cpusets go above the first section");
     assert_refused("[preset a]\nsmt = 1\nsmt = 2", "line 3: smt is set twice");
     assert_refused("[preset a]\n[preset a]", "line 2: this section is repeated");
     assert_refused("[preset off]", "reserved");
