@@ -14,18 +14,18 @@ libaffinity_la_SOURCES = \
 	affinity/bind/environment.h affinity/bind/gpu_variables.c affinity/bind/gpu_variables.h \
 	affinity/bind/nic_variables.c affinity/bind/nic_variables.h affinity/bind/openmp.c \
 	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
-	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/census.c \
-	affinity/layout/census.h affinity/layout/cohort.c affinity/layout/cohort.h \
-	affinity/layout/deal.c affinity/layout/deal.h affinity/layout/dialogue.c \
-	affinity/layout/dialogue.h affinity/layout/equipment.c affinity/layout/equipment.h \
-	affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h affinity/layout/gpu_map.c \
-	affinity/layout/gpu_map.h affinity/layout/gpu_pools.c affinity/layout/gpu_pools.h \
-	affinity/layout/groups.c affinity/layout/groups.h affinity/layout/layout.c \
-	affinity/layout/layout.h affinity/layout/ledger.c affinity/layout/ledger.h \
-	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/order.c \
-	affinity/layout/order.h affinity/layout/refusal.c affinity/layout/refusal.h \
-	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/spot.c \
-	affinity/layout/spot.h affinity/layout/sweep.c affinity/layout/sweep.h \
+	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/capacity.c \
+	affinity/layout/capacity.h affinity/layout/cohort.c affinity/layout/cohort.h \
+	affinity/layout/counters.c affinity/layout/counters.h affinity/layout/deal.c \
+	affinity/layout/deal.h affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h \
+	affinity/layout/gpu_map.c affinity/layout/gpu_map.h affinity/layout/gpu_pools.c \
+	affinity/layout/gpu_pools.h affinity/layout/groups.c affinity/layout/groups.h \
+	affinity/layout/layout.c affinity/layout/layout.h affinity/layout/level_map.c \
+	affinity/layout/level_map.h affinity/layout/location.c affinity/layout/location.h \
+	affinity/layout/order.c affinity/layout/order.h affinity/layout/refusal.c \
+	affinity/layout/refusal.h affinity/layout/resources.c affinity/layout/resources.h \
+	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/srun_pipe.c \
+	affinity/layout/srun_pipe.h affinity/layout/sweep.c affinity/layout/sweep.h \
 	affinity/machine/cpu_kinds.c affinity/machine/cpu_kinds.h affinity/machine/device.c \
 	affinity/machine/device.h affinity/machine/discovery.c affinity/machine/discovery.h \
 	affinity/machine/encoding.c affinity/machine/encoding.h affinity/machine/gpu_discovery.c \

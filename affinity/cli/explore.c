@@ -182,7 +182,7 @@ static bool describe_step(struct exploration *exploration, struct error *error)
     struct run run = run_command(asking.command.items, INFINITY, NULL, NULL);
     struct quoted answer = text_quote(text_trim(run.output));
     bool is_described = run.end == RUN_SUCCEEDED &&
-                        dialogue_read_step(run.output, &exploration->step, &exploration->request);
+                        srun_pipe_read_step(run.output, &exploration->step, &exploration->request);
     unsetenv(DESCRIBE_VARIABLE);
     free(run.output);
     free(asking.options);

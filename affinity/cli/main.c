@@ -1,5 +1,5 @@
 #include "affinity/cli/command.h"
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
 
 #include <errno.h>

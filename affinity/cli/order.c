@@ -1,8 +1,8 @@
-/* `lama order`, which only srun runs. See affinity/layout/dialogue.h. */
+/* `lama order`, which only srun runs. See affinity/layout/srun_pipe.h. */
 #include "affinity/bounds.h"
 #include "affinity/cli/arguments.h"
 #include "affinity/cli/command.h"
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 #include "affinity/traffic/pattern.h"
 #include "common/file.h"
 
@@ -18,18 +18,18 @@ static bool print_places(const struct traffic *traffic, const struct request *re
                          const char *path, struct error *error)
 {
     char *text = file_read(path, 2048 * MEBIBYTE, NULL);
-    struct spot *spots =
-        text ? (struct spot *)dialogue_read_numbers(text, traffic->rank_count * SPOT_NUMBERS)
-             : NULL;
+    struct location *locations = text ? (struct location *)srun_pipe_read_numbers(
+                                            text, traffic->rank_count * LOCATION_NUMBERS)
+                                      : NULL;
 
     free(text);
-    if (!spots)
+    if (!locations)
         return error_unmet(error, "the lama command is of another release than the plugin");
 
-    unsigned *places = pattern_arrange(traffic, request, spots);
-    dialogue_write_numbers(stdout, places, traffic->rank_count);
+    unsigned *places = pattern_arrange(traffic, request, locations);
+    srun_pipe_write_numbers(stdout, places, traffic->rank_count);
     free(places);
-    free(spots);
+    free(locations);
     return true;
 }
 

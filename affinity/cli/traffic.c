@@ -158,16 +158,16 @@ static bool load_traffic(struct study *study, struct error *error)
 static void measure_placement(struct study *study, const struct layout *layout)
 {
     struct analysis *analysis = &study->analysis;
-    struct spot *spots = allocated(spots_make(layout));
+    struct location *locations = allocated(locations_make(layout));
 
-    analysis->crossing = traffic_cross(&study->traffic, spots, NULL);
+    analysis->crossing = traffic_cross(&study->traffic, locations, NULL);
     analysis->node_count = layout->node_count;
     for (unsigned rank = 0; rank < layout->rank_count; rank++) {
         study->node_of_rank[rank] = layout->ranks[rank].node;
         for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
-            analysis->has_boundary[boundary] |= spots[rank].objects[boundary] > 0;
+            analysis->has_boundary[boundary] |= locations[rank].objects[boundary] > 0;
     }
-    free(spots);
+    free(locations);
 }
 
 static bool place(struct study *study, const struct request *request, struct error *error)

@@ -62,11 +62,11 @@ static void add_candidate(struct hunt *hunt, const char *map, uint64_t digest,
 
     snprintf(candidate.map, sizeof candidate.map, "%s", map);
     if (hunt->traffic) {
-        struct spot *spots = allocated(spots_make(layout));
+        struct location *locations = allocated(locations_make(layout));
 
-        candidate.crossing = traffic_cross(hunt->traffic, spots, NULL);
+        candidate.crossing = traffic_cross(hunt->traffic, locations, NULL);
         candidate.cost = round(candidates_predict_cost(candidate.crossing) * 1e9) / 1e9;
-        free(spots);
+        free(locations);
     }
     found->list = allocated(reallocarray(found->list, found->count + 1, sizeof candidate));
     found->list[found->count++] = candidate;

@@ -3,7 +3,7 @@
 #ifndef AFFINITY_EXPLORE_CANDIDATES_H
 #define AFFINITY_EXPLORE_CANDIDATES_H
 
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 #include "affinity/traffic/traffic.h"
 
 struct candidate {

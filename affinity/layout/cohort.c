@@ -6,7 +6,7 @@
 static void cohort_destroy(struct cohort *cohort)
 {
     free(cohort->pass);
-    ledger_destroy(cohort->ledger);
+    counters_destroy(cohort->counters);
     sweep_clear(&cohort->sweep);
     groups_clear(&cohort->groups);
     selection_clear(&cohort->selection);
@@ -24,11 +24,11 @@ static struct cohort *cohort_make(const struct machine *machine, const struct re
     if (selection_make(&cohort->selection, machine, request) &&
         groups_make(&cohort->groups, &cohort->selection, request, cuts_at_one_level) &&
         sweep_make(&cohort->sweep, &cohort->selection, &cohort->groups, &request->map)) {
-        cohort->ledger =
-            ledger_create(&cohort->selection, &cohort->groups, request, machine->most_ranks);
+        cohort->counters =
+            counters_create(&cohort->selection, &cohort->groups, request, machine->most_ranks);
         cohort->pass = calloc(cohort->sweep.length + 1, sizeof *cohort->pass);
     }
-    if (!cohort->ledger || !cohort->pass) {
+    if (!cohort->counters || !cohort->pass) {
         cohort_destroy(cohort);
         return NULL;
     }
@@ -115,7 +115,7 @@ void cohort_apply_limits(struct cohort *cohort)
     unsigned kept = 0;
 
     for (unsigned i = 0; i < cohort->pass_length; i++)
-        if (ledger_admit(cohort->ledger, cohort->pass[i].anchor))
+        if (counters_admit(cohort->counters, cohort->pass[i].anchor))
             cohort->pass[kept++] = cohort->pass[i];
     cohort->pass_length = kept;
 }

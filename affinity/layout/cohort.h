@@ -3,7 +3,7 @@
 #ifndef AFFINITY_LAYOUT_COHORT_H
 #define AFFINITY_LAYOUT_COHORT_H
 
-#include "affinity/layout/ledger.h"
+#include "affinity/layout/counters.h"
 #include "affinity/layout/sweep.h"
 
 struct cohort {
@@ -11,7 +11,7 @@ struct cohort {
     struct selection selection;
     struct groups groups;
     struct sweep sweep;
-    struct ledger *ledger;
+    struct counters *counters;
     unsigned first_binding; /* where its groups start among the layout's bindings */
 
     /* The positions that take a rank in the present pass, and the run of them whose turn it is. */

@@ -2,8 +2,8 @@
 
 #include "affinity/bounds.h"
 #include "affinity/layout/deal.h"
-#include "affinity/layout/equipment.h"
 #include "affinity/layout/gpu_cores.h"
+#include "affinity/layout/resources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +125,7 @@ static bool place_shares(struct layout *layout, const struct request *request,
         if (counts[node] == 0)
             continue;
         if (machine_count_gpus(machine) == 0)
-            return equipment_refuse_gpus(machine, request, error);
+            return resources_refuse_gpus(machine, request, error);
         if (node > 0 && counts[node] == counts[node - 1] && machine_is_like(machine, machine - 1))
             repeat_last_node(layout, counts[node]);
         else if (!place_on_node(layout, node, counts[node], request, error))
@@ -174,7 +174,7 @@ bool gpu_map_place(struct layout *layout, const struct request *request, unsigne
     size_t gpu_count = count_all_gpus(layout);
 
     if (gpu_count == 0)
-        return equipment_refuse_gpus(&layout->machines[0], request, error);
+        return resources_refuse_gpus(&layout->machines[0], request, error);
     if (rank_count == 0)
         return place_as_many_as_fit(layout, request, smaller(smaller(gpu_count, room), MOST_RANKS),
                                     error);

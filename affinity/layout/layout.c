@@ -1,9 +1,9 @@
 #include "affinity/layout/layout.h"
 
-#include "affinity/layout/equipment.h"
 #include "affinity/layout/gpu_cores.h"
 #include "affinity/layout/gpu_map.h"
 #include "affinity/layout/level_map.h"
+#include "affinity/layout/resources.h"
 
 #include <stdlib.h>
 
@@ -34,7 +34,7 @@ bool layout_give_gpus(struct layout *layout, const struct request *request, cons
 {
     for (unsigned rank = 0; rank < layout->rank_count; rank++)
         layout->ranks[rank].gpu = (short)gpus[rank];
-    return equipment_assign_nics(layout, request, error);
+    return resources_assign_nics(layout, request, error);
 }
 
 struct layout *layout_create_empty(const struct machine *machines, unsigned node_count)
@@ -79,7 +79,7 @@ hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node)
 struct layout *layout_finish(struct layout *layout, bool is_placed, const struct request *request,
                              struct error *error)
 {
-    if (is_placed && equipment_assign(layout, request, error))
+    if (is_placed && resources_assign(layout, request, error))
         return layout;
     layout_destroy(layout);
     return NULL;
@@ -118,12 +118,13 @@ unsigned *layout_count_per_node(const struct layout *layout)
     return counts;
 }
 
-bool roster_make(struct roster *roster, const struct layout *layout)
+bool node_ranks_make(struct node_ranks *node_ranks, const struct layout *layout)
 {
     unsigned *starts = calloc(layout->node_count + 2, sizeof *starts);
 
-    *roster = (struct roster){starts, calloc(layout->rank_count + 1, sizeof *roster->ranks)};
-    if (!starts || !roster->ranks)
+    *node_ranks =
+        (struct node_ranks){starts, calloc(layout->rank_count + 1, sizeof *node_ranks->ranks)};
+    if (!starts || !node_ranks->ranks)
         return false;
     /* Counted two places ahead, each start ends up one place ahead as its node's ranks are listed.
      */
@@ -132,13 +133,13 @@ bool roster_make(struct roster *roster, const struct layout *layout)
     for (unsigned node = 2; node <= layout->node_count; node++)
         starts[node] += starts[node - 1];
     for (unsigned rank = 0; rank < layout->rank_count; rank++)
-        roster->ranks[starts[layout->ranks[rank].node + 1]++] = rank;
+        node_ranks->ranks[starts[layout->ranks[rank].node + 1]++] = rank;
     return true;
 }
 
-void roster_clear(struct roster *roster)
+void node_ranks_clear(struct node_ranks *node_ranks)
 {
-    free(roster->starts);
-    free(roster->ranks);
-    *roster = (struct roster){0};
+    free(node_ranks->starts);
+    free(node_ranks->ranks);
+    *node_ranks = (struct node_ranks){0};
 }

@@ -84,18 +84,18 @@ unsigned *layout_count_per_node(const struct layout *layout);
 
 /* Each node's ranks, ascending: those from `ranks[starts[node]]` to before `ranks[starts[node +
  * 1]]`. */
-struct roster {
+struct node_ranks {
     unsigned *starts;
     unsigned *ranks;
 };
 
-/* False without memory. Clear the roster either way. */
-bool roster_make(struct roster *roster, const struct layout *layout);
-void roster_clear(struct roster *roster);
+/* False without memory. Clear the node_ranks either way. */
+bool node_ranks_make(struct node_ranks *node_ranks, const struct layout *layout);
+void node_ranks_clear(struct node_ranks *node_ranks);
 
-static inline unsigned roster_count(const struct roster *roster, unsigned node)
+static inline unsigned node_ranks_count(const struct node_ranks *node_ranks, unsigned node)
 {
-    return roster->starts[node + 1] - roster->starts[node];
+    return node_ranks->starts[node + 1] - node_ranks->starts[node];
 }
 
 /* For the ways of placing. Making room drops the ranks so far. An added rank has a binding of its

@@ -107,7 +107,7 @@ bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
 
     unsigned levels = 0;
     for (unsigned i = 0; i < cohorts->count; i++)
-        levels |= ledger_decisive_levels(cohorts->list[i]->ledger);
+        levels |= counters_decisive_levels(cohorts->list[i]->counters);
 
     bool limited = append_limits(levels, request, error);
     bool needs_nodes = limited && levels < 1U << LEVEL_L2;

@@ -1,7 +1,7 @@
 #include "affinity/report/report.h"
 
 #include "affinity/bounds.h"
-#include "affinity/layout/census.h"
+#include "affinity/layout/capacity.h"
 #include "affinity/report/scene.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
@@ -30,22 +30,23 @@ static void explain_order(FILE *stream, const struct request *request)
         fputs("The ranks are then numbered anew, as the hardware is ordered.\n", stream);
 }
 
-static void tell_census(FILE *stream, const struct census *census, const struct request *request)
+static void tell_capacity(FILE *stream, const struct capacity *capacity,
+                          const struct request *request)
 {
     fprintf(stream, "  %u usable hardware thread%s, of which the binding can start at %u\n",
-            census->thread_count, text_plural(census->thread_count), census->position_count);
+            capacity->thread_count, text_plural(capacity->thread_count), capacity->position_count);
     for (enum level level = LEVEL_COUNT; level-- > 0;) {
-        unsigned count = (unsigned)hwloc_bitmap_weight(census->skipped[level]);
+        unsigned count = (unsigned)hwloc_bitmap_weight(capacity->skipped[level]);
 
         if (count > 0)
             fprintf(stream, "  the limit %u:%s skips %u of those: CPU%s %s\n",
                     request->limits[level], level_token(level), count, text_plural(count),
-                    cpulist_quote(census->skipped[level]).text);
+                    cpulist_quote(capacity->skipped[level]).text);
         else if (request->limits[level])
             fprintf(stream, "  the limit %u:%s skips none the first time round\n",
                     request->limits[level], level_token(level));
     }
-    fprintf(stream, "  room for %zu rank%s\n", census->room, text_plural(census->room));
+    fprintf(stream, "  room for %zu rank%s\n", capacity->room, text_plural(capacity->room));
 }
 
 /* Each run of nodes that are alike is told of once. */
@@ -55,8 +56,8 @@ static bool explain_room(FILE *stream, const struct request *request,
     size_t room = 0;
 
     for (unsigned first = 0, end, runs = 0; first < node_count; first = end) {
-        struct census census;
-        bool taken = census_take(&census, &machines[first], request);
+        struct capacity capacity;
+        bool taken = capacity_measure(&capacity, &machines[first], request);
 
         for (end = first + 1;
              end < node_count && machine_is_like(&machines[first], &machines[end]);)
@@ -64,10 +65,10 @@ static bool explain_room(FILE *stream, const struct request *request,
         if (taken && runs++ < MOST_RUNS_TOLD) {
             fprintf(stream, "%s%s%s:\n", machines[first].name, end - first > 1 ? " to " : "",
                     end - first > 1 ? machines[end - 1].name : "");
-            tell_census(stream, &census, request);
+            tell_capacity(stream, &capacity, request);
         }
-        room += census.room * (end - first);
-        census_clear(&census);
+        room += capacity.room * (end - first);
+        capacity_clear(&capacity);
         if (!taken)
             return false;
     }

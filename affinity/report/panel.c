@@ -26,17 +26,17 @@ static void label_users(char *label, size_t size, const struct users *users)
         snprintf(label, size, "%d+%u", users->ranks[0], users->count - 1);
 }
 
-static void add_core(struct panel *panel, const struct layout *layout, const struct roster *roster,
-                     struct span rows)
+static void add_core(struct panel *panel, const struct layout *layout,
+                     const struct node_ranks *node_ranks, struct span rows)
 {
     const struct machine *machine = &layout->machines[panel->node];
     const struct topology *topology = machine->topology;
     const struct hardware_thread *thread = &topology->threads[rows.first];
     struct scene_core *core = &panel->cores[panel->core_count++];
 
-    for (unsigned i = roster->starts[panel->node]; i < roster->starts[panel->node + 1]; i++)
-        if (topology_has_any(topology, rows, layout_binding(layout, roster->ranks[i])->cpus))
-            add_user(&core->users, roster->ranks[i]);
+    for (unsigned i = node_ranks->starts[panel->node]; i < node_ranks->starts[panel->node + 1]; i++)
+        if (topology_has_any(topology, rows, layout_binding(layout, node_ranks->ranks[i])->cpus))
+            add_user(&core->users, node_ranks->ranks[i]);
     core->is_allowed = topology_has_any(topology, rows, machine->allowed_cpus);
     core->starts_l2 = rows.first > 0 &&
                       topology->object_counts[LEVEL_L2] < topology->object_counts[LEVEL_CORE] &&
@@ -135,7 +135,7 @@ static void add_device(struct panel *panel, const struct device *device, const c
 /* Shows the GPUs that are allowed, and the network devices: of those with several names, the names
  * that are in use or else OpenFabrics' own. A NIC whose ports are down is left out. */
 static void add_devices(struct panel *panel, const struct layout *layout,
-                        const struct roster *roster)
+                        const struct node_ranks *node_ranks)
 {
     const struct machine *machine = &layout->machines[panel->node];
     const struct devices *devices = &machine->topology->devices;
@@ -148,10 +148,11 @@ static void add_devices(struct panel *panel, const struct layout *layout,
         char gpu_name[sizeof "GPU 4294967295"];
         struct users users = {0};
 
-        for (unsigned i = roster->starts[panel->node]; i < roster->starts[panel->node + 1]; i++)
-            if (is_gpu ? layout->ranks[roster->ranks[i]].gpu == (short)gpu
-                       : layout_nic(layout, roster->ranks[i]) == device)
-                add_user(&users, roster->ranks[i]);
+        for (unsigned i = node_ranks->starts[panel->node]; i < node_ranks->starts[panel->node + 1];
+             i++)
+            if (is_gpu ? layout->ranks[node_ranks->ranks[i]].gpu == (short)gpu
+                       : layout_nic(layout, node_ranks->ranks[i]) == device)
+                add_user(&users, node_ranks->ranks[i]);
         snprintf(gpu_name, sizeof gpu_name, "GPU %u", gpu);
         gpu += is_gpu;
         if (is_gpu || users.count > 0 ||
@@ -160,7 +161,8 @@ static void add_devices(struct panel *panel, const struct layout *layout,
     }
 }
 
-bool panel_fill(struct panel *panel, const struct layout *layout, const struct roster *roster)
+bool panel_fill(struct panel *panel, const struct layout *layout,
+                const struct node_ranks *node_ranks)
 {
     const struct topology *topology = layout->machines[panel->node].topology;
     struct span node = topology_rows(topology);
@@ -171,8 +173,8 @@ bool panel_fill(struct panel *panel, const struct layout *layout, const struct r
     if (!panel->boxes || !panel->cores || !panel->devices)
         return false;
     for (struct span rows = {0}; topology_next_object(topology, LEVEL_CORE, node, &rows);)
-        add_core(panel, layout, roster, rows);
+        add_core(panel, layout, node_ranks, rows);
     add_boxes(panel, topology);
-    add_devices(panel, layout, roster);
+    add_devices(panel, layout, node_ranks);
     return true;
 }

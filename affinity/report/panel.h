@@ -5,6 +5,7 @@
 #include "affinity/report/scene.h"
 
 /* Adds the boxes, cores and devices of the panel's node. False without memory. */
-bool panel_fill(struct panel *panel, const struct layout *layout, const struct roster *roster);
+bool panel_fill(struct panel *panel, const struct layout *layout,
+                const struct node_ranks *node_ranks);
 
 #endif

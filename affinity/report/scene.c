@@ -16,37 +16,37 @@ struct fold {
     unsigned step; /* by how much each one's ranks exceed those of the one before; 0 if irregular */
 };
 
-static bool are_placed_alike(const struct layout *layout, const struct roster *roster,
+static bool are_placed_alike(const struct layout *layout, const struct node_ranks *node_ranks,
                              unsigned node, unsigned other)
 {
-    if (roster_count(roster, node) != roster_count(roster, other) ||
+    if (node_ranks_count(node_ranks, node) != node_ranks_count(node_ranks, other) ||
         !machine_is_like(&layout->machines[node], &layout->machines[other]))
         return false;
-    for (unsigned i = 0; i < roster_count(roster, node); i++)
-        if (!layout_is_same_place(layout, roster->ranks[roster->starts[node] + i],
-                                  roster->ranks[roster->starts[other] + i]))
+    for (unsigned i = 0; i < node_ranks_count(node_ranks, node); i++)
+        if (!layout_is_same_place(layout, node_ranks->ranks[node_ranks->starts[node] + i],
+                                  node_ranks->ranks[node_ranks->starts[other] + i]))
             return false;
     return true;
 }
 
 /* 0 unless all ranks of `node` exceed those of `before` by the same. */
-static unsigned find_step(const struct roster *roster, unsigned before, unsigned node)
+static unsigned find_step(const struct node_ranks *node_ranks, unsigned before, unsigned node)
 {
-    const unsigned *low = &roster->ranks[roster->starts[before]];
-    const unsigned *high = &roster->ranks[roster->starts[node]];
+    const unsigned *low = &node_ranks->ranks[node_ranks->starts[before]];
+    const unsigned *high = &node_ranks->ranks[node_ranks->starts[node]];
 
-    for (unsigned i = 0; i < roster_count(roster, node); i++)
+    for (unsigned i = 0; i < node_ranks_count(node_ranks, node); i++)
         if (high[i] < low[i] || high[i] - low[i] != high[0] - low[0])
             return 0;
-    return roster_count(roster, node) > 0 ? high[0] - low[0] : 0;
+    return node_ranks_count(node_ranks, node) > 0 ? high[0] - low[0] : 0;
 }
 
-static void fold_node(struct panel *panel, struct fold *fold, const struct roster *roster,
+static void fold_node(struct panel *panel, struct fold *fold, const struct node_ranks *node_ranks,
                       unsigned node)
 {
     if (panel->alike_count++ == 0)
-        *fold = (struct fold){node, panel->node, find_step(roster, panel->node, node)};
-    if (find_step(roster, fold->last, node) != fold->step)
+        *fold = (struct fold){node, panel->node, find_step(node_ranks, panel->node, node)};
+    if (find_step(node_ranks, fold->last, node) != fold->step)
         fold->step = 0;
     fold->last = node;
 }
@@ -71,7 +71,7 @@ static void write_title(struct panel *panel, const struct fold *fold, const stru
 }
 
 static bool add_panels(struct scene *scene, const struct layout *layout,
-                       const struct roster *roster)
+                       const struct node_ranks *node_ranks)
 {
     struct fold folds[MOST_PANELS] = {0};
 
@@ -79,10 +79,10 @@ static bool add_panels(struct scene *scene, const struct layout *layout,
         unsigned kind = 0;
 
         while (kind < scene->panel_count &&
-               !are_placed_alike(layout, roster, scene->panels[kind].node, node))
+               !are_placed_alike(layout, node_ranks, scene->panels[kind].node, node))
             kind++;
         if (kind < scene->panel_count)
-            fold_node(&scene->panels[kind], &folds[kind], roster, node);
+            fold_node(&scene->panels[kind], &folds[kind], node_ranks, node);
         else if (kind < MOST_PANELS)
             scene->panels[scene->panel_count++].node = node;
         else
@@ -91,8 +91,8 @@ static bool add_panels(struct scene *scene, const struct layout *layout,
     for (unsigned kind = 0; kind < scene->panel_count; kind++) {
         struct panel *panel = &scene->panels[kind];
 
-        write_title(panel, &folds[kind], layout, roster_count(roster, panel->node));
-        if (!panel_fill(panel, layout, roster))
+        write_title(panel, &folds[kind], layout, node_ranks_count(node_ranks, panel->node));
+        if (!panel_fill(panel, layout, node_ranks))
             return false;
     }
     return true;
@@ -100,12 +100,13 @@ static bool add_panels(struct scene *scene, const struct layout *layout,
 
 bool scene_make(struct scene *scene, const struct layout *layout)
 {
-    struct roster roster;
+    struct node_ranks node_ranks;
 
     *scene = (struct scene){.panels = calloc(MOST_PANELS, sizeof *scene->panels)};
 
-    bool made = roster_make(&roster, layout) && scene->panels && add_panels(scene, layout, &roster);
-    roster_clear(&roster);
+    bool made = node_ranks_make(&node_ranks, layout) && scene->panels &&
+                add_panels(scene, layout, &node_ranks);
+    node_ranks_clear(&node_ranks);
     return made;
 }
 

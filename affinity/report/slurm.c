@@ -12,11 +12,12 @@ struct model {
     unsigned count;
 };
 
-static bool find_model(const struct layout *layout, const struct roster *roster,
+static bool find_model(const struct layout *layout, const struct node_ranks *node_ranks,
                        struct model *model, struct error *error)
 {
     for (unsigned node = 0; node < layout->node_count; node++) {
-        struct model own = {&roster->ranks[roster->starts[node]], roster_count(roster, node)};
+        struct model own = {&node_ranks->ranks[node_ranks->starts[node]],
+                            node_ranks_count(node_ranks, node)};
 
         for (unsigned task = 0; task < own.count && task < model->count; task++)
             if (!layout_is_same_place(layout, own.ranks[task], model->ranks[task]))
@@ -47,19 +48,21 @@ static bool write_masks(FILE *stream, const char *opening, const struct layout *
     return true;
 }
 
-static bool has_more_ranks_than_cores(const struct layout *layout, const struct roster *roster)
+static bool has_more_ranks_than_cores(const struct layout *layout,
+                                      const struct node_ranks *node_ranks)
 {
     for (unsigned node = 0; node < layout->node_count; node++) {
         const struct machine *machine = &layout->machines[node];
 
-        if (roster_count(roster, node) >
+        if (node_ranks_count(node_ranks, node) >
             topology_count_objects(machine->topology, LEVEL_CORE, machine->allowed_cpus))
             return true;
     }
     return false;
 }
 
-static bool write_options(struct report *report, const struct roster *roster, struct model model)
+static bool write_options(struct report *report, const struct node_ranks *node_ranks,
+                          struct model model)
 {
     const struct layout *layout = report->layout;
     const struct request *request = report->request;
@@ -69,7 +72,7 @@ static bool write_options(struct report *report, const struct roster *roster, st
 
     fprintf(report->stream, "--ntasks=%u %s%s", layout->rank_count,
             layout->node_count > 1 ? "--distribution=arbitrary" : "--nodes=1",
-            has_more_ranks_than_cores(layout, roster) ? " --overcommit" : "");
+            has_more_ranks_than_cores(layout, node_ranks) ? " --overcommit" : "");
     if (!write_masks(report->stream, " --cpu-bind=mask_cpu:", layout, model, false) ||
         (binds_memory && !write_masks(report->stream,
                                       policy == MEMORY_PREFERRED ? " --mem-bind=prefer,mask_mem:"
@@ -92,13 +95,13 @@ static bool write_options(struct report *report, const struct roster *roster, st
 
 bool report_write_slurm(struct report *report, struct error *error)
 {
-    struct roster roster;
+    struct node_ranks node_ranks;
     struct model model = {0};
-    bool written = (roster_make(&roster, report->layout) || error_no_memory(error)) &&
-                   find_model(report->layout, &roster, &model, error) &&
-                   (write_options(report, &roster, model) || error_no_memory(error));
+    bool written = (node_ranks_make(&node_ranks, report->layout) || error_no_memory(error)) &&
+                   find_model(report->layout, &node_ranks, &model, error) &&
+                   (write_options(report, &node_ranks, model) || error_no_memory(error));
 
-    roster_clear(&roster);
+    node_ranks_clear(&node_ranks);
     return written;
 }
 

@@ -1,5 +1,5 @@
-/* The spots are sorted as the machine's tree is walked, so every object is a run of them. An
- * arrangement lists the ranks in the order of those spots. */
+/* The locations are sorted as the machine's tree is walked, so every object is a run of them. An
+ * arrangement lists the ranks in the order of those locations. */
 #include "affinity/traffic/arrange.h"
 
 #include "affinity/traffic/allocate.h"
@@ -25,18 +25,19 @@ struct method {
 
 struct arranging {
     const struct traffic *traffic;
-    const struct spot *spots;
+    const struct location *locations;
     unsigned count;
-    unsigned *walk; /* the spots' numbers */
+    unsigned *walk; /* the locations' numbers */
     struct graph graph;
     unsigned *places; /* per rank, as of the last judging */
 };
 
-static int compare_spots(const void *left_pointer, const void *right_pointer, void *spots_pointer)
+static int compare_locations(const void *left_pointer, const void *right_pointer,
+                             void *locations_pointer)
 {
-    const struct spot *spots = spots_pointer;
-    const struct spot *left = &spots[*(const unsigned *)left_pointer];
-    const struct spot *right = &spots[*(const unsigned *)right_pointer];
+    const struct location *locations = locations_pointer;
+    const struct location *left = &locations[*(const unsigned *)left_pointer];
+    const struct location *right = &locations[*(const unsigned *)right_pointer];
 
     if (left->objects[0] != right->objects[0])
         return (int)left->objects[0] - (int)right->objects[0];
@@ -46,8 +47,8 @@ static int compare_spots(const void *left_pointer, const void *right_pointer, vo
 
 static bool starts_object(const struct arranging *arranging, unsigned step, unsigned boundary)
 {
-    return arranging->spots[arranging->walk[step]].objects[boundary] !=
-           arranging->spots[arranging->walk[step - 1]].objects[boundary];
+    return arranging->locations[arranging->walk[step]].objects[boundary] !=
+           arranging->locations[arranging->walk[step - 1]].objects[boundary];
 }
 
 static unsigned count_objects(const struct arranging *arranging, struct span steps,
@@ -126,7 +127,7 @@ static struct crossing judge(const struct arranging *arranging, const unsigned *
 {
     for (unsigned step = 0; step < arranging->count; step++)
         arranging->places[ranks[step]] = arranging->walk[step];
-    return traffic_cross(arranging->traffic, arranging->spots, arranging->places);
+    return traffic_cross(arranging->traffic, arranging->locations, arranging->places);
 }
 
 /* The first boundary at which they differ decides. */
@@ -191,12 +192,12 @@ static struct graph make_graph_without_floor(const struct traffic *traffic)
 }
 
 unsigned *arrange_ranks(const struct traffic *traffic, const struct grid *grid,
-                        const struct spot *spots)
+                        const struct location *locations)
 {
     unsigned count = traffic->rank_count;
     struct arranging arranging = {
         .traffic = traffic,
-        .spots = spots,
+        .locations = locations,
         .count = count,
         .walk = allocate(count, sizeof *arranging.walk),
         .graph = make_graph_without_floor(traffic),
@@ -205,11 +206,12 @@ unsigned *arrange_ranks(const struct traffic *traffic, const struct grid *grid,
     unsigned *best = allocate(count, sizeof *best);
     unsigned *ranks = allocate(count, sizeof *ranks);
 
-    for (unsigned spot = 0; spot < count; spot++)
-        arranging.walk[spot] = spot;
-    qsort_r(arranging.walk, count, sizeof *arranging.walk, compare_spots, (void *)spots);
+    for (unsigned location = 0; location < count; location++)
+        arranging.walk[location] = location;
+    qsort_r(arranging.walk, count, sizeof *arranging.walk, compare_locations, (void *)locations);
 
-    /* The plain order, in which each rank has the spot of its own number, is the one to beat. */
+    /* The plain order, in which each rank has the location of its own number, is the one to beat.
+     */
     memcpy(best, arranging.walk, count * sizeof *best);
     choose_nodes(&arranging, grid, best, ranks);
     choose_within_nodes(&arranging, best, ranks);

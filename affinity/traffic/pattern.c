@@ -56,9 +56,9 @@ bool pattern_load(struct traffic *traffic, const struct request *request, unsign
 }
 
 unsigned *pattern_arrange(const struct traffic *traffic, const struct request *request,
-                          const struct spot *spots)
+                          const struct location *locations)
 {
-    return arrange_ranks(traffic, request->traffic ? NULL : &request->grid, spots);
+    return arrange_ranks(traffic, request->traffic ? NULL : &request->grid, locations);
 }
 
 struct layout *pattern_place(const struct request *request, const struct machine *machines,
@@ -74,13 +74,13 @@ struct layout *pattern_place(const struct request *request, const struct machine
             ? layout_create(request, machines, node_count, traffic.rank_count, error)
             : NULL;
     if (layout) {
-        struct spot *spots = allocated(spots_make(layout));
-        unsigned *places = pattern_arrange(&traffic, request, spots);
+        struct location *locations = allocated(locations_make(layout));
+        unsigned *places = pattern_arrange(&traffic, request, locations);
 
         if (!order_by_places(layout, places, error))
             allocated(NULL);
         free(places);
-        free(spots);
+        free(locations);
     }
     traffic_clear(&traffic);
     return layout;

@@ -15,7 +15,7 @@ bool pattern_fit(struct traffic *traffic, const char *name, unsigned rank_count,
 
 /* arrange_ranks() for that pattern. */
 unsigned *pattern_arrange(const struct traffic *traffic, const struct request *request,
-                          const struct spot *spots);
+                          const struct location *locations);
 
 /* The layout of any request. With an order and a `rank_count` of 0, it has the pattern's ranks. */
 struct layout *pattern_place(const struct request *request, const struct machine *machines,

@@ -71,18 +71,19 @@ void traffic_subtract_floor(struct traffic *traffic)
     traffic_sort(traffic);
 }
 
-struct crossing traffic_cross(const struct traffic *traffic, const struct spot *spots,
+struct crossing traffic_cross(const struct traffic *traffic, const struct location *locations,
                               const unsigned *places)
 {
     struct crossing crossing = {0};
 
     for (size_t i = 0; i < traffic->flow_count; i++) {
         const struct flow *flow = &traffic->flows[i];
-        const struct spot *from = &spots[places ? places[flow->source] : flow->source];
-        const struct spot *to = &spots[places ? places[flow->destination] : flow->destination];
+        const struct location *from = &locations[places ? places[flow->source] : flow->source];
+        const struct location *to =
+            &locations[places ? places[flow->destination] : flow->destination];
 
         for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
-            crossing.shares[boundary] += spots_cross(from, to, boundary) ? flow->bytes : 0;
+            crossing.shares[boundary] += locations_cross(from, to, boundary) ? flow->bytes : 0;
     }
     for (unsigned boundary = 0; boundary < BOUNDARY_COUNT && traffic->bytes > 0; boundary++)
         crossing.shares[boundary] /= traffic->bytes;

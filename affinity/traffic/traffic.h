@@ -2,7 +2,7 @@
 #ifndef AFFINITY_TRAFFIC_TRAFFIC_H
 #define AFFINITY_TRAFFIC_TRAFFIC_H
 
-#include "affinity/layout/spot.h"
+#include "affinity/layout/location.h"
 
 struct flow {
     unsigned source;
@@ -36,12 +36,12 @@ size_t traffic_end_of_source(const struct traffic *traffic, size_t first);
  * collectives in a matrix, and no placement changes it. */
 void traffic_subtract_floor(struct traffic *traffic);
 
-/* The share of the bytes that crosses each boundary. `places` has each rank's spot; NULL if that is
- * its own number. */
+/* The share of the bytes that crosses each boundary. `places` has each rank's location; NULL if
+ * that is its own number. */
 struct crossing {
     double shares[BOUNDARY_COUNT];
 };
-struct crossing traffic_cross(const struct traffic *traffic, const struct spot *spots,
+struct crossing traffic_cross(const struct traffic *traffic, const struct location *locations,
                               const unsigned *places);
 
 void traffic_clear(struct traffic *traffic);

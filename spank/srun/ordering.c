@@ -1,7 +1,7 @@
 #include "spank/srun/ordering.h"
 
-#include "affinity/layout/dialogue.h"
 #include "affinity/layout/order.h"
+#include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
 #include "spank/seats.h"
 #include "spank/srun/child.h"
@@ -53,8 +53,8 @@ static bool read_result(const struct child_result *result, const struct request 
 }
 
 /* Returns the output, which the caller frees. */
-static char *run_lama(const struct request *request, unsigned rank_count, const char *spots_path,
-                      struct error *error)
+static char *run_lama(const struct request *request, unsigned rank_count,
+                      const char *locations_path, struct error *error)
 {
     char *path = find_lama();
     struct invocation invocation = {.path = path};
@@ -68,8 +68,8 @@ static char *run_lama(const struct request *request, unsigned rank_count, const 
         words_add_format(&invocation.arguments, "--traffic=%s", request->traffic);
     else
         words_add_format(&invocation.arguments, "--grid=%s", grid_format(&request->grid).text);
-    if (spots_path)
-        words_add(&invocation.arguments, spots_path);
+    if (locations_path)
+        words_add(&invocation.arguments, locations_path);
     for (char **variable = environ; *variable; variable++)
         words_add(&invocation.variables, *variable);
 
@@ -95,20 +95,21 @@ bool ordering_check(const struct request *request, unsigned rank_count, struct e
     return is_sound;
 }
 
-static char *write_spots(const struct layout *layout, struct error *error)
+static char *write_locations(const struct layout *layout, struct error *error)
 {
-    struct spot *spots = spots_make(layout);
+    struct location *locations = locations_make(layout);
     struct text_builder builder;
     char *text = NULL;
 
-    if (spots && text_begin(&builder)) {
-        dialogue_write_numbers(builder.stream, &spots->row, layout->rank_count * SPOT_NUMBERS);
+    if (locations && text_begin(&builder)) {
+        srun_pipe_write_numbers(builder.stream, &locations->row,
+                                layout->rank_count * LOCATION_NUMBERS);
         text = text_end(&builder);
     }
 
     char *path = child_write_file(text, error);
     free(text);
-    free(spots);
+    free(locations);
     return path;
 }
 
@@ -123,9 +124,9 @@ static bool names_only_places(const unsigned *places, unsigned count)
 bool ordering_apply(struct layout *layout, const struct request *request, struct words *variables,
                     struct error *error)
 {
-    char *path = write_spots(layout, error);
+    char *path = write_locations(layout, error);
     char *output = path ? run_lama(request, layout->rank_count, path, error) : NULL;
-    unsigned *places = output ? dialogue_read_numbers(output, layout->rank_count) : NULL;
+    unsigned *places = output ? srun_pipe_read_numbers(output, layout->rank_count) : NULL;
     bool applied = output &&
                    (names_only_places(places, layout->rank_count) ||
                     error_unmet(error, "the lama command is of another release than the plugin")) &&

@@ -1,5 +1,5 @@
 /* The order of a request with a traffic file or a grid. The installed `lama` works it out, as the
- * user (affinity/layout/dialogue.h). */
+ * user (affinity/layout/srun_pipe.h). */
 #ifndef SPANK_SRUN_ORDERING_H
 #define SPANK_SRUN_ORDERING_H
 

@@ -1,7 +1,7 @@
 #include "spank/srun/placing.h"
 
 #include "affinity/layout/by_hand.h"
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
 #include "spank/advice.h"
 #include "spank/compat.h"
@@ -249,8 +249,8 @@ static bool follow_plan(struct placing *placing, struct relaunch *relaunch,
 /* For `lama explore`. The request's numbers include what Slurm's own options stand for. */
 static _Noreturn void describe_step(const struct request *request, const struct layout *layout)
 {
-    exit(dialogue_write_step(stdout, request, layout) && fflush(stdout) == 0 ? EXIT_SUCCESS
-                                                                             : EXIT_FAILURE);
+    exit(srun_pipe_write_step(stdout, request, layout) && fflush(stdout) == 0 ? EXIT_SUCCESS
+                                                                              : EXIT_FAILURE);
 }
 
 static bool arrange_on_machines(struct placing *placing, struct relaunch *relaunch,

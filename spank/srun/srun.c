@@ -7,7 +7,7 @@
  *
  * In all other cases this srun launches, and only hands the nodes a ticket. */
 #include "affinity/bind/environment.h"
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "spank/plugin.h"

@@ -1,4 +1,4 @@
-#include "affinity/layout/equipment.h"
+#include "affinity/layout/resources.h"
 
 #include "common/text.h"
 
@@ -47,7 +47,7 @@ static bool assign_memory(struct layout *layout, const struct request *request, 
     return true;
 }
 
-bool equipment_refuse_gpus(const struct machine *machine, const struct request *request,
+bool resources_refuse_gpus(const struct machine *machine, const struct request *request,
                            struct error *error)
 {
     error_unmet(error, "%s%s: ", request->prefix, request->map.by_gpu ? "map=gpu" : "gpu=nearest");
@@ -189,7 +189,7 @@ static bool hand_out(struct layout *layout, struct cache *cache, const struct re
             return error_no_memory(error);
         if ((*candidates)->count == 0)
             return nic_pattern ? refuse_nics(machine, request, error)
-                               : equipment_refuse_gpus(machine, request, error);
+                               : resources_refuse_gpus(machine, request, error);
         if (!nic_pattern) {
             place->gpu = (short)take_best(*candidates, *distances, NULL);
             continue;
@@ -224,16 +224,16 @@ static bool assign_devices(struct layout *layout, const struct request *request,
     return assigned;
 }
 
-bool equipment_assign_nics(struct layout *layout, const struct request *request,
+bool resources_assign_nics(struct layout *layout, const struct request *request,
                            struct error *error)
 {
     return !request->nic || assign_devices(layout, request, request->nic, error);
 }
 
-bool equipment_assign(struct layout *layout, const struct request *request, struct error *error)
+bool resources_assign(struct layout *layout, const struct request *request, struct error *error)
 {
     return (request->memory_policy == MEMORY_NONE || assign_memory(layout, request, error)) &&
            (!request->nearest_gpu || request->map.by_gpu ||
             assign_devices(layout, request, NULL, error)) &&
-           equipment_assign_nics(layout, request, error);
+           resources_assign_nics(layout, request, error);
 }

@@ -1,11 +1,11 @@
 /* What a map of levels makes of one node, however many ranks there are. It is for explaining. */
-#ifndef AFFINITY_LAYOUT_CENSUS_H
-#define AFFINITY_LAYOUT_CENSUS_H
+#ifndef AFFINITY_LAYOUT_CAPACITY_H
+#define AFFINITY_LAYOUT_CAPACITY_H
 
 #include "affinity/machine/machine.h"
 #include "affinity/request/request.h"
 
-struct census {
+struct capacity {
     unsigned thread_count; /* that `cpus` and `smt` leave of the allowed ones */
     unsigned position_count;
     size_t room; /* for ranks within the limits; it stops counting above MOST_RANKS */
@@ -13,9 +13,9 @@ struct census {
         skipped[LEVEL_COUNT]; /* the anchors that each limit turns away in the first pass */
 };
 
-/* False without memory. Clear the census either way. */
-bool census_take(struct census *census, const struct machine *machine,
-                 const struct request *request);
-void census_clear(struct census *census);
+/* False without memory. Clear the capacity either way. */
+bool capacity_measure(struct capacity *capacity, const struct machine *machine,
+                      const struct request *request);
+void capacity_clear(struct capacity *capacity);
 
 #endif

@@ -1,4 +1,4 @@
-#include "affinity/layout/dialogue.h"
+#include "affinity/layout/srun_pipe.h"
 
 #include "affinity/bounds.h"
 #include "affinity/machine/encoding.h"
@@ -22,7 +22,7 @@ enum {
     STEP_NUMBER_COUNT = STEP_LIMITS + LEVEL_COUNT
 };
 
-void dialogue_write_numbers(FILE *stream, const unsigned *numbers, size_t count)
+void srun_pipe_write_numbers(FILE *stream, const unsigned *numbers, size_t count)
 {
     fputs(NUMBERS_HEAD, stream);
     for (size_t i = 0; i < count; i++)
@@ -30,7 +30,7 @@ void dialogue_write_numbers(FILE *stream, const unsigned *numbers, size_t count)
     fputc('\n', stream);
 }
 
-unsigned *dialogue_read_numbers(const char *text, size_t count)
+unsigned *srun_pipe_read_numbers(const char *text, size_t count)
 {
     const char *head = strstr(text, NUMBERS_HEAD);
     const char *cursor = head ? head + strlen(NUMBERS_HEAD) : NULL;
@@ -46,7 +46,7 @@ unsigned *dialogue_read_numbers(const char *text, size_t count)
     return NULL;
 }
 
-bool dialogue_write_step(FILE *stream, const struct request *request, const struct layout *layout)
+bool srun_pipe_write_step(FILE *stream, const struct request *request, const struct layout *layout)
 {
     unsigned numbers[STEP_NUMBER_COUNT] = {
         layout->rank_count, layout->node_count, request->bind_level,
@@ -54,7 +54,7 @@ bool dialogue_write_step(FILE *stream, const struct request *request, const stru
     bool written = true;
 
     memcpy(&numbers[STEP_LIMITS], request->limits, sizeof request->limits);
-    dialogue_write_numbers(stream, numbers, STEP_NUMBER_COUNT);
+    srun_pipe_write_numbers(stream, numbers, STEP_NUMBER_COUNT);
     for (const struct machine *machine = layout->machines;
          written && machine < layout->machines + layout->node_count; machine++) {
         bool is_as_before = machine > layout->machines && machine->topology == machine[-1].topology;
@@ -82,9 +82,9 @@ static bool read_node(struct described_step *step, char *line)
     return machine->allowed_cpus && machine->topology;
 }
 
-bool dialogue_read_step(char *text, struct described_step *step, struct request *request)
+bool srun_pipe_read_step(char *text, struct described_step *step, struct request *request)
 {
-    unsigned *numbers = dialogue_read_numbers(text, STEP_NUMBER_COUNT);
+    unsigned *numbers = srun_pipe_read_numbers(text, STEP_NUMBER_COUNT);
     bool is_read =
         numbers && numbers[STEP_NODES] - 1 < MOST_NODES && numbers[STEP_BIND_LEVEL] < LEVEL_COUNT;
 

@@ -1,6 +1,6 @@
 /* Where a rank is in the machine's tree: all that matters of a layout for its traffic. */
-#ifndef AFFINITY_LAYOUT_SPOT_H
-#define AFFINITY_LAYOUT_SPOT_H
+#ifndef AFFINITY_LAYOUT_LOCATION_H
+#define AFFINITY_LAYOUT_LOCATION_H
 
 #include "affinity/layout/layout.h"
 
@@ -13,18 +13,19 @@ enum {
  */
 extern const enum level boundary_levels[BOUNDARY_COUNT];
 
-struct spot {
+struct location {
     unsigned row;                     /* of its first CPU */
     unsigned objects[BOUNDARY_COUNT]; /* those of that CPU, from 1; 0 for a cache that it lacks */
 };
 
-#define SPOT_NUMBERS (sizeof(struct spot) / sizeof(unsigned))
+#define LOCATION_NUMBERS (sizeof(struct location) / sizeof(unsigned))
 
 /* One for each rank. The caller frees the array; NULL without memory. */
-struct spot *spots_make(const struct layout *layout);
+struct location *locations_make(const struct layout *layout);
 
 /* A rank that may run on either side of a boundary is taken to cross it. */
-static inline bool spots_cross(const struct spot *from, const struct spot *to, unsigned boundary)
+static inline bool locations_cross(const struct location *from, const struct location *to,
+                                   unsigned boundary)
 {
     return from->objects[0] != to->objects[0] || from->objects[boundary] != to->objects[boundary] ||
            from->objects[boundary] >= SEVERAL_OBJECTS;
