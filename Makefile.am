@@ -17,18 +17,20 @@ libaffinity_la_SOURCES = \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/capacity.c \
 	affinity/layout/capacity.h affinity/layout/cohort.c affinity/layout/cohort.h \
 	affinity/layout/counters.c affinity/layout/counters.h affinity/layout/deal.c \
-	affinity/layout/deal.h affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h \
-	affinity/layout/gpu_map.c affinity/layout/gpu_map.h affinity/layout/gpu_pools.c \
-	affinity/layout/gpu_pools.h affinity/layout/groups.c affinity/layout/groups.h \
-	affinity/layout/layout.c affinity/layout/layout.h affinity/layout/level_map.c \
-	affinity/layout/level_map.h affinity/layout/location.c affinity/layout/location.h \
-	affinity/layout/order.c affinity/layout/order.h affinity/layout/refusal.c \
-	affinity/layout/refusal.h affinity/layout/resources.c affinity/layout/resources.h \
-	affinity/layout/selection.c affinity/layout/selection.h affinity/layout/srun_pipe.c \
-	affinity/layout/srun_pipe.h affinity/layout/sweep.c affinity/layout/sweep.h \
-	affinity/machine/cpu_kinds.c affinity/machine/cpu_kinds.h affinity/machine/device.c \
-	affinity/machine/device.h affinity/machine/discovery.c affinity/machine/discovery.h \
-	affinity/machine/encoding.c affinity/machine/encoding.h affinity/machine/gpu_discovery.c \
+	affinity/layout/deal.h affinity/layout/engine.c affinity/layout/engine.h \
+	affinity/layout/gpu_cores.c affinity/layout/gpu_cores.h affinity/layout/gpu_map.c \
+	affinity/layout/gpu_map.h affinity/layout/gpu_pools.c affinity/layout/gpu_pools.h \
+	affinity/layout/groups.c affinity/layout/groups.h affinity/layout/layout.c \
+	affinity/layout/layout.h affinity/layout/leftover.c affinity/layout/leftover.h \
+	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/location.c \
+	affinity/layout/location.h affinity/layout/order.c affinity/layout/order.h \
+	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/resources.c \
+	affinity/layout/resources.h affinity/layout/role.h affinity/layout/selection.c \
+	affinity/layout/selection.h affinity/layout/srun_pipe.c affinity/layout/srun_pipe.h \
+	affinity/layout/sweep.c affinity/layout/sweep.h affinity/machine/cpu_kinds.c \
+	affinity/machine/cpu_kinds.h affinity/machine/device.c affinity/machine/device.h \
+	affinity/machine/discovery.c affinity/machine/discovery.h affinity/machine/encoding.c \
+	affinity/machine/encoding.h affinity/machine/gpu_discovery.c \
 	affinity/machine/gpu_discovery.h affinity/machine/isolation.c affinity/machine/kfd.c \
 	affinity/machine/kfd.h affinity/machine/machine.c affinity/machine/machine.h \
 	affinity/machine/memory.c affinity/machine/memory.h affinity/machine/nic_discovery.c \
@@ -102,12 +104,22 @@ if HAVE_SLURM
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la
 libadapter_la_SOURCES = \
-	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/digest.c spank/digest.h \
-	spank/gpu_bind.c spank/gpu_bind.h spank/gres.c spank/gres.h spank/seats.c spank/seats.h \
-	spank/srun/command_line.c spank/srun/command_line.h spank/srun/distribution.c \
-	spank/srun/distribution.h spank/srun/relaunch.c spank/srun/relaunch.h spank/srun/sizing.c \
-	spank/srun/sizing.h spank/srun/wishes.c spank/srun/wishes.h spank/survey.c spank/survey.h \
-	spank/ticket.c spank/ticket.h
+	spank/advice.c spank/advice.h spank/choice.c spank/choice.h spank/decide/asked.c \
+	spank/decide/asked.h spank/decide/command_line.c spank/decide/command_line.h \
+	spank/decide/decide.c spank/decide/decide.h spank/decide/decision.c \
+	spank/decide/decision.h spank/decide/distribution.c spank/decide/distribution.h \
+	spank/decide/facts.h spank/decide/gpus.c spank/decide/gpus.h spank/decide/inner_step.h \
+	spank/decide/invocation.h spank/decide/nodelist.c spank/decide/nodelist.h \
+	spank/decide/ordering.c spank/decide/ordering.h spank/decide/permutation.c \
+	spank/decide/permutation.h spank/decide/placing.c spank/decide/placing.h \
+	spank/decide/probe_step.c spank/decide/probe_step.h spank/decide/rankfile_job.c \
+	spank/decide/rankfile_job.h spank/decide/relaunch.c spank/decide/relaunch.h \
+	spank/decide/sizing.c spank/decide/sizing.h spank/decide/srun_options.c \
+	spank/decide/srun_options.h spank/decide/stand_alone.c spank/decide/stand_alone.h \
+	spank/decide/step_size.c spank/decide/step_size.h spank/decide/step_ticket.c \
+	spank/decide/step_ticket.h spank/digest.c spank/digest.h spank/gpu_bind.c \
+	spank/gpu_bind.h spank/gres.c spank/gres.h spank/survey.c spank/survey.h \
+	spank/task_masks.c spank/task_masks.h spank/ticket.c spank/ticket.h
 
 slurmdir = $(libdir)/slurm
 slurm_LTLIBRARIES = spank_lama.la
@@ -115,15 +127,12 @@ spank_lama_la_SOURCES = \
 	spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
 	spank/node/gpus.c spank/node/gpus.h spank/node/placement.c spank/node/placement.h \
 	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
-	spank/srun/child.c spank/srun/child.h spank/srun/extent.c spank/srun/extent.h \
-	spank/srun/gpus.c spank/srun/gpus.h spank/srun/internals.c spank/srun/internals.h \
-	spank/srun/job.c spank/srun/job.h spank/srun/memo.c spank/srun/memo.h \
-	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/nodelist.c spank/srun/nodelist.h \
-	spank/srun/ordering.c spank/srun/ordering.h spank/srun/permutation.c \
-	spank/srun/permutation.h spank/srun/placing.c spank/srun/placing.h spank/srun/probe.c \
-	spank/srun/probe.h spank/srun/rankfile_job.c spank/srun/rankfile_job.h spank/srun/srun.c \
-	spank/srun/stand_alone.c spank/srun/stand_alone.h spank/srun/step_ticket.c \
-	spank/srun/step_ticket.h spank/srun/supply.c spank/srun/supply.h
+	spank/srun/child.c spank/srun/child.h spank/srun/cluster.c spank/srun/cluster.h \
+	spank/srun/internals.c spank/srun/internals.h spank/srun/job.c spank/srun/job.h \
+	spank/srun/look_up.c spank/srun/look_up.h spank/srun/node_cache.c spank/srun/node_cache.h \
+	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/order_command.c \
+	spank/srun/order_command.h spank/srun/own_job.c spank/srun/own_job.h spank/srun/probe.c \
+	spank/srun/probe.h spank/srun/srun.c
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map

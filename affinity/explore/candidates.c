@@ -1,5 +1,6 @@
 #include "affinity/explore/candidates.h"
 
+#include "affinity/layout/engine.h"
 #include "affinity/layout/selection.h"
 #include "affinity/request/grammar.h"
 #include "affinity/traffic/allocate.h"

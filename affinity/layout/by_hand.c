@@ -1,5 +1,7 @@
 #include "affinity/layout/by_hand.h"
 
+#include "affinity/layout/engine.h"
+#include "affinity/layout/resources.h"
 #include "affinity/request/cpulist.h"
 #include "affinity/request/hosts.h"
 #include "affinity/request/slots.h"
@@ -180,7 +182,7 @@ struct layout *layout_from_rankfile(const struct request *request, const struct 
     while (placed && layout->rank_count < wanted)
         placed = place_entry(layout, request, rankfile, &hosts, error);
     host_table_clear(&hosts);
-    return layout_finish(layout, placed, request, error);
+    return resources_finish(layout, placed, request, error);
 }
 
 struct layout *layout_from_request(const struct request *request, const struct machine *machines,
@@ -210,5 +212,5 @@ struct layout *layout_from_lists(const struct request *request, const struct mac
 
         placed = claim.cpus ? claim_list(&claim, lists[rank], error) : error_no_memory(error);
     }
-    return layout_finish(layout, placed, request, error);
+    return resources_finish(layout, placed, request, error);
 }

@@ -1,41 +1,6 @@
 #include "affinity/layout/layout.h"
 
-#include "affinity/layout/gpu_cores.h"
-#include "affinity/layout/gpu_map.h"
-#include "affinity/layout/level_map.h"
-#include "affinity/layout/resources.h"
-
 #include <stdlib.h>
-
-struct layout *layout_create(const struct request *request, const struct machine *machines,
-                             unsigned node_count, unsigned rank_count, struct error *error)
-{
-    struct layout *layout = layout_create_empty(machines, node_count);
-    bool placed = !layout               ? error_no_memory(error)
-                  : request->map.by_gpu ? gpu_map_place(layout, request, rank_count, error)
-                                        : level_map_place(layout, request, rank_count, error);
-
-    return layout_finish(layout, placed, request, error);
-}
-
-struct layout *layout_beside_gpus(const struct request *request, const struct machine *machine,
-                                  const unsigned *gpus, unsigned rank_count, struct error *error)
-{
-    struct layout *layout = layout_create_empty(machine, 1);
-    bool placed = layout && layout_make_room(layout, rank_count)
-                      ? gpu_cores_divide(layout, 0, gpus, rank_count, request, error)
-                      : error_no_memory(error);
-
-    return layout_finish(layout, placed, request, error);
-}
-
-bool layout_give_gpus(struct layout *layout, const struct request *request, const unsigned *gpus,
-                      struct error *error)
-{
-    for (unsigned rank = 0; rank < layout->rank_count; rank++)
-        layout->ranks[rank].gpu = (short)gpus[rank];
-    return resources_assign_nics(layout, request, error);
-}
 
 struct layout *layout_create_empty(const struct machine *machines, unsigned node_count)
 {
@@ -74,15 +39,6 @@ hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node)
     layout->ranks[layout->rank_count++] =
         (struct rank){node, layout->binding_count, 0, NO_DEVICE, NO_DEVICE};
     return layout->bindings[layout->binding_count++].cpus = hwloc_bitmap_alloc();
-}
-
-struct layout *layout_finish(struct layout *layout, bool is_placed, const struct request *request,
-                             struct error *error)
-{
-    if (is_placed && resources_assign(layout, request, error))
-        return layout;
-    layout_destroy(layout);
-    return NULL;
 }
 
 void layout_destroy(struct layout *layout)

@@ -1,8 +1,4 @@
-/* The engine: request + machines -> a node and a set of CPUs for every rank, by the rules in
- * docs/placement.md. It prints nothing and keeps no state.
- *
- * The locality property joins srun's plan to slurmstepd's: the k ranks that land on a node get, in
- * rank order, what the same request gives for that node alone and k ranks. */
+/* A node, CPUs, memory and devices for every rank. engine.h and by_hand.h make layouts. */
 #ifndef AFFINITY_LAYOUT_LAYOUT_H
 #define AFFINITY_LAYOUT_LAYOUT_H
 
@@ -38,20 +34,6 @@ struct layout {
      * node. For all other levels, the level itself. */
     enum level coincides_with[LEVEL_COUNT];
 };
-
-/* Places `rank_count` ranks on one or more machines, which the layout borrows. With 0 it places a
- * rank per core (per group, for a wide binding; per GPU, for that map), or as many as fit if that
- * is fewer. */
-struct layout *layout_create(const struct request *request, const struct machine *machines,
-                             unsigned node_count, unsigned rank_count, struct error *error);
-
-/* The map `gpu` on one machine, where the launcher has named each rank's GPU by its number. */
-struct layout *layout_beside_gpus(const struct request *request, const struct machine *machine,
-                                  const unsigned *gpus, unsigned rank_count, struct error *error);
-
-/* For any other map: gives the ranks these GPUs, and the NICs that go with them. */
-bool layout_give_gpus(struct layout *layout, const struct request *request, const unsigned *gpus,
-                      struct error *error);
 
 void layout_destroy(struct layout *layout);
 
@@ -103,10 +85,5 @@ static inline unsigned node_ranks_count(const struct node_ranks *node_ranks, uns
 struct layout *layout_create_empty(const struct machine *machines, unsigned node_count);
 bool layout_make_room(struct layout *layout, unsigned rank_count);
 hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node);
-
-/* Gives the ranks their memory and devices. If that fails, or if they could not be placed, it
- * destroys the layout and returns NULL. */
-struct layout *layout_finish(struct layout *layout, bool is_placed, const struct request *request,
-                             struct error *error);
 
 #endif

@@ -25,13 +25,15 @@ struct cache {
     unsigned **distances;           /* per binding, to each candidate */
 };
 
-static bool assign_memory(struct layout *layout, const struct request *request, struct error *error)
+static bool assign_memory(struct layout *layout, const struct role *role, struct error *error)
 {
+    const struct request *request = role->request;
+
     for (unsigned rank = 0; rank < layout->rank_count; rank++) {
         const struct machine *machine = layout_machine(layout, rank);
         struct binding *binding = &layout->bindings[layout->ranks[rank].binding];
 
-        if (binding->memory)
+        if (!role_has_rank(role, rank) || binding->memory)
             continue;
         binding->memory = topology_memory_of(
             machine->topology, binding->cpus,
@@ -170,11 +172,45 @@ static unsigned take_best(struct candidates *candidates, const unsigned *distanc
     return best;
 }
 
+static const struct device *find_gpu(const struct layout *layout, unsigned rank)
+{
+    short gpu = layout->ranks[rank].gpu;
+
+    return gpu == NO_DEVICE ? NULL : machine_find_gpu(layout_machine(layout, rank), (unsigned)gpu);
+}
+
+/* Counts the ranks of other roles as users of their devices. False without memory. */
+static bool count_other_users(const struct layout *layout, struct cache *cache,
+                              const struct role *role, const char *nic_pattern)
+{
+    for (unsigned rank = 0; rank < layout->rank_count; rank++) {
+        const struct rank *place = &layout->ranks[rank];
+        struct candidates **candidates = &cache->candidates[place->node];
+
+        if (role_has_rank(role, rank) || (nic_pattern ? place->nic : place->gpu) == NO_DEVICE)
+            continue;
+        if (!*candidates &&
+            !(*candidates = list_candidates(layout_machine(layout, rank), nic_pattern)))
+            return false;
+        for (unsigned i = 0; i < (*candidates)->count; i++) {
+            struct candidate *candidate = &(*candidates)->list[i];
+
+            candidate->users +=
+                nic_pattern ? candidate->device->function == layout_nic(layout, rank)->function
+                            : i == (unsigned)place->gpu;
+        }
+    }
+    return true;
+}
+
 /* Gives out network devices if there is a pattern, and otherwise GPUs. */
-static bool hand_out(struct layout *layout, struct cache *cache, const struct request *request,
+static bool hand_out(struct layout *layout, struct cache *cache, const struct role *role,
                      const char *nic_pattern, struct error *error)
 {
     for (unsigned rank = 0; rank < layout->rank_count; rank++) {
+        if (!role_has_rank(role, rank))
+            continue;
+
         const struct machine *machine = layout_machine(layout, rank);
         struct rank *place = &layout->ranks[rank];
         struct candidates **candidates = &cache->candidates[place->node];
@@ -188,32 +224,31 @@ static bool hand_out(struct layout *layout, struct cache *cache, const struct re
         if (!*candidates || !*distances)
             return error_no_memory(error);
         if ((*candidates)->count == 0)
-            return nic_pattern ? refuse_nics(machine, request, error)
-                               : resources_refuse_gpus(machine, request, error);
+            return nic_pattern ? refuse_nics(machine, role->request, error)
+                               : resources_refuse_gpus(machine, role->request, error);
         if (!nic_pattern) {
             place->gpu = (short)take_best(*candidates, *distances, NULL);
             continue;
         }
 
-        const struct device *gpu =
-            place->gpu == NO_DEVICE ? NULL : machine_find_gpu(machine, (unsigned)place->gpu);
         const struct device *nic =
-            (*candidates)->list[take_best(*candidates, *distances, gpu)].device;
+            (*candidates)->list[take_best(*candidates, *distances, find_gpu(layout, rank))].device;
         place->nic = (short)(nic - machine->topology->devices.list);
     }
     return true;
 }
 
-static bool assign_devices(struct layout *layout, const struct request *request,
-                           const char *nic_pattern, struct error *error)
+static bool assign_devices(struct layout *layout, const struct role *role, const char *nic_pattern,
+                           struct error *error)
 {
     struct cache cache = {
         .candidates = calloc(layout->node_count, sizeof(struct candidates *)),
         .distances = calloc(layout->binding_count, sizeof(unsigned *)),
     };
-    bool assigned = cache.candidates && cache.distances
-                        ? hand_out(layout, &cache, request, nic_pattern, error)
-                        : error_no_memory(error);
+    bool assigned =
+        cache.candidates && cache.distances && count_other_users(layout, &cache, role, nic_pattern)
+            ? hand_out(layout, &cache, role, nic_pattern, error)
+            : error_no_memory(error);
 
     for (unsigned i = 0; cache.candidates && i < layout->node_count; i++)
         free(cache.candidates[i]);
@@ -224,16 +259,26 @@ static bool assign_devices(struct layout *layout, const struct request *request,
     return assigned;
 }
 
-bool resources_assign_nics(struct layout *layout, const struct request *request,
-                           struct error *error)
+bool resources_assign_nics(struct layout *layout, const struct role *role, struct error *error)
 {
-    return !request->nic || assign_devices(layout, request, request->nic, error);
+    return !role->request->nic || assign_devices(layout, role, role->request->nic, error);
 }
 
-bool resources_assign(struct layout *layout, const struct request *request, struct error *error)
+bool resources_assign(struct layout *layout, const struct role *role, struct error *error)
 {
-    return (request->memory_policy == MEMORY_NONE || assign_memory(layout, request, error)) &&
+    const struct request *request = role->request;
+
+    return (request->memory_policy == MEMORY_NONE || assign_memory(layout, role, error)) &&
            (!request->nearest_gpu || request->map.by_gpu ||
-            assign_devices(layout, request, NULL, error)) &&
-           resources_assign_nics(layout, request, error);
+            assign_devices(layout, role, NULL, error)) &&
+           resources_assign_nics(layout, role, error);
+}
+
+struct layout *resources_finish(struct layout *layout, bool is_placed,
+                                const struct request *request, struct error *error)
+{
+    if (is_placed && resources_assign(layout, &(struct role){.request = request}, error))
+        return layout;
+    layout_destroy(layout);
+    return NULL;
 }

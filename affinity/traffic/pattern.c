@@ -1,6 +1,7 @@
 #include "affinity/traffic/pattern.h"
 
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/engine.h"
 #include "affinity/layout/order.h"
 #include "affinity/traffic/allocate.h"
 #include "affinity/traffic/arrange.h"

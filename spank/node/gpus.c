@@ -2,6 +2,7 @@
 
 #include "affinity/bind/environment.h"
 #include "affinity/bind/gpu_variables.h"
+#include "affinity/layout/engine.h"
 #include "affinity/request/cpulist.h"
 #include "spank/advice.h"
 #include "spank/choice.h"

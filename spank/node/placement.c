@@ -2,6 +2,7 @@
 
 #include "affinity/bind/process.h"
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/engine.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
 #include "spank/advice.h"
@@ -9,7 +10,7 @@
 #include "spank/digest.h"
 #include "spank/node/cores.h"
 #include "spank/node/gpus.h"
-#include "spank/seats.h"
+#include "spank/task_masks.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -32,18 +33,18 @@ static struct request with_implied_gpu(const struct step *step)
 static struct layout *place(struct step *step, struct error *error)
 {
     struct request request = with_implied_gpu(step);
-    struct seats seats;
+    struct task_masks masks;
 
     if (gpus_lead(step))
         return gpus_place_beside(step, error);
     if (!options_choose_nodes(&step->ticket.options))
         return layout_create(&request, &step->machine, 1, step->task_count, error);
 
-    struct layout *layout =
-        seats_receive(&seats, step_variables(step), error)
-            ? seats_place(&seats, &request, &step->machine, step->ranks, step->task_count, error)
-            : NULL;
-    seats_clear(&seats);
+    struct layout *layout = task_masks_receive(&masks, step_variables(step), error)
+                                ? task_masks_place(&masks, &request, &step->machine, step->ranks,
+                                                   step->task_count, error)
+                                : NULL;
+    task_masks_clear(&masks);
     return layout;
 }
 

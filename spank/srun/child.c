@@ -28,31 +28,32 @@ struct signal_state {
 static volatile sig_atomic_t running_child;
 static volatile sig_atomic_t last_interruption;
 
-void invocation_clear(struct invocation *invocation)
+/* The descriptor stays open for the child. */
+static bool write_file(struct invocation *invocation, struct error *error)
 {
-    words_clear(&invocation->arguments);
-    words_clear(&invocation->variables);
-}
+    char **argument = &invocation->arguments.items[invocation->file_argument];
+    int descriptor = memfd_create("lama", 0);
 
-char *child_write_file(const char *text, struct error *error)
-{
-    int descriptor = text ? memfd_create("lama", 0) : -1;
-    char *path = descriptor >= 0 && file_write_descriptor(descriptor, text)
-                     ? text_format("/proc/self/fd/%d", descriptor)
-                     : NULL;
+    if (descriptor < 0 || !file_write_descriptor(descriptor, invocation->file))
+        return error_unmet(error, "cannot make a file in memory: %s", strerror(errno));
 
-    if (!path)
-        error_unmet(error, "cannot make a file in memory: %s", strerror(text ? errno : ENOMEM));
-    return path;
+    char *completed = text_format("%s/proc/self/fd/%d", *argument, descriptor);
+    if (!completed)
+        return error_no_memory(error);
+    free(*argument);
+    *argument = completed;
+    return true;
 }
 
 /* Through the link itself, the process would be named "exe". */
-static bool find_program(const struct invocation *invocation, char path[PATH_MAX],
-                         struct error *error)
+static bool prepare(const char *program, struct invocation *invocation, char path[PATH_MAX],
+                    struct error *error)
 {
     if (invocation->arguments.incomplete || invocation->variables.incomplete)
         return error_no_memory(error);
-    return realpath(invocation->path ? invocation->path : "/proc/self/exe", path) ||
+    if (invocation->file && !write_file(invocation, error))
+        return false;
+    return realpath(program ? program : "/proc/self/exe", path) ||
            error_unmet(error, "cannot find the file of %s: %s", invocation->arguments.items[0],
                        strerror(errno));
 }
@@ -67,11 +68,11 @@ static void execute(const char *path, const struct invocation *invocation)
     execve(path, invocation->arguments.items, invocation->variables.items);
 }
 
-bool child_replace(const struct invocation *invocation, struct error *error)
+bool child_replace(struct invocation *invocation, struct error *error)
 {
     char path[PATH_MAX];
 
-    if (!find_program(invocation, path, error))
+    if (!prepare(NULL, invocation, path, error))
         return false;
     execute(path, invocation);
     return error_unmet(error, "cannot start srun again: %s", strerror(errno));
@@ -130,15 +131,15 @@ static pid_t start_child(const char *path, const struct invocation *invocation, 
     _exit(EXIT_FAILURE);
 }
 
-bool child_run(const struct invocation *invocation, unsigned seconds, struct child_result *result,
-               struct error *error)
+bool child_run(const char *program, struct invocation *invocation, unsigned seconds,
+               struct child_result *result, struct error *error)
 {
     char path[PATH_MAX];
     int ends[2] = {-1, -1};
     struct signal_state saved;
 
     *result = (struct child_result){.wait_status = W_EXITCODE(EXIT_FAILURE, 0)};
-    if (!find_program(invocation, path, error))
+    if (!prepare(program, invocation, path, error))
         return false;
 
     /* If our caller ignores SIGCHLD, the kernel would discard the child's status. */

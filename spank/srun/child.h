@@ -3,22 +3,10 @@
 #define SPANK_SRUN_CHILD_H
 
 #include "common/error.h"
-#include "common/words.h"
-
-struct invocation {
-    const char *path; /* of the program; NULL for srun itself */
-    struct words arguments;
-    struct words variables;
-};
-
-void invocation_clear(struct invocation *invocation);
-
-/* A path from which a child can read what would be too long for its command line. The descriptor
- * behind it stays open, and the caller frees it. A text of NULL is a lack of memory. */
-char *child_write_file(const char *text, struct error *error);
+#include "spank/decide/invocation.h"
 
 /* Replaces this srun. Returns, with false, only on failure. */
-bool child_replace(const struct invocation *invocation, struct error *error);
+bool child_replace(struct invocation *invocation, struct error *error);
 
 struct child_result {
     int wait_status;
@@ -26,11 +14,11 @@ struct child_result {
     char *output;     /* where it was captured; the caller frees it */
 };
 
-/* Runs a child to its end, and passes on the signals that we get meanwhile. With `seconds` of 0 it
- * shares our streams and takes as long as it takes. Otherwise its output and errors are captured,
- * and it is killed when the time is up, which leaves no output. */
-bool child_run(const struct invocation *invocation, unsigned seconds, struct child_result *result,
-               struct error *error);
+/* Runs `program`, or srun itself for NULL, to its end, and passes on the signals that we get
+ * meanwhile. With `seconds` of 0 it shares our streams and takes as long as it takes. Otherwise its
+ * output and errors are captured, and it is killed when the time is up, which leaves no output. */
+bool child_run(const char *program, struct invocation *invocation, unsigned seconds,
+               struct child_result *result, struct error *error);
 
 /* Ends the watchdog that srun forks. If it outlived us, it would record the job as cancelled. */
 void child_end_shepherd(void);

@@ -3,7 +3,7 @@
 #ifndef SPANK_SRUN_INTERNALS_H
 #define SPANK_SRUN_INTERNALS_H
 
-#include "spank/srun/command_line.h"
+#include "spank/decide/command_line.h"
 
 /* Whether a parallel debugger has started this srun, and waits for its table of tasks (MPIR). */
 bool srun_is_debugged(void);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void hosts_expand(struct words *names, const char *list)
+/* Adds the names in a list such as "n[1-4],m7". As for srun, a list with a slash is a file. */
+static void hosts_expand(struct words *names, const char *list)
 {
     char *from_file = strchr(list, '/') ? slurm_read_hostfile(list, (int)NO_VAL) : NULL;
     compat_hostlist hosts = slurm_hostlist_create(from_file ? from_file : list);
@@ -62,13 +63,31 @@ bool job_load(struct job *job, unsigned id, struct error *error)
     return loaded;
 }
 
-void job_clear(struct job *job)
+static int compare_names(const void *left, const void *right)
 {
-    free(job->partition);
-    for (size_t i = 0; job->gpus && i < job->nodes.count; i++)
-        hwloc_bitmap_free(job->gpus[i]);
-    free(job->gpus);
-    words_clear(&job->nodes);
-    free(job->identity);
-    *job = (struct job){0};
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void read_sorted(struct words *names, const char *list)
+{
+    if (list)
+        hosts_expand(names, list);
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    for (size_t i = names->count; i-- > 1;)
+        if (strcmp(names->items[i], names->items[i - 1]) == 0)
+            words_remove(names, i);
+}
+
+bool host_lists_read(struct words *required, struct words *excluded,
+                     const struct command_line *line)
+{
+    const char *nodefile = command_line_typed(line, SRUN_NODEFILE);
+    char *path = nodefile ? text_format("%s%s", strchr(nodefile, '/') ? "" : "./", nodefile) : NULL;
+    bool has_path = !nodefile || path;
+
+    read_sorted(required, nodefile ? path : command_line_typed(line, SRUN_NODELIST));
+    read_sorted(excluded, command_line_typed(line, SRUN_EXCLUDE));
+    free(path);
+    return has_path && !required->incomplete && !excluded->incomplete;
 }

@@ -21,7 +21,7 @@ bool nodes_are_silent(const struct words *names)
     node_info_msg_t *answer;
     bool found = false;
 
-    if (slurm_load_node(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
+    if (names->count == 0 || slurm_load_node(0, &answer, SHOW_ALL) != SLURM_SUCCESS)
         return false;
     for (uint32_t i = 0; i < answer->record_count; i++)
         if (is_silent(&answer->node_array[i]))

@@ -4,7 +4,7 @@
 #define SPANK_SRUN_NODE_WAIT_H
 
 #include "common/error.h"
-#include "spank/srun/command_line.h"
+#include "spank/decide/command_line.h"
 
 /* Whether any of the nodes is not responding, and yet not down. */
 bool nodes_are_silent(const struct words *names);

@@ -1,20 +1,18 @@
-/* Asks a job's nodes for their topology and the job's CPUs there. The controller knows neither NUMA
- * domains nor caches, so this takes a step of its own, whose tasks end in the plugin. */
+/* Runs the probes of spank/decide/probe_step.h, and reads the nodes' answers. */
 #ifndef SPANK_SRUN_PROBE_H
 #define SPANK_SRUN_PROBE_H
 
-#include "spank/srun/job.h"
-#include "spank/srun/relaunch.h"
-#include "spank/survey.h"
+#include "spank/decide/command_line.h"
+#include "spank/decide/facts.h"
+#include "spank/decide/invocation.h"
 
-/* Makes the survey cover `names`: from the job's memo, and by a probe of the nodes that it lacks.
- * A stand-alone srun's job has no second step, and so no memo. */
+/* Makes the survey cover `names`: from the job's node cache, and by a probe of the nodes that it
+ * lacks. A stand-alone srun's job has no second step, and so no cache. */
 bool probe_nodes(struct survey *survey, const struct job *job, const struct words *names,
                  const struct command_line *line, unsigned seconds, struct error *error);
 
-/* Fills an empty survey with the nodes, tasks and CPUs that Slurm would give this step. Like the
- * step, the probe waits until those are free. */
-bool probe_step(struct survey *survey, const struct job *job, const struct relaunch *step,
+/* Fills an empty survey with the answers to this probe of a step. */
+bool probe_step(struct survey *survey, const struct job *job, struct invocation *probe,
                 struct error *error);
 
 #endif

@@ -110,9 +110,20 @@ def check_node_cpus(step, request, tasks, allowed):
     require(found == planned, f"{tasks[0].host} has {found}, and the plan {planned}")
 
 
+def check_short_list(step, request, run, listed):
+    """A short map_gpu or mask_gpu makes a node count as so many GPUs as the list has entries."""
+    arrange = Counter if "grid" in request else list
+    hosts = sorted(HOSTS[rank // listed % len(HOSTS)] for rank in range(step["tasks"]))
+    require(arrange(hosts) == arrange(task.host for task in run.tasks), f"the hosts should be {hosts}")
+
+
 def check_whole_plan(step, request, run):
     # A plan cannot be told how many tasks a node's GPUs serve, nor which GPUs it has.
     if "gpus-per-task" in step["slurm"]:
+        return
+    listed = len(listed_gpus(step["slurm"].get("gpu-bind", "")))
+    if request.get("map") == "gpu" and 0 < listed < len(SOCKET_OF_GPU):
+        check_short_list(step, request, run, listed)
         return
     planned = plan(request, step["tasks"], [run.job_cpus[host] for host in HOSTS])
     require(planned, "it ran, though the plan does not fit")
@@ -135,9 +146,13 @@ def check_memory(request, task):
     require(numbers(task.fields["mems"]) == nodes, f"rank {task.rank} has other LAMA_MEMS")
 
 
+def listed_gpus(binding):
+    items = [item.partition("*") for item in binding.partition("_gpu:")[2].split(",") if item]
+    return [int(value, 0) for value, _, repeat in items for _ in range(int(repeat or 1))]
+
+
 def named_gpus(binding, index):
-    items = [item.partition("*") for item in binding.partition(":")[2].split(",")]
-    values = [int(value, 0) for value, _, repeat in items for _ in range(int(repeat or 1))]
+    values = listed_gpus(binding)
     value = values[index % len(values)]
     return {value} if binding.startswith("map") else {bit for bit in range(4) if value >> bit & 1}
 

@@ -47,16 +47,13 @@ wrong_exec_cases() {
     equal "$(wrong_cases "$BATS_TEST_TMPDIR" <"$BATS_TEST_DIRNAME/cases/sites.jsonl")" ''
 }
 
-@test "the cases on models of today's hardware" {
+@test "the cases on models of today's hardware, and on the machines in LAMA_CASES" {
     local folder=$BATS_TEST_DIRNAME/cases
     equal "$(wrong_cases "$folder" <"$folder/machines.jsonl")" ''
     equal "$(wrong_exec_cases "$folder" <"$folder/machines.jsonl")" ''
-}
-
-@test "the cases on real machines" {
-    local folder=${LAMA_CASES:-$ROOT/../shared}
-    [[ -d $folder/topologies ]] || skip "their topologies are not part of the project"
-    equal "$(cat "$folder"/cases/{allocations,machines,mapping,sites}.jsonl | wrong_cases "$folder")" ''
+    for folder in ${LAMA_CASES:+"$LAMA_CASES"}; do
+        equal "$(cat "$folder"/cases/{allocations,machines,mapping,sites}.jsonl | wrong_cases "$folder")" ''
+    done
 }
 
 @test "a wrong answer does not pass" {

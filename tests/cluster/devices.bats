@@ -16,7 +16,7 @@ show() {
     printf "sh -c 'echo \$SLURM_PROCID \$SLURMD_NODENAME %s'" "$1"
 }
 
-@test "one short request gives LUMI-G's masks, GPUs, cards and threads" {
+@test "one short request gives LUMI-G's masks, GPUs, NICs and threads" {
     local step="srun -n8 --lama-map=gpu --lama-smt=1 --lama-nic='hsi*' --lama-omp"
     local expected='n1:48-55/0/hsi0/8 n1:56-63/1/hsi0/8 n1:16-23/2/hsi1/8 n1:24-31/3/hsi1/8'
     expected+=' n1:0-7/4/hsi2/8 n1:8-15/5/hsi2/8 n1:32-39/6/hsi3/8 n1:40-47/7/hsi3/8'
@@ -101,7 +101,7 @@ show() {
     done
 }
 
-@test "a step with devices does not take the memo of one without" {
+@test "a step with devices does not take the node cache of one without" {
     run -0 user_script "$JOB sh -c 'srun -n2 --lama-map=node true && srun -n16 --lama-map=gpu printenv LAMA_GPUS'"
     equal "$(sort -u <<<"$output" | paste -sd '')" 01234567
 }

@@ -49,8 +49,8 @@ NAMED='n3:5 n1:0-7 n3:8-11 n3:5'
     equal "$(placed "$forge SLURM_LAMA_SEATS_0='1;0' srun -n1 where")" n1:1
     run ! user_script "$forge SLURM_LAMA_SEATS_0='0-15;0' srun -n1 echo ran"
     contains "$output" 'CPU 2 of n1 is outside the allocation'
-    for seats in '' '1;1' '1;x'; do
-        run ! user_script "$forge SLURM_LAMA_SEATS_0='$seats' srun -n1 echo ran"
+    for masks in '' '1;1' '1;x'; do
+        run ! user_script "$forge SLURM_LAMA_SEATS_0='$masks' srun -n1 echo ran"
         contains "$output" 'are damaged'
     done
 }

@@ -91,24 +91,24 @@ shopt -s extglob
     equal "$(count_loads --lama-map=core)" $((without_plugin + 1))
 }
 
-@test "a damaged memo is passed over" {
-    local step='srun -n4 --lama-map=node where' memo='$TMPDIR/lama-$UID/*-$SLURM_JOB_ID.0'
-    for damage in "truncate -s 40 $memo" "sed -i 's/0-15/0-7/' $memo" "head -c 999 /dev/urandom | tee $memo" \
-        "m=\$(echo $memo); rm \$m; mkfifo \$m" 'chmod 777 $TMPDIR/lama-$UID' 'export TMPDIR=/proc'; do
+@test "a damaged node cache is passed over" {
+    local step='srun -n4 --lama-map=node where' cache='$TMPDIR/lama-$UID/*-$SLURM_JOB_ID.0'
+    for damage in "truncate -s 40 $cache" "sed -i 's/0-15/0-7/' $cache" "head -c 999 /dev/urandom | tee $cache" \
+        "m=\$(echo $cache); rm \$m; mkfifo \$m" 'chmod 777 $TMPDIR/lama-$UID' 'export TMPDIR=/proc'; do
         run -0 as_user salloc -Q -N2 --exclusive bash -ec "$step >/dev/null; { $damage; } >/dev/null; $step"
         equal "$(grep '^[0-9]' <<<"$output" | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n2:8-9'
         as_root rm -rf "/run/sandbox/tmp/lama-$(id -u nobody)"
     done
 }
 
-@test "the memo of another job is passed over" {
-    local memos='$TMPDIR/lama-$UID'
-    as_user salloc -Q -N2 -n2 bash -ec "srun --lama-map=node true; cp $memos/*-\$SLURM_JOB_ID.0 small"
-    equal "$(batch "srun -n2 --lama-map=node true; cp small $memos/*-\$SLURM_JOB_ID.0; srun -n4 --lama-map=node where" \
+@test "the node cache of another job is passed over" {
+    local caches='$TMPDIR/lama-$UID'
+    as_user salloc -Q -N2 -n2 bash -ec "srun --lama-map=node true; cp $caches/*-\$SLURM_JOB_ID.0 small"
+    equal "$(batch "srun -n2 --lama-map=node true; cp small $caches/*-\$SLURM_JOB_ID.0; srun -n4 --lama-map=node where" \
         -N2 --exclusive | in_rank_order)" 'n1:0-1 n2:0-1 n1:8-9 n2:8-9'
 }
 
-@test "a memo that a node has outgrown fails the step, and the message has the cure" {
+@test "a node cache that a node has outgrown fails the step, and the message has the cure" {
     lstopo-no-graphics --input 'pack:1 [numa] core:8 pu:2' --of xml "$FILES/home/changed.xml"
     chmod 666 "$FILES/etc/n2.xml"
     run -0 as_user salloc -Q -N2 --exclusive --lama-map=node bash -c '

@@ -27,7 +27,7 @@ fuzz() {
     fuzz topology
 }
 
-@test "fuzz the probe's answers and the memo" {
+@test "fuzz the probe's answers and the node cache" {
     fuzz survey
 }
 
@@ -36,7 +36,7 @@ fuzz() {
 }
 
 @test "fuzz the places that srun sends" {
-    fuzz seats
+    fuzz task_masks
 }
 
 @test "fuzz Slurm's texts on GPUs" {

@@ -2,6 +2,7 @@
  * not crashing, whatever a parser accepts must be fit for the code that uses it. */
 #include "affinity/bind/environment.h"
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/engine.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/machine/encoding.h"
 #include "affinity/report/report.h"
@@ -13,11 +14,11 @@
 #include "comm/link/link.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "spank/decide/relaunch.h"
+#include "spank/decide/srun_options.h"
 #include "spank/gres.h"
-#include "spank/seats.h"
-#include "spank/srun/relaunch.h"
-#include "spank/srun/wishes.h"
 #include "spank/survey.h"
+#include "spank/task_masks.h"
 #include "spank/ticket.h"
 
 #include <stdlib.h>
@@ -182,7 +183,7 @@ static void fuzz_topology(char *text, size_t size)
     free(encoded);
 }
 
-/* As the probe's output, and as a memo. */
+/* As the probe's output, and as a node cache. */
 static void fuzz_survey(char *text, size_t size)
 {
     struct survey survey = {0};
@@ -214,21 +215,21 @@ static void fuzz_rankfile(char *text, size_t size)
     topology_destroy(topology);
 }
 
-static void fuzz_seats(char *text, size_t size)
+static void fuzz_task_masks(char *text, size_t size)
 {
     struct topology *topology = topology_decode(HYBRID);
     struct error error;
     struct machine machine = {"n", topology, cpulist_parse("1-5", &error), NULL, 0};
     struct request request = {.prefix = "--", .rankfile = "file"};
     char *variables[] = {text_format(VARIABLE_PREFIX "SEATS_0=%s", text), NULL};
-    struct seats seats;
+    struct task_masks masks;
 
     (void)size;
-    use_layout(seats_receive(&seats, variables, &error)
-                   ? seats_place(&seats, &request, &machine, (unsigned[]){0, 2}, 2, &error)
+    use_layout(task_masks_receive(&masks, variables, &error)
+                   ? task_masks_place(&masks, &request, &machine, (unsigned[]){0, 2}, 2, &error)
                    : NULL,
                &request, &error);
-    seats_clear(&seats);
+    task_masks_clear(&masks);
     free(variables[0]);
     hwloc_bitmap_free((hwloc_bitmap_t)machine.allowed_cpus);
     topology_destroy(topology);
@@ -280,7 +281,7 @@ static void fuzz_command_line(char *text, size_t size)
     while (text)
         words_add(&words, strsep(&text, "\n"));
     require(command_line_parse(&line, words.items, words.count - 1, words.items));
-    wishes_read(&line);
+    srun_options_read(&line);
     relaunch_begin(&relaunch, &line);
     relaunch_drop(&relaunch, SRUN_NTASKS);
     relaunch_hide_change(&relaunch, SRUN_DISTRIBUTION);
@@ -318,12 +319,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const char *name;
         void (*run)(char *text, size_t size);
     } targets[] = {
-        {"options", fuzz_options},     {"cpulist", fuzz_cpulist},
-        {"site", fuzz_site},           {"ticket", fuzz_ticket},
-        {"topology", fuzz_topology},   {"survey", fuzz_survey},
-        {"synthetic", fuzz_synthetic}, {"command_line", fuzz_command_line},
-        {"settings", fuzz_settings},   {"rankfile", fuzz_rankfile},
-        {"seats", fuzz_seats},         {"gres", fuzz_gres},
+        {"options", fuzz_options},
+        {"cpulist", fuzz_cpulist},
+        {"site", fuzz_site},
+        {"ticket", fuzz_ticket},
+        {"topology", fuzz_topology},
+        {"survey", fuzz_survey},
+        {"synthetic", fuzz_synthetic},
+        {"command_line", fuzz_command_line},
+        {"settings", fuzz_settings},
+        {"rankfile", fuzz_rankfile},
+        {"task_masks", fuzz_task_masks},
+        {"gres", fuzz_gres},
         {"traffic", fuzz_traffic},
     };
     const char *name = getenv("LAMA_FUZZ");

@@ -5,7 +5,7 @@ load guest
 
 setup_file() {
     guest_devices 0 0:gpu 0:gpu 0:nic 1:gpu 1:nic
-    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices cards other_launchers'
+    GPUS=3 GUEST_MEMORY=fast guest_run v2 'fast_memory ordinary_memory devices nics other_launchers'
 }
 
 @test "membind=hbm is the kernel's policy, on the memory that the firmware says is fast" {
@@ -19,8 +19,8 @@ setup_file() {
     equal "$(tasks devices)" "${expected[$(sed -n 's/^held //p' "$RESULTS/devices")]}"
 }
 
-@test "each socket's rank gets the network card below it" {
-    equal "$(paste -sd ' ' "$RESULTS/cards")" '0 1'
+@test "each socket's rank gets the NIC below it" {
+    equal "$(paste -sd ' ' "$RESULTS/nics")" '0 1'
 }
 
 @test "srun's options, mpirun's rankfile and lama exec give the plan's masks" {

@@ -15,6 +15,14 @@ machine_state() {
     hostname
 }
 
+# A module is a header with its source. tsort fails on a circle.
+@test "includes run one way in srun and in the engine" {
+    cd "$ROOT"
+    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout | sed -E 's/\.[ch](:|$)/ /g')
+    contains "$output" affinity/layout/engine spank/decide/decide
+    run -1 grep -rn '#include "spank/\(srun\|node\)/' spank/decide
+}
+
 @test "make distcheck passes" {
     cd "$BATS_TEST_TMPDIR"
     "$ROOT/configure" --quiet

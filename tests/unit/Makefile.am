@@ -13,7 +13,9 @@ check_PROGRAMS = %D%/test_balance %D%/test_candidates %D%/test_common %D%/test_l
 %C%_test_candidates_LDADD = libtuning.la $(LDADD)
 
 if HAVE_SLURM
-check_PROGRAMS += %D%/test_srun %D%/test_ticket
+check_PROGRAMS += %D%/test_decide %D%/test_srun %D%/test_ticket
+%C%_test_decide_LDADD = libadapter.la $(LDADD)
+%C%_test_decide_CFLAGS = $(AM_CFLAGS) -Wno-missing-field-initializers
 %C%_test_srun_LDADD = libadapter.la $(LDADD)
 %C%_test_ticket_LDADD = libadapter.la $(LDADD)
 endif

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "affinity/layout/layout.h"
+#include "affinity/layout/engine.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/request/options.h"
 #include "common/text.h"

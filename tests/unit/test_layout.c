@@ -3,6 +3,7 @@
 
 #include "affinity/machine/encoding.h"
 #include "affinity/report/report.h"
+#include "affinity/request/cpulist.h"
 
 /* One socket: two cores with two threads and an L3, which are the fast kind, then two with one
  * thread, no L3, and one L2 between them. */
@@ -124,6 +125,63 @@ TEST(a_line_shows_every_bound_thread)
     discovery_clear(&node);
 }
 
+/* On two nodes of 2 sockets x 2 cores x 2 threads, each with two GPUs that are near all cores. */
+static char *place_roles(const char *first_ranks, const struct options *first,
+                         const char *other_ranks, const struct options *others, char *gpus)
+{
+    struct discovery node = discover("pack:2 core:2 pu:2");
+    const struct device *both[] = {&node.topology->unplaced_gpu, &node.topology->unplaced_gpu,
+                                   NULL};
+    struct machine machines[] = {{"a", node.topology, node.allowed_cpus, both, 0},
+                                 {"b", node.topology, node.allowed_cpus, both, 0}};
+    struct request requests[] = {make_request(first), make_request(others)};
+    struct error error;
+    hwloc_bitmap_t ranks[] = {cpulist_parse(first_ranks, &error),
+                              cpulist_parse(other_ranks, &error)};
+    struct layout *layout =
+        layout_create_for_roles((struct role[]){{&requests[0], ranks[0]}, {&requests[1], ranks[1]}},
+                                2, machines, 2, 6, &error);
+    char *text = layout ? describe_layout(layout) : strdup(error.text);
+
+    for (unsigned rank = 0; gpus && layout && rank < layout->rank_count; rank++)
+        gpus[rank] = "-01"[layout->ranks[rank].gpu + 1];
+    layout_destroy(layout);
+    for (size_t i = 0; i < 2; i++) {
+        request_clear(&requests[i]);
+        hwloc_bitmap_free(ranks[i]);
+    }
+    discovery_clear(&node);
+    return text;
+}
+
+TEST(a_later_role_gets_the_cores_that_no_earlier_one_touches)
+{
+    assert_and_free(place_roles("2,5", OPTIONS([OPTION_MAP] = "node", [OPTION_BIND] = "hwthread"),
+                                "0,1,3,4", OPTIONS([OPTION_MAP] = "core"), NULL),
+                    "0:2-3 0:4-5 0:0 0:6-7 1:2-3 1:0");
+}
+
+TEST(devices_stay_counted_from_role_to_role)
+{
+    const struct options *options = OPTIONS([OPTION_MAP] = "node", [OPTION_GPU] = "nearest");
+    char gpus[7] = "";
+
+    free(place_roles("4-5", options, "0-3", options, gpus));
+    assert_string_equal(gpus, "110000");
+}
+
+TEST(roles_must_divide_the_ranks)
+{
+    const struct options *options = OPTIONS([OPTION_MAP] = "core");
+
+    assert_and_free(place_roles("0-3", options, "3-5", options, NULL),
+                    "rank 3 is in 2 roles, and must be in one");
+    assert_and_free(place_roles("0", options, "2-5", options, NULL),
+                    "rank 1 is in 0 roles, and must be in one");
+    assert_and_free(place_roles("0", options, "1-6", options, NULL),
+                    "a role has a rank beyond the job's 6");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +194,9 @@ int main(void)
         cmocka_unit_test(kinds_of_cpu_select_their_cores),
         cmocka_unit_test(cores_without_a_cache_are_swept_but_neither_bound_to_it_nor_limited_by_it),
         cmocka_unit_test(a_line_shows_every_bound_thread),
+        cmocka_unit_test(a_later_role_gets_the_cores_that_no_earlier_one_touches),
+        cmocka_unit_test(devices_stay_counted_from_role_to_role),
+        cmocka_unit_test(roles_must_divide_the_ranks),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

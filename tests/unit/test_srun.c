@@ -2,14 +2,14 @@
 #include "tests/unit/support.h"
 
 #include "affinity/request/cpulist.h"
-#include "spank/srun/distribution.h"
-#include "spank/srun/sizing.h"
+#include "spank/decide/distribution.h"
+#include "spank/decide/sizing.h"
 
 struct typed {
     struct words arguments;
     struct words variables;
     struct command_line line;
-    struct wishes wishes;
+    struct srun_options srun;
 };
 
 /* The command is the last word. */
@@ -21,7 +21,7 @@ static void type(struct typed *typed, const char *variables, const char *options
     typed->variables = split(variables);
     assert_true(command_line_parse(&typed->line, typed->arguments.items, typed->arguments.count - 1,
                                    typed->variables.items));
-    typed->wishes = wishes_read(&typed->line);
+    typed->srun = srun_options_read(&typed->line);
     free(text);
 }
 
@@ -32,13 +32,13 @@ static void forget(struct typed *typed)
     words_clear(&typed->variables);
 }
 
-static struct wishes wishes_of(const char *variables, const char *options)
+static struct srun_options options_of(const char *variables, const char *options)
 {
     struct typed typed;
 
     type(&typed, variables, options);
     forget(&typed);
-    return typed.wishes;
+    return typed.srun;
 }
 
 static char *finish(struct relaunch *relaunch)
@@ -54,7 +54,7 @@ static char *finish(struct relaunch *relaunch)
 /* The options that are added, on a partition of four nodes with 8 cores x 2 threads. */
 static char *size(const char *options, const struct options *ours)
 {
-    struct supplied_node nodes[] = {
+    struct partition_node nodes[] = {
         {8, 2, 2, 0, false}, {8, 2, 2, 0, false}, {8, 2, 2, 0, false}, {8, 2, 2, 0, false}};
     struct request request = make_request(ours);
     struct relaunch relaunch;
@@ -65,7 +65,7 @@ static char *size(const char *options, const struct options *ours)
     relaunch_begin(&relaunch, &typed.line);
 
     char *text =
-        sizing_apply(&relaunch, &typed.wishes, &request, &(struct supply){nodes, 4, 0}, &error)
+        sizing_apply(&relaunch, &typed.srun, &request, &(struct partition){nodes, 4, 0}, &error)
             ? join(&relaunch.added)
             : strdup(error.text);
     free(finish(&relaunch));
@@ -104,28 +104,28 @@ TEST(every_spelling_of_an_option_is_understood)
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++)
-        if (wishes_of("SLURM_NTASKS=7", spellings[i]).tasks != 4)
+        if (options_of("SLURM_NTASKS=7", spellings[i]).tasks != 4)
             fail_msg("%s", spellings[i]);
-    assert_int_equal(wishes_of("SLURM_NPROCS=3 SLURM_NTASKS=7", "-l").tasks, 7);
-    assert_int_equal(wishes_of("", "-n2k").tasks, 2048);
-    assert_int_equal(wishes_of("", "--ntasks-per-n 3").tasks_per_node, 3);
-    assert_int_equal(wishes_of("", "--tasks=3").tasks_per_node, 3);
-    assert_int_equal(wishes_of("", "--threads=3").threads_per_core, 0);
-    assert_int_equal(wishes_of("", "--threads-=3").threads_per_core, 3);
-    assert_int_equal(wishes_of("", "-N2-5").most_nodes, 5);
+    assert_int_equal(options_of("SLURM_NPROCS=3 SLURM_NTASKS=7", "-l").tasks, 7);
+    assert_int_equal(options_of("", "-n2k").tasks, 2048);
+    assert_int_equal(options_of("", "--ntasks-per-n 3").tasks_per_node, 3);
+    assert_int_equal(options_of("", "--tasks=3").tasks_per_node, 3);
+    assert_int_equal(options_of("", "--threads=3").threads_per_core, 0);
+    assert_int_equal(options_of("", "--threads-=3").threads_per_core, 3);
+    assert_int_equal(options_of("", "-N2-5").most_nodes, 5);
 }
 
 TEST(hints_and_resources_become_numbers)
 {
-    assert_int_equal(wishes_of("", "--hint=nomultithread").threads_per_core, 1);
-    assert_int_equal(wishes_of("SLURM_THREADS_PER_CORE=1", "--hint=multithread").threads_per_core,
+    assert_int_equal(options_of("", "--hint=nomultithread").threads_per_core, 1);
+    assert_int_equal(options_of("SLURM_THREADS_PER_CORE=1", "--hint=multithread").threads_per_core,
                      0);
-    assert_int_equal(wishes_of("SLURM_HINT=nomultithread", "--threads-per-core=2").threads_per_core,
-                     2);
-    assert_int_equal(wishes_of("SLURM_CPUS_PER_TASK=6", "-l").cpus_per_task, 6);
-    assert_int_equal(wishes_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").cpus_per_task, 6);
-    assert_int_equal(wishes_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").gpus_per_task, 2);
-    assert_int_equal(wishes_count_gpus("a100:2,v100:3"), 5);
+    assert_int_equal(
+        options_of("SLURM_HINT=nomultithread", "--threads-per-core=2").threads_per_core, 2);
+    assert_int_equal(options_of("SLURM_CPUS_PER_TASK=6", "-l").cpus_per_task, 6);
+    assert_int_equal(options_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").cpus_per_task, 6);
+    assert_int_equal(options_of("", "--tres-per-task=gres/gpu:a100=2,cpu=6").gpus_per_task, 2);
+    assert_int_equal(srun_count_gpus("a100:2,v100:3"), 5);
 }
 
 static void assert_gpu_bind(const char *variables, const char *options, const char *expected)
@@ -135,7 +135,7 @@ static void assert_gpu_bind(const char *variables, const char *options, const ch
 
     type(&typed, variables, options);
     assert_true(text_begin(&builder));
-    gpu_bind_write(builder.stream, typed.wishes.gpu_bind);
+    gpu_bind_write(builder.stream, typed.srun.gpu_bind);
     assert_and_free(text_end(&builder), expected);
     forget(&typed);
 }
@@ -152,9 +152,9 @@ TEST(every_spelling_of_a_binding_of_gpus_is_understood)
     assert_gpu_bind("SLURM_GPUS_PER_TASK=a100:2", "-l", "per_task:2");
     assert_gpu_bind("", "--ntasks-per-gpu=3", "single:3");
     assert_gpu_bind("", "--gpus-per-task=1 --gpu-bind=none", "none");
-    assert_string_equal(wishes_of("", "--mem-bind=verbose,local").near_memory, "local");
-    assert_string_equal(wishes_of("SLURM_MEM_BIND=p,local", "-l").near_memory, "preferred");
-    assert_null(wishes_of("", "--mem-bind=map_mem:1,0").near_memory);
+    assert_string_equal(options_of("", "--mem-bind=verbose,local").near_memory, "local");
+    assert_string_equal(options_of("SLURM_MEM_BIND=p,local", "-l").near_memory, "preferred");
+    assert_null(options_of("", "--mem-bind=map_mem:1,0").near_memory);
 }
 
 /* Among four GPUs, which Slurm may know by other numbers. */
@@ -185,11 +185,11 @@ TEST(a_map_or_mask_names_the_gpus_that_slurm_gives)
 
 TEST(only_the_users_own_distribution_keeps_slurms_layout)
 {
-    assert_true(wishes_of("", "-mcyclic").keeps_slurms_layout);
-    assert_true(wishes_of("SLURM_DISTRIBUTION=cyclic", "-l").keeps_slurms_layout);
-    assert_false(wishes_of("SLURM_DISTRIBUTION=block SLURM_STEP_ID=0", "-l").keeps_slurms_layout);
-    assert_true(wishes_of("SLURM_JOB_ID=5", "--exclusive").keeps_slurms_layout);
-    assert_false(wishes_of("", "--exclusive").keeps_slurms_layout);
+    assert_true(options_of("", "-mcyclic").keeps_slurms_layout);
+    assert_true(options_of("SLURM_DISTRIBUTION=cyclic", "-l").keeps_slurms_layout);
+    assert_false(options_of("SLURM_DISTRIBUTION=block SLURM_STEP_ID=0", "-l").keeps_slurms_layout);
+    assert_true(options_of("SLURM_JOB_ID=5", "--exclusive").keeps_slurms_layout);
+    assert_false(options_of("", "--exclusive").keeps_slurms_layout);
 }
 
 TEST(a_relaunch_drops_an_option_from_a_cluster_and_keeps_the_rest)

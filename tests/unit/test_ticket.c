@@ -4,8 +4,8 @@
 #include "affinity/request/cpulist.h"
 #include "spank/choice.h"
 #include "spank/gres.h"
-#include "spank/seats.h"
 #include "spank/survey.h"
+#include "spank/task_masks.h"
 #include "spank/ticket.h"
 
 #define TINY "2/0+2/1*2/1*2/1*2/1*2/0*2/0*2/0*2/1+2/1+2//0"
@@ -112,31 +112,31 @@ TEST(a_value_may_hold_the_tickets_own_separator)
     free(text);
 }
 
-TEST(the_most_seats_arrive_in_variables_that_exec_allows)
+TEST(the_most_task_masks_arrive_in_variables_that_exec_allows)
 {
     struct discovery node = discover("pack:2 core:128 pu:2");
     struct machine machine = {"n", node.topology, node.allowed_cpus, NULL, 0};
     struct request request =
         make_request(OPTIONS([OPTION_BIND] = "c", [OPTION_OVERSUBSCRIBE] = "yes"));
     struct words variables = {0};
-    struct seats seats;
+    struct task_masks masks;
     struct error error;
-    struct layout *sent = layout_create(&request, &machine, 1, MOST_SEATED_RANKS + 1, &error);
+    struct layout *sent = layout_create(&request, &machine, 1, MOST_MASKED_RANKS + 1, &error);
 
-    assert_false(seats_send_lists(&variables, sent, &error));
+    assert_false(task_masks_send_lists(&variables, sent, &error));
     assert_contains(error.text, "limited to 200000 ranks");
     sent->rank_count--;
-    assert_true(seats_send_lists(&variables, sent, &error));
+    assert_true(task_masks_send_lists(&variables, sent, &error));
     for (size_t i = 0; i < variables.count; i++)
         assert_in_range(strlen(variables.items[i]), 1, 128 * 1024 - 1);
-    assert_true(seats_receive(&seats, variables.items, &error));
+    assert_true(task_masks_receive(&masks, variables.items, &error));
 
     struct layout *received =
-        seats_place(&seats, &request, &machine, (unsigned[]){1, 199999}, 2, &error);
+        task_masks_place(&masks, &request, &machine, (unsigned[]){1, 199999}, 2, &error);
     assert_and_free(describe_layout(received), "0:2-3 0:126-127");
     layout_destroy(received);
     layout_destroy(sent);
-    seats_clear(&seats);
+    task_masks_clear(&masks);
     words_clear(&variables);
     discovery_clear(&node);
 }
@@ -206,7 +206,7 @@ int main(void)
         cmocka_unit_test(answers_to_the_probe_may_interleave),
         cmocka_unit_test(a_large_nodes_answer_comes_in_short_lines),
         cmocka_unit_test(a_value_may_hold_the_tickets_own_separator),
-        cmocka_unit_test(the_most_seats_arrive_in_variables_that_exec_allows),
+        cmocka_unit_test(the_most_task_masks_arrive_in_variables_that_exec_allows),
         cmocka_unit_test(gpus_are_found_among_other_gres),
         cmocka_unit_test(the_step_beats_its_preset_which_beats_the_job),
         cmocka_unit_test(a_digest_holds_only_for_its_own_host_and_ranks),

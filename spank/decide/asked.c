@@ -1,0 +1,48 @@
+#include "spank/decide/asked.h"
+
+#include "common/text.h"
+#include "spank/decide/relaunch.h"
+
+#include <slurm/spank.h>
+#include <string.h>
+
+struct srun_role srun_role_parse(const char *text)
+{
+    struct srun_role role = {0};
+
+    if (!text)
+        return role;
+    role.is_inner = strcmp(text, ROLE_INNER) == 0;
+    role.yields = text_after(text, ROLE_YIELDING_OUTER) != NULL;
+    role.is_outer = role.yields || text_after(text, ROLE_OUTER);
+    text_to_number(text + strcspn(text, " "), UINT8_MAX, &role.added_options);
+    return role;
+}
+
+bool asked_concerns_us(const struct asked *asked)
+{
+    const struct given *given = &asked->given;
+
+    for (unsigned i = 0; i < asked->site.section_count; i++)
+        if (asked->site.sections[i].is_default)
+            return true;
+    return given->preset || given->options.values[OPTION_REPORT] || options_place(&given->options);
+}
+
+/* SPANK reports the options of sbatch or salloc just like srun's own. */
+bool asked_choose(const struct asked *asked, struct choice *choice, struct error *error)
+{
+    struct given step = {0};
+    struct given job = {0};
+
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        char name[SPANK_OPTION_MAXLEN];
+
+        snprintf(name, sizeof name, "lama-%s", option_definitions[id].name);
+        bool is_typed = command_line_has_long(&asked->line, name, strlen("lama"));
+        (is_typed ? &step : &job)->options.values[id] = asked->given.options.values[id];
+    }
+    (command_line_has_long(&asked->line, "lama", strlen("lam")) ? &step : &job)->preset =
+        asked->given.preset;
+    return choice_make(choice, &step, &job, &asked->site, error);
+}
