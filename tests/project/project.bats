@@ -120,10 +120,10 @@ machine_state() {
     while IFS= read -rd '' command && IFS= read -rd '' expected; do
         equal "$(bash -c "$command" 2>&1 </dev/null)" "${expected%$'\n'}"
         ((++count))
-    done < <(awk '/^\$ |^```/ { if (open) printf "%s%c", shown, 0; open = 0 }
+    done < <(sed -e :more -e '/\\$/ { N; s/\\\n *//; b more; }' "$ROOT/README.md" "$ROOT"/docs/*.md |
+             awk '/^\$ |^```/ { if (open) printf "%s%c", shown, 0; open = 0 }
                   open { shown = shown $0 "\n" }
-                  /^\$ (lama|contrib\/describe-node|printf) / { printf "%s%c", substr($0, 3), 0; open = 1; shown = "" }' \
-        "$ROOT/README.md" "$ROOT"/docs/*.md)
+                  /^\$ (lama|contrib\/describe-node|printf) / { printf "%s%c", substr($0, 3), 0; open = 1; shown = "" }')
     ((count >= 4))
     lama plan --node lumi-g.xml --allowed 1-7,9-15,17-23,25-31,33-39,41-47,49-55,57-63 --map gpu --nic 'hsi*' \
         --format svg | cmp - "$ROOT/docs/lumi-g.svg"
