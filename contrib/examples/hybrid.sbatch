@@ -1,5 +1,5 @@
 #!/bin/sh
-# MPI with OpenMP: a rank per socket, with a thread on each of four cores, and local memory.
+# Runs an MPI program with OpenMP. Each socket has one rank, with four threads and local memory.
 # Submit with: sbatch hybrid.sbatch ./app
 #SBATCH --nodes=2 --ntasks-per-node=2 --exclusive
 
