@@ -3,6 +3,9 @@
 #include "common/text.h"
 #include "spank/decide/nodelist.h"
 
+/* The plugin ends a probe's tasks before they come to this. */
+static char *const command[] = {"/bin/false", NULL};
+
 /* Most of Slurm's variables are options, meant for the user's step. These say where Slurm is. */
 static bool suits_the_probe(const char *variable)
 {
@@ -16,14 +19,13 @@ static bool suits_the_probe(const char *variable)
            !text_after(variable, "SRUN_");
 }
 
-/* Makes a probe of `relaunch`, whose line has no command. */
 static struct invocation finish(struct relaunch *relaunch, struct ticket ticket, bool with_devices)
 {
     static const char *const fixed[] = {
         "--mpi=none",          "--input=none",  "--output=all",
         "--error=all",         "--prolog=none", "--epilog=none",
         "--export=NONE",       "--chdir=/",     "--job-name=lama-probe",
-        "--quit-on-interrupt", "--quiet",       "/bin/false",
+        "--quit-on-interrupt", "--quiet",
     };
 
     for (size_t i = 0; i < ARRAY_LENGTH(fixed); i++)
@@ -38,7 +40,7 @@ static struct invocation finish(struct relaunch *relaunch, struct ticket ticket,
 struct invocation probe_step_for_nodes(const struct command_line *line, unsigned job_id,
                                        const struct words *names, bool with_devices)
 {
-    struct command_line empty = {.program = line->program, .command = (char *const[]){NULL}};
+    struct command_line empty = {.program = line->program, .command = command};
     struct relaunch probe = {.line = &empty};
 
     nodelist_add(&probe, (const char *const *)names->items, names->count);
@@ -61,7 +63,7 @@ struct invocation probe_step_like(const struct relaunch *step, bool with_devices
     struct command_line line = *step->line;
     struct relaunch probe = {.line = &line, .dropped = step->dropped};
 
-    line.command = (char *const[]){NULL};
+    line.command = command;
     for (size_t i = 0; i < step->added.count; i++)
         words_add(&probe.added, step->added.items[i]);
     for (size_t i = 0; i < step->variables.count; i++)

@@ -4,6 +4,7 @@
 
 #include "affinity/layout/srun_pipe.h"
 #include "spank/decide/decide.h"
+#include "spank/decide/probe_step.h"
 #include "spank/ticket.h"
 
 #define IN_JOB "SLURM_JOB_ID=7"
@@ -270,9 +271,25 @@ TEST(each_command_line_takes_its_course)
     assert_int_equal(wrong, 0);
 }
 
+TEST(a_probe_names_its_nodes_before_its_command)
+{
+    struct words names = split("n2 n3");
+    struct invocation probe =
+        probe_step_for_nodes(&(struct command_line){.program = "srun"}, 7, &names, false);
+
+    assert_string_equal(probe.file, "n2\nn3\n");
+    assert_string_equal(probe.arguments.items[probe.file_argument], "--nodelist=");
+    assert_string_equal(probe.arguments.items[probe.file_argument + 1], "/bin/false");
+    invocation_clear(&probe);
+    words_clear(&names);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_command_line_takes_its_course)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_command_line_takes_its_course),
+        cmocka_unit_test(a_probe_names_its_nodes_before_its_command),
+    };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
