@@ -118,7 +118,7 @@ nics() { ranks_have nics --node node.xml "$@"; }
     refused 2 'nearest,keep-all' --gpu closest
 }
 
-@test "nic=nearest prefers OpenFabrics, and a pattern names a card once" {
+@test "nic=nearest prefers OpenFabrics, and a pattern names a NIC once" {
     describe_node "$SHAPE" Package:{0=nic:01:eth0,0=nic:02:ib0:mlx5_0,1=nic:03:ib1:mlx5_1}
     equal "$(nics -n 4 --map socket --nic nearest)" 'mlx5_0 mlx5_1 mlx5_0 mlx5_1'
     equal "$(nics -n 4 --map socket --nic 'ib?')" 'ib0 ib1 ib0 ib1'

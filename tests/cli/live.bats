@@ -87,7 +87,7 @@ shown() {
     equal "$(shown 'LAMA_C|CUDA_V' CUDA_VISIBLE_DEVICES=GPU-8f3e lama exec --map gpu)" 'CUDA_VISIBLE_DEVICES=GPU-8f3e LAMA_CPUS=2-3'
 }
 
-@test "a Slingshot card's cxi device is the kernel's, whatever its interface's number" {
+@test "a Slingshot NIC's cxi device is the kernel's, whatever its interface's number" {
     local folder
     folder=$(pci_function 10 0 0200 17db 0501)
     put "$folder/net/hsn0/address" 02:00:00:00:00:01

@@ -82,6 +82,7 @@ STATE='until [[ -z $(squeue -h) ]]; do sleep 0.05; done
         kill -INT $srun; wait $! || echo failed; '"$STATE"
 }
 
+# bats test_tags=slow
 @test "an srun that is killed leaves no task and no job" {
     as_plain "$START"'; kill -KILL $srun; wait $! 2>/dev/null || true; '"$STATE"
 }

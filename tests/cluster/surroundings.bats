@@ -42,6 +42,7 @@ restart_controller_with_node() {
     as_root slurmctld </dev/null &>/dev/null
 }
 
+# bats test_tags=slow
 @test "a step waits for its nodes after the controller restarts, as plain srun does" {
     local job added=0
     job=$(as_user sbatch --parsable -N2 --exclusive --wrap 'touch running; sleep 300')

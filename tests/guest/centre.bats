@@ -1,5 +1,6 @@
 # The centre of tests/centre on two slurmd under cgroup v2, with ConstrainCores, ConstrainDevices and
 # ConstrainRAMSpace. Every task is held against what the kernel says of it.
+# bats file_tags=slow
 load guest
 load ../centre/centre
 

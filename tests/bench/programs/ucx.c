@@ -50,7 +50,7 @@ static void there_and_back(long repetitions)
     }
 }
 
-static FILE *open_card(const char *path, int owner, const char *mode)
+static FILE *open_address_file(const char *path, int owner, const char *mode)
 {
     char name[4096];
 
@@ -74,13 +74,13 @@ static void connect_to_other(const char *path)
                 ucp_worker_get_address(worker, &address, &length) == UCS_OK,
             "starting UCX");
 
-    FILE *card = open_card(path, side, "w");
-    fwrite(address, 1, length, card);
-    fclose(card);
+    FILE *file = open_address_file(path, side, "w");
+    fwrite(address, 1, length, file);
+    fclose(file);
     timer_meet();
-    card = open_card(path, 1 - side, "r");
-    require(fread(incoming, 1, MOST_BYTES, card) > 0, "reading an address");
-    fclose(card);
+    file = open_address_file(path, 1 - side, "r");
+    require(fread(incoming, 1, MOST_BYTES, file) > 0, "reading an address");
+    fclose(file);
 
     const ucp_ep_params_t other = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                                    .address = (ucp_address_t *)incoming};
