@@ -1,13 +1,14 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -DBINDIR='"$(bindir)"' -I$(srcdir) \
+	$(INIH_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) \
 	$(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 
 noinst_LTLIBRARIES = libcommon.la libaffinity.la libtuning.la
 
 libcommon_la_SOURCES = \
-	common/error.c common/error.h common/file.c common/file.h common/list.h common/markup.c \
-	common/markup.h common/text.c common/text.h common/words.c common/words.h
+	common/error.c common/error.h common/file.c common/file.h common/list.h \
+	common/text.c common/text.h common/words.c common/words.h
 
 libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \
@@ -37,21 +38,27 @@ libaffinity_la_SOURCES = \
 	affinity/machine/nic_discovery.h affinity/machine/pci.c affinity/machine/pci.h \
 	affinity/machine/sysfs.c affinity/machine/sysfs.h affinity/machine/topology.c \
 	affinity/machine/topology.h affinity/machine/visible_gpus.c \
-	affinity/machine/visible_gpus.h affinity/report/csv.c affinity/report/drawing.c \
-	affinity/report/explanation.c affinity/report/json.c affinity/report/open_mpi.c \
+	affinity/machine/visible_gpus.h affinity/report/drawing.c \
+	affinity/report/explanation.c affinity/report/open_mpi.c \
 	affinity/report/panel.c affinity/report/panel.h affinity/report/report.c \
 	affinity/report/report.h affinity/report/scene.c affinity/report/scene.h \
-	affinity/report/slurm.c affinity/report/svg.c affinity/report/text.c \
+	affinity/report/slurm.c affinity/report/text.c \
 	affinity/request/cpulist.c affinity/request/cpulist.h affinity/request/grammar.c \
 	affinity/request/grammar.h affinity/request/grid.c affinity/request/grid.h \
 	affinity/request/hosts.c affinity/request/hosts.h affinity/request/level.c \
 	affinity/request/level.h affinity/request/options.c affinity/request/options.h \
 	affinity/request/rankfile.c affinity/request/rankfile.h affinity/request/request.c \
 	affinity/request/request.h affinity/request/site.c affinity/request/site.h \
-	affinity/request/slots.c affinity/request/slots.h
-libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS)
+	affinity/request/slots.c affinity/request/slots.h \
+	affinity/request/site_syntax.c affinity/request/site_syntax.h \
+	affinity/machine/synthetic.c affinity/machine/synthetic.h
+libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS) $(INIH_LIBS)
 
+# What only the command needs, so that the plugin links none of these libraries.
 libtuning_la_SOURCES = \
+	affinity/report/csv.c affinity/report/json.c affinity/report/markup.c \
+	affinity/report/markup.h affinity/report/svg.c affinity/traffic/header.c \
+	affinity/traffic/header.h affinity/traffic/matrix_market.c affinity/traffic/matrix_market.h \
 	affinity/explore/candidates.c affinity/explore/candidates.h affinity/explore/contest.c \
 	affinity/explore/contest.h affinity/explore/run.c affinity/explore/run.h \
 	affinity/explore/score.c affinity/explore/score.h \
@@ -65,7 +72,8 @@ libtuning_la_SOURCES = \
 	affinity/traffic/sheet.h affinity/traffic/recognise.c affinity/traffic/recognise.h \
 	affinity/traffic/text.c affinity/traffic/tiling.c \
 	affinity/traffic/tiling.h affinity/traffic/traffic.c affinity/traffic/traffic.h
-libtuning_la_LIBADD = $(METIS_LIBS) $(ZLIB_LIBS) -lm
+libtuning_la_LIBADD = $(METIS_LIBS) $(ZLIB_LIBS) $(CSV_LIBS) $(JANSSON_LIBS) $(PNG_LIBS) \
+	-lresolv -lm
 
 bin_PROGRAMS = lama
 lama_SOURCES = \

@@ -14,6 +14,11 @@ PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.8])
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6.22])
+AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
+  [AC_MSG_ERROR([the lama command needs libcsv (Debian: libcsv-dev; EPEL: libcsv-devel)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

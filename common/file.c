@@ -135,15 +135,21 @@ char *file_read_text(const char *path, size_t limit, struct error *error)
     return file_decode_text(text, length, path, error);
 }
 
+bool file_is_utf16(const char *bytes)
+{
+    return text_after(bytes, "\xff\xfe") || text_after(bytes, "\xfe\xff");
+}
+
 char *file_decode_text(char *bytes, size_t length, const char *path, struct error *error)
 {
     char *text = bytes;
 
-    if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff"))
+    if (file_is_utf16(text))
         text = convert_from_utf16(text, &length);
     if (!text || strlen(text) != length) {
         free(text);
-        error_malformed(error, "%s is not a text file", text_quote(path).text);
+        error_malformed(error, "%s is not a text file. Save it as plain text, in UTF-8",
+                        text_quote(path).text);
         return NULL;
     }
     drop_mark_and_carriage_returns(text);

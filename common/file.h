@@ -22,6 +22,9 @@ char *file_read_text(const char *path, size_t limit, struct error *error);
 /* The same for `length` bytes and a NUL from malloc(), which it takes over. */
 char *file_decode_text(char *bytes, size_t length, const char *path, struct error *error);
 
+/* Whether the bytes start with the byte-order mark of UTF-16. */
+bool file_is_utf16(const char *bytes);
+
 /* Write all of the bytes, or of a string. False with errno set on failure. */
 bool file_write_bytes(int descriptor, const void *bytes, size_t length);
 bool file_write_descriptor(int descriptor, const char *text);

@@ -9,6 +9,7 @@
 
 enum {
     TRAFFIC_FORMAT = FIRST_OWN_OPTION,
+    TRAFFIC_COLUMNS,
     TRAFFIC_COLLECTIVES,
     TRAFFIC_FLOOR,
     TRAFFIC_FOLD,
@@ -23,6 +24,7 @@ enum {
 
 static const struct option own_options[] = {
     {"format", required_argument, NULL, TRAFFIC_FORMAT},
+    {"columns", required_argument, NULL, TRAFFIC_COLUMNS},
     {"collectives", no_argument, NULL, TRAFFIC_COLLECTIVES},
     {"subtract-floor", no_argument, NULL, TRAFFIC_FLOOR},
     {"fold", required_argument, NULL, TRAFFIC_FOLD},
@@ -44,7 +46,7 @@ static const struct format {
 struct study {
     const struct format *format;
     unsigned rank_count;
-    bool adds_collectives;
+    struct read_options reading;
     bool subtracts_floor;
     struct grid fold;
     double seconds;
@@ -63,9 +65,11 @@ static void print_help(void)
 {
     puts("Usage: lama traffic [OPTION]... FILE...\n"
          "Analyse what the ranks of a program send each other. A file is a recording, a table\n"
-         "src,dst,bytes, a matrix, or from Open MPI's monitoring. Several are added up.\n\n"
+         "src,dst,bytes, a matrix (plain or Matrix Market), or from Open MPI's monitoring.\n"
+         "Several are added up.\n\n"
          "  --format=FORMAT    text (the default), json or html\n"
          "  -n NP              number of ranks, if the last ones are silent\n"
+         "  --columns=NAMES    what a table's columns hold, in order, such as src,dst,-,KiB\n"
          "  --collectives      count the messages of collectives too\n"
          "  --subtract-floor   leave out what a rank sends to every other alike\n"
          "  --fold=EXTENTS     also give the rank locality on this grid, such as 12x14\n\n"
@@ -98,8 +102,11 @@ static bool take_option(int option, void *context, struct error *error)
         study->format =
             arguments_take_format(formats, ARRAY_LENGTH(formats), sizeof *formats, error);
         return study->format != NULL;
+    case TRAFFIC_COLUMNS:
+        return header_parse_option(optarg, &study->reading.columns, error) ||
+               error_malformed(error, "--columns=%s: %s", text_quote(optarg).text, error->text);
     case TRAFFIC_COLLECTIVES:
-        return study->adds_collectives = true;
+        return study->reading.adds_collectives = true;
     case TRAFFIC_FLOOR:
         return study->subtracts_floor = true;
     case TRAFFIC_FOLD:
@@ -128,7 +135,7 @@ static const char *explain_silence(const struct study *study)
 {
     if (study->traffic.collective_bytes == 0 || study->subtracts_floor)
         return "";
-    return study->adds_collectives
+    return study->reading.adds_collectives
                ? ", except in collectives whose messages the recorder could not see"
                : ", except in collectives. Add --collectives";
 }
@@ -138,8 +145,7 @@ static bool load_traffic(struct study *study, struct error *error)
     struct traffic *traffic = &study->traffic;
     const struct analysis *analysis = &study->analysis;
 
-    if (!traffic_load(traffic, analysis->paths, analysis->path_count, study->adds_collectives,
-                      error))
+    if (!traffic_load(traffic, analysis->paths, analysis->path_count, &study->reading, error))
         return false;
     if (study->subtracts_floor)
         traffic_subtract_floor(traffic);

@@ -1,79 +1,36 @@
 #include "affinity/machine/discovery.h"
 
 #include "affinity/bounds.h"
+#include "affinity/machine/synthetic.h"
 #include "common/file.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Checks the numbers of one "indexes=" attribute, which size hwloc's bitmaps. */
-static bool check_indexes(const char *text, struct error *error)
-{
-    while (*text && *text != ' ' && *text != ')') {
-        char *end;
-
-        if (!isdigit((unsigned char)*text))
-            text++;
-        else if (strtoull(text, &end, 10) <= MOST_OS_INDEX && text[-1] != '-')
-            text = end;
-        else
-            return error_malformed(error, "OS numbers must be from 0 to %d", MOST_OS_INDEX);
-    }
-    return true;
-}
-
-/* Reads the levels as hwloc does: "[...]" is memory, a level is a count with or without anything
- * and a colon before it, and "(...)" holds attributes. */
-static bool check_thread_count(const char *at, struct error *error)
-{
-    unsigned long long thread_count = 1;
-
-    for (at += strspn(at, " \n"); *at; at += strspn(at, " \n")) {
-        char *end;
-
-        if (*at == '(' || *at == '[') {
-            at = strchrnul(at, *at == '(' ? ')' : ']');
-            at += *at != '\0';
-            continue;
-        }
-        if (!isdigit((unsigned char)*at) && (at = strchr(at, ':')))
-            at++;
-        if (!at)
-            break;
-
-        unsigned long long arity = strtoull(at, &end, 0);
-        if (arity > MOST_NODE_THREADS || (thread_count *= arity) > MOST_NODE_THREADS)
-            return error_malformed(error, "a node must have from 1 to %d hardware threads",
-                                   MOST_NODE_THREADS);
-        at = end;
-    }
-    return true;
-}
-
 bool discovery_check_synthetic(const char *description, struct error *error)
 {
-    if (!check_thread_count(description, error))
-        return false;
-    for (const char *at = description; (at = strstr(at, "indexes="));) {
-        at += strlen("indexes=");
-        if (!check_indexes(at, error))
-            return false;
-    }
-    return true;
+    char *grouped = synthetic_prepare(description, error);
+    bool is_sound = grouped != NULL;
+
+    free(grouped);
+    return is_sound;
 }
 
 static bool load_synthetic(hwloc_topology_t hwloc, const char *description, struct error *error)
 {
-    if (!discovery_check_synthetic(description, error))
+    char *grouped = synthetic_prepare(description, error);
+
+    if (!grouped)
         return false;
-    if (hwloc_topology_set_synthetic(hwloc, description) != 0 || hwloc_topology_load(hwloc) != 0)
-        return error_malformed(error, "this is neither a file nor an hwloc synthetic string, "
-                                      "such as 'pack:2 core:8 pu:2'");
-    return true;
+
+    bool loaded =
+        hwloc_topology_set_synthetic(hwloc, grouped) == 0 && hwloc_topology_load(hwloc) == 0;
+    free(grouped);
+    return loaded || error_malformed(error, "this is neither a file nor an hwloc synthetic string, "
+                                            "such as 'pack:2 core:8 pu:2'");
 }
 
 static bool load_xml(hwloc_topology_t hwloc, const char *path, struct error *error)

@@ -116,7 +116,8 @@ static hwloc_obj_t find_ancestor(hwloc_topology_t hwloc, hwloc_obj_t thread, enu
     return level <= LEVEL_SOCKET ? hwloc_get_root_obj(hwloc) : NULL;
 }
 
-/* Fills one column. `seen` has room for an object per thread, and ends with the level's objects. */
+/* Fills one column. `seen` has room for an object per thread, and ends with the level's objects.
+ * Meanwhile each of them points to its place there, which spares a search. */
 static void number_objects(struct topology *topology, hwloc_topology_t hwloc, enum level level,
                            hwloc_obj_t *seen)
 {
@@ -125,18 +126,17 @@ static void number_objects(struct topology *topology, hwloc_topology_t hwloc, en
     for (unsigned i = 0; i < topology->thread_count; i++) {
         hwloc_obj_t thread = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, i);
         hwloc_obj_t ancestor = find_ancestor(hwloc, thread, level);
-        int number = count - 1;
 
-        /* An object's threads are nearly always adjacent, so look from the end. */
-        while (number >= 0 && seen[number] != ancestor)
-            number--;
-        if (ancestor && number < 0) {
-            number = count++;
-            seen[number] = ancestor;
+        if (ancestor && !ancestor->userdata) {
+            seen[count] = ancestor;
+            ancestor->userdata = &seen[count++];
         }
         topology->threads[i].os_index = thread->os_index;
-        topology->threads[i].objects[level] = ancestor ? number : NO_OBJECT;
+        topology->threads[i].objects[level] =
+            ancestor ? (int)((hwloc_obj_t *)ancestor->userdata - seen) : NO_OBJECT;
     }
+    while (count > 0)
+        seen[--count]->userdata = NULL;
 }
 
 static bool read_memory(struct topology *topology, hwloc_topology_t hwloc,

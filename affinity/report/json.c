@@ -1,7 +1,7 @@
 #include "affinity/report/report.h"
 
+#include "affinity/report/markup.h"
 #include "affinity/request/cpulist.h"
-#include "common/markup.h"
 #include "common/text.h"
 
 #include <stdlib.h>

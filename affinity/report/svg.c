@@ -2,8 +2,8 @@
  * The font is monospaced, so that text can be measured without it. */
 #include "affinity/report/report.h"
 
+#include "affinity/report/markup.h"
 #include "affinity/report/scene.h"
-#include "common/markup.h"
 #include "common/text.h"
 
 #include <stdlib.h>

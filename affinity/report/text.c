@@ -30,13 +30,34 @@ static void write_core_threads(FILE *stream, const struct topology *topology, un
     }
 }
 
+/* The rows from the first core with a bound thread to the last such. A line is made for each rank,
+ * so the rest of a large node is passed over without a look at the bitmap. */
+static struct span find_bound_rows(const struct topology *topology, hwloc_const_bitmap_t cpus)
+{
+    const struct hardware_thread *threads = topology->threads;
+    unsigned lowest = (unsigned)hwloc_bitmap_first(cpus);
+    unsigned range = (unsigned)hwloc_bitmap_last(cpus) - lowest;
+    unsigned first = 0;
+    unsigned end = topology->thread_count;
+
+    while (first < end && threads[first].os_index - lowest > range)
+        first++;
+    while (first < end && threads[end - 1].os_index - lowest > range)
+        end--;
+    while (first > 0 && first < end &&
+           threads[first - 1].objects[LEVEL_CORE] == threads[first].objects[LEVEL_CORE])
+        first--;
+    return (struct span){first, end - first};
+}
+
 /* "socket 0[core 0[hwt 0-1]], socket 0[core 1[hwt 0]]" */
-static void write_cores(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus)
+static void write_cores(FILE *stream, const struct topology *topology, struct span bound,
+                        hwloc_const_bitmap_t cpus)
 {
     const char *separator = "";
 
-    for (struct span rows = {0};
-         topology_next_object(topology, LEVEL_CORE, topology_rows(topology), &rows);) {
+    for (struct span rows = {bound.first, 0};
+         topology_next_object(topology, LEVEL_CORE, bound, &rows);) {
         const int *objects = topology->threads[rows.first].objects;
 
         if (!topology_has_any(topology, rows, cpus))
@@ -50,7 +71,8 @@ static void write_cores(FILE *stream, const struct topology *topology, hwloc_con
 }
 
 /* "[BB/B.][../..]" */
-static void write_picture(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus)
+static void write_picture(FILE *stream, const struct topology *topology, struct span bound,
+                          hwloc_const_bitmap_t cpus)
 {
     fputc('[', stream);
     for (unsigned thread = 0; thread < topology->thread_count; thread++) {
@@ -60,8 +82,10 @@ static void write_picture(FILE *stream, const struct topology *topology, hwloc_c
         if (objects[LEVEL_SOCKET] != before[LEVEL_SOCKET])
             fputs("][", stream);
         else if (objects[LEVEL_CORE] != before[LEVEL_CORE])
-            fputc('/', stream);
-        fputc(is_bound(topology, thread, cpus) ? 'B' : '.', stream);
+            putc_unlocked('/', stream);
+        putc_unlocked(thread - bound.first < bound.count && is_bound(topology, thread, cpus) ? 'B'
+                                                                                             : '.',
+                      stream);
     }
     fputc(']', stream);
 }
@@ -73,9 +97,11 @@ static char *describe_binding(const struct topology *topology, const struct bind
     char *description = NULL;
 
     if ((memory || !binding->memory) && text_begin(&builder)) {
-        write_cores(builder.stream, topology, binding->cpus);
+        struct span bound = find_bound_rows(topology, binding->cpus);
+
+        write_cores(builder.stream, topology, bound, binding->cpus);
         fputs(": ", builder.stream);
-        write_picture(builder.stream, topology, binding->cpus);
+        write_picture(builder.stream, topology, bound, binding->cpus);
         if (memory)
             fprintf(builder.stream, " memory %s", memory);
         description = text_end(&builder);

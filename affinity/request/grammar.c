@@ -211,10 +211,16 @@ bool grammar_parse_order(const char *text, struct request *request, struct error
 
 bool grammar_parse_switch(const char *text, bool *on, struct error *error)
 {
-    if (!text_is_word(text, "yes") && !text_is_word(text, "no"))
-        return error_malformed(error, "write yes or no");
-    *on = text_is_word(text, "yes");
-    return true;
+    static const char *const spellings[][2] = {
+        {"no", "yes"}, {"false", "true"}, {"off", "on"}, {"0", "1"}};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
+        if (text_is_word(text, spellings[i][0]) || text_is_word(text, spellings[i][1])) {
+            *on = text_is_word(text, spellings[i][1]);
+            return true;
+        }
+    }
+    return error_malformed(error, "write yes or no");
 }
 
 bool grammar_parse_oversubscribe(const char *text, struct request *request, struct error *error)

@@ -1,5 +1,6 @@
 #include "affinity/request/site.h"
 
+#include "affinity/request/site_syntax.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -45,15 +46,10 @@ static bool check_section(const struct site *site, const struct site_section *se
     return true;
 }
 
-static bool parse_heading(struct site *site, char *line, struct error *error)
+static bool parse_heading(void *context, char *heading, struct error *error)
 {
-    char *last = line + strlen(line) - 1;
-
-    if (*last != ']')
-        return error_malformed(error, "a heading must end in ]");
-    *last = '\0';
-
-    char *rest = text_trim(line + 1);
+    struct site *site = context;
+    char *rest = heading;
     const char *kind = strsep(&rest, " \t");
     struct site_section section = {
         .is_default = text_is_word(kind, "default"),
@@ -128,26 +124,10 @@ static bool parse_option(struct site_section *section, const char *name, const c
     return options_check(options, "", error);
 }
 
-static char *unquote(char *value)
+static bool parse_entry(void *context, const char *name, const char *value, struct error *error)
 {
-    size_t length = strlen(value);
+    struct site *site = context;
 
-    if (length < 2 || !strchr("'\"", value[0]) || value[length - 1] != value[0])
-        return value;
-    value[length - 1] = '\0';
-    return value + 1;
-}
-
-static bool parse_line(struct site *site, char *line, struct error *error)
-{
-    line = text_trim(strsep(&line, "#"));
-    if (!*line)
-        return true;
-    if (*line == '[')
-        return parse_heading(site, line, error);
-
-    const char *name = text_trim(strsep(&line, "="));
-    const char *value = line ? unquote(text_trim(line)) : NULL;
     if (site->section_count > 0)
         return parse_option(&site->sections[site->section_count - 1], name, value, error);
     if (parse_setting(site, name, value ? value : "", error))
@@ -162,7 +142,7 @@ static void name_lost_settings(char *rest, struct error *error)
     const char *opening = ". The settings below that line are off too: ";
 
     for (char *line; rest && *(line = text_trim(strsep(&rest, "\n"))) != '[';) {
-        line = text_trim(strsep(&line, "#="));
+        line = text_trim(strsep(&line, "#;=:"));
         if (*line && !text_is_word(line, "version")) {
             error_append(error, "%s%.32s", opening, text_quote(line).text);
             opening = ", ";
@@ -172,21 +152,17 @@ static void name_lost_settings(char *rest, struct error *error)
 
 bool site_parse(struct site *site, char *text, struct error *error)
 {
+    struct site_reader reader = {
+        .rest = text, .context = site, .take_heading = parse_heading, .take_entry = parse_entry};
+
     *site = built_in;
     site->text = text;
-    for (unsigned number = 1; text; number++) {
-        char *line = text_trim(strsep(&text, "\n"));
-        bool is_among_settings = site->section_count == 0 && *line != '[';
-
-        if (!parse_line(site, line, error)) {
-            site->section_count = 0;
-            error_format(error, error->kind, "line %u: %s", number, error->text);
-            if (is_among_settings)
-                name_lost_settings(text, error);
-            return false;
-        }
-    }
-    return true;
+    if (site_syntax_read(&reader, error))
+        return true;
+    if (site->section_count == 0 && !reader.is_at_heading)
+        name_lost_settings(reader.rest, error);
+    site->section_count = 0;
+    return false;
 }
 
 bool site_load(struct site *site, const char *path, struct error *error)

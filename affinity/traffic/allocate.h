@@ -1,5 +1,5 @@
-/* This folder and explore/ are linked only into the `lama` command, and METIS exits without memory
- * anyway. So they do the same, and spare their callers the checks. */
+/* This folder, explore/ and report/markup.c are linked only into the `lama` command, and METIS
+ * exits without memory anyway. So they do the same, and spare their callers the checks. */
 #ifndef AFFINITY_TRAFFIC_ALLOCATE_H
 #define AFFINITY_TRAFFIC_ALLOCATE_H
 

@@ -154,7 +154,8 @@ static void choose_nodes(const struct arranging *arranging, const struct grid *g
                          unsigned *ranks)
 {
     struct span all = {0, arranging->count};
-    size_t affordable = EDGES_FOR_ONE_TRY / (arranging->graph.starts[all.count] + 1);
+    size_t edge_count = arranging->graph.starts[all.count];
+    size_t affordable = EDGES_FOR_ONE_TRY / ((edge_count > all.count ? edge_count : all.count) + 1);
     unsigned tries = clamp(affordable, LEAST_TRIES, MOST_TRIES);
     struct grid shape = grid ? *grid : tiling_guess_grid(arranging->traffic);
 

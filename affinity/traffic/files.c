@@ -2,7 +2,6 @@
 
 #include "affinity/bounds.h"
 #include "affinity/traffic/allocate.h"
-#include "affinity/traffic/forms.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -13,7 +12,15 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* zlib passes on what is not compressed. */
+/* Whether the bytes from `first` on have a NUL character, as no text has. In UTF-16, three zero
+ * bytes in a row hold one. */
+static bool has_nul(const char *bytes, size_t first, size_t length)
+{
+    return memmem(bytes + first, length - first, "\0\0", file_is_utf16(bytes) ? 3 : 1) != NULL;
+}
+
+/* Reading stops at the first sign of a binary file, which decoding then refuses.
+ * zlib passes on what is not compressed. */
 static char *read_text(const char *path, struct error *error)
 {
     gzFile file = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
@@ -25,6 +32,8 @@ static char *read_text(const char *path, struct error *error)
     for (int got; file && length <= MOST_TRAFFIC_MEBIBYTES * MEBIBYTE &&
                   (got = gzread(file, bytes + length, MEBIBYTE)) > 0;) {
         length += (size_t)got;
+        if (has_nul(bytes, length - (size_t)got, length))
+            break;
         if (length + MEBIBYTE >= room)
             bytes = allocated(realloc(bytes, room *= 2));
     }
@@ -64,12 +73,12 @@ static bool add_part(struct traffic *traffic, const struct traffic *part, const 
     return true;
 }
 
-static bool add_file(struct traffic *traffic, const char *path, bool adds_collectives,
+static bool add_file(struct traffic *traffic, const char *path, const struct read_options *options,
                      struct error *error)
 {
     char *text = read_text(path, error);
     struct traffic part = {0};
-    bool is_read = text && (forms_read(&part, text, adds_collectives, error) ||
+    bool is_read = text && (forms_read(&part, text, options, error) ||
                             error_malformed(error, "%s, %s", text_quote(path).text, error->text));
 
     free(text);
@@ -83,14 +92,14 @@ static int is_profile(const struct dirent *entry)
     return fnmatch("*.prof", entry->d_name, FNM_PERIOD) == 0;
 }
 
-static bool add_path(struct traffic *traffic, const char *path, bool adds_collectives,
+static bool add_path(struct traffic *traffic, const char *path, const struct read_options *options,
                      struct error *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_profile, versionsort);
 
     if (count < 0)
-        return add_file(traffic, path, adds_collectives, error);
+        return add_file(traffic, path, options, error);
 
     bool is_added =
         count > 0 || error_malformed(error, "the folder %s has no .prof file. Name a file",
@@ -98,7 +107,7 @@ static bool add_path(struct traffic *traffic, const char *path, bool adds_collec
     for (int i = 0; i < count; i++) {
         char *inner = allocated(text_format("%s/%s", path, entries[i]->d_name));
 
-        is_added = is_added && add_file(traffic, inner, adds_collectives, error);
+        is_added = is_added && add_file(traffic, inner, options, error);
         free(inner);
         free(entries[i]);
     }
@@ -107,11 +116,11 @@ static bool add_path(struct traffic *traffic, const char *path, bool adds_collec
 }
 
 bool traffic_load(struct traffic *traffic, const char *const *paths, size_t path_count,
-                  bool adds_collectives, struct error *error)
+                  const struct read_options *options, struct error *error)
 {
     *traffic = (struct traffic){0};
     for (size_t i = 0; i < path_count; i++)
-        if (!add_path(traffic, paths[i], adds_collectives, error))
+        if (!add_path(traffic, paths[i], options, error))
             return false;
     traffic_sort(traffic);
     return true;

@@ -1,6 +1,7 @@
 #include "affinity/traffic/forms.h"
 
 #include "affinity/bounds.h"
+#include "affinity/traffic/matrix_market.h"
 #include "affinity/traffic/recognise.h"
 #include "common/text.h"
 
@@ -10,21 +11,23 @@
 #include <string.h>
 
 #define OWN_MARK "lama-traffic version="
+#define END_MARK "lama-traffic end"
 #define COLLECTIVE_MARK "#collective"
 
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_VERSION = 2
 };
 
 struct reading {
     struct traffic *traffic;
     bool adds_collectives;
+    bool ignores_headers;
     struct form form;
     struct sheet sheet;
     unsigned next_row; /* of a matrix */
 };
 
-static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT],
+static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT], double unit,
                       bool is_collective, struct error *error)
 {
     const struct sheet *sheet = &reading->sheet;
@@ -36,7 +39,8 @@ static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT
     if (!sheet_read_rank(sheet, columns[COLUMN_SOURCE], &flow.source, error) ||
         (!is_to_all &&
          !sheet_read_rank(sheet, columns[COLUMN_DESTINATION], &flow.destination, error)) ||
-        !sheet_read_number(sheet, columns[COLUMN_BYTES], "bytes", &flow.bytes, error) ||
+        !sheet_read_number(sheet, columns[COLUMN_BYTES], unit == 1 ? "bytes" : NULL, &flow.bytes,
+                           error) ||
         (*sheet_cell(sheet, columns[COLUMN_MESSAGES]) &&
          !sheet_read_number(sheet, columns[COLUMN_MESSAGES], "msgs sent", &flow.messages, error)))
         return false;
@@ -44,6 +48,7 @@ static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT
         (flow.source >= traffic->rank_count || flow.destination >= traffic->rank_count))
         return error_malformed(error, "the file is of %u ranks, and this row has a higher one",
                                traffic->rank_count);
+    flow.bytes *= unit;
     traffic->collective_bytes += is_collective ? flow.bytes : 0;
     if (is_collective && (is_to_all || !reading->adds_collectives))
         flow.bytes = 0;
@@ -57,16 +62,17 @@ static bool read_table_row(struct reading *reading, struct error *error)
     struct table_shape *table = &reading->form.table;
 
     if (strcmp(sheet_cell(sheet, 0), COLLECTIVE_MARK) == 0)
-        return read_flow(reading, (size_t[]){1, 2, 3, 4}, true, error);
+        return read_flow(reading, (size_t[]){1, 2, 3, 4}, 1, true, error);
     if (sheet_is_comment(sheet) ||
-        (!sheet_has_number(sheet, table->columns[COLUMN_SOURCE]) && recognise_header(sheet, table)))
+        (!sheet_has_number(sheet, table->columns[COLUMN_SOURCE]) &&
+         header_read(sheet, reading->ignores_headers ? &(struct table_shape){0} : table)))
         return true;
     if (sheet_has_number(sheet, table->width))
         return error_malformed(error,
                                "this row has %zu cells, and the table %zu columns. Write numbers "
                                "without commas, and name every column in a header",
                                sheet->count, table->width);
-    return read_flow(reading, table->columns, false, error);
+    return read_flow(reading, table->columns, table->unit, false, error);
 }
 
 /* E is the program's own traffic, and I that of collectives. C is the latter again, but has every
@@ -79,7 +85,7 @@ static bool read_open_mpi_row(struct reading *reading, struct error *error)
     unsigned rank;
 
     if (strcmp(kind, "E") == 0 || strcmp(kind, "I") == 0)
-        return read_flow(reading, (size_t[]){1, 2, 3, sheet->separator == ' ' ? 5 : 4},
+        return read_flow(reading, (size_t[]){1, 2, 3, sheet->separator == ' ' ? 5 : 4}, 1,
                          *kind == 'I', error);
     if (strcmp(kind, "C") == 0) {
         if (!sheet_read_rank(sheet, 2, &rank, error))
@@ -137,7 +143,8 @@ static bool read_own_mark(struct traffic *traffic, const char *text, struct erro
         return true;
     if (!text_scan_number(&cursor, FORMAT_VERSION, &version) || version == 0)
         return error_malformed(
-            error, "line 1: this release reads version %d of the traffic file. Use a later one",
+            error,
+            "line 1: this release reads version 1 or %d of the traffic file. Use a later one",
             FORMAT_VERSION);
     if (!(cursor = text_after(cursor, " ranks=")) ||
         !text_scan_number(&cursor, MOST_RANKS, &traffic->rank_count) ||
@@ -146,6 +153,27 @@ static bool read_own_mark(struct traffic *traffic, const char *text, struct erro
     traffic->seconds = fmin(fmax(strtod(cursor, NULL), 0), 1e12);
     traffic->states_rank_count = true;
     return true;
+}
+
+static size_t count_occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+
+    for (; (text = strstr(text, part)); text += strlen(part))
+        count++;
+    return count;
+}
+
+/* From version 2 on, each recording has a last line. Several may have been joined with cat. */
+static bool check_ends(const char *text, struct error *error)
+{
+    if (count_occurrences(text, OWN_MARK "2") <= count_occurrences(text, END_MARK))
+        return true;
+    return error_malformed(error,
+                           "line %zu: the recording was cut short, as it lacks its last line, "
+                           "'# " END_MARK "'. Copy or record it again; or add that line, to use "
+                           "the rows that are there",
+                           count_occurrences(text, "\n") + (text[strlen(text) - 1] != '\n'));
 }
 
 static bool read_rows(struct reading *reading, struct error *error)
@@ -168,14 +196,23 @@ static bool read_rows(struct reading *reading, struct error *error)
     return true;
 }
 
-bool forms_read(struct traffic *traffic, const char *text, bool adds_collectives,
+bool forms_read(struct traffic *traffic, const char *text, const struct read_options *options,
                 struct error *error)
 {
     struct reading reading = {
-        .traffic = traffic, .adds_collectives = adds_collectives, .sheet.rest = text};
-    bool is_read = read_own_mark(traffic, text, error) &&
-                   recognise_form(&reading.form, text, error) && read_rows(&reading, error);
+        .traffic = traffic, .adds_collectives = options->adds_collectives, .sheet.rest = text};
 
+    if (matrix_market_has_banner(text))
+        return matrix_market_read(traffic, text, error);
+    if (!read_own_mark(traffic, text, error) || !check_ends(text, error))
+        return false;
+
+    /* A recording may be given beside tables, and has its own columns. */
+    reading.ignores_headers = options->columns.width > 0 && !traffic->states_rank_count;
+
+    bool is_read = recognise_form(&reading.form, text,
+                                  reading.ignores_headers ? &options->columns : NULL, error) &&
+                   read_rows(&reading, error);
     sheet_clear(&reading.sheet);
     return is_read;
 }

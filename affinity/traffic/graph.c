@@ -26,8 +26,10 @@ struct graph graph_make(const struct traffic *traffic)
         graph.edges[i] = (struct edge){both_ways.flows[i].destination, both_ways.flows[i].bytes};
         graph.starts[both_ways.flows[i].source + 1]++;
     }
-    for (unsigned rank = 0; rank < traffic->rank_count; rank++)
+    for (unsigned rank = 0; rank < traffic->rank_count; rank++) {
+        graph.silent_count += graph.starts[rank + 1] == 0;
         graph.starts[rank + 1] += graph.starts[rank];
+    }
     traffic_clear(&both_ways);
     return graph;
 }
@@ -45,6 +47,11 @@ void graph_clear(struct graph *graph)
 
 /* METIS adds weights in 32 bits, and says nothing when they overflow. */
 #define TOTAL_WEIGHT 1e8
+
+/* METIS 5.1 is slow with many ranks that have no edge, and cuts the others more than it must. */
+enum {
+    MOST_SILENT_FOR_METIS = 1024
+};
 
 /* Some of the ranks, numbered from 0, in the form that METIS takes. */
 struct part {
@@ -131,6 +138,66 @@ static void balance(struct part *part, unsigned left_count)
     free(gains);
 }
 
+static void clear_part(struct part *part)
+{
+    free(part->starts);
+    free(part->neighbours);
+    free(part->weights);
+    free(part->sides);
+}
+
+static bool is_silent(const struct part *part, idx_t rank)
+{
+    return part->starts[rank] == part->starts[rank + 1];
+}
+
+/* The ranks that talk fill the larger side, so they are cut only if they exceed it. The silent ones
+ * take the places that are left. `talkers` are the former, in the order that they have in `part`.
+ */
+static void cut_talkers_alone(const struct graph *graph, struct part *part, const unsigned *talkers,
+                              unsigned talker_count, unsigned left_count, struct effort effort)
+{
+    unsigned right_count = (unsigned)part->count - left_count;
+    unsigned larger = left_count >= right_count ? left_count : right_count;
+    unsigned in_larger = talker_count < larger ? talker_count : larger;
+    unsigned left_talkers = left_count >= right_count ? in_larger : talker_count - in_larger;
+    unsigned left_places = left_count - left_talkers;
+    struct part talking = take_part(graph, talkers, talker_count);
+
+    if (talker_count > larger) {
+        ask_metis(&talking, left_talkers, effort);
+        balance(&talking, left_talkers);
+    }
+    for (idx_t rank = 0, talker = 0; rank < part->count; rank++) {
+        if (is_silent(part, rank)) {
+            part->sides[rank] = left_places == 0;
+            left_places -= left_places > 0;
+        } else {
+            part->sides[rank] = talker_count > larger ? talking.sides[talker++] : left_talkers == 0;
+        }
+    }
+    clear_part(&talking);
+}
+
+static void choose_sides(const struct graph *graph, struct part *part, const unsigned *ranks,
+                         unsigned left_count, struct effort effort)
+{
+    unsigned *talkers = allocate((size_t)part->count, sizeof *talkers);
+    unsigned talker_count = 0;
+
+    for (idx_t rank = 0; rank < part->count; rank++)
+        if (!is_silent(part, rank))
+            talkers[talker_count++] = ranks[rank];
+    if (graph->silent_count > MOST_SILENT_FOR_METIS ||
+        (unsigned)part->count - talker_count > MOST_SILENT_FOR_METIS) {
+        cut_talkers_alone(graph, part, talkers, talker_count, left_count, effort);
+    } else {
+        ask_metis(part, left_count, effort);
+        balance(part, left_count);
+    }
+    free(talkers);
+}
+
 void graph_bisect(const struct graph *graph, unsigned *ranks, unsigned count, unsigned left_count,
                   struct effort effort)
 {
@@ -139,16 +206,12 @@ void graph_bisect(const struct graph *graph, unsigned *ranks, unsigned count, un
     unsigned next[] = {0, left_count};
 
     if (part.starts[count] > 0) {
-        ask_metis(&part, left_count, effort);
-        balance(&part, left_count);
+        choose_sides(graph, &part, ranks, left_count, effort);
         for (unsigned i = 0; i < count; i++)
             ranks[next[part.sides[i]]++] = before[i];
     }
     free(before);
-    free(part.starts);
-    free(part.neighbours);
-    free(part.weights);
-    free(part.sides);
+    clear_part(&part);
 }
 
 bool graph_check_metis(struct error *error)

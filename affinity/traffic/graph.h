@@ -12,7 +12,8 @@ struct edge {
 struct graph {
     size_t *starts; /* of each rank's edges, and one more for the end */
     struct edge *edges;
-    unsigned *marks; /* scratch space, with a 0 for each rank */
+    unsigned *marks;       /* scratch space, with a 0 for each rank */
+    unsigned silent_count; /* of the ranks without an edge */
 };
 
 struct graph graph_make(const struct traffic *traffic);

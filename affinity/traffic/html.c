@@ -1,8 +1,8 @@
 /* One page that needs no other file, and has no script. */
 #include "affinity/traffic/analysis.h"
 
+#include "affinity/report/markup.h"
 #include "affinity/traffic/heat_map.h"
-#include "common/markup.h"
 
 #include <math.h>
 

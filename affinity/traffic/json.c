@@ -1,60 +1,104 @@
+#include "affinity/traffic/allocate.h"
 #include "affinity/traffic/analysis.h"
 
+#include <jansson.h>
 #include <math.h>
 
-static void write_number(FILE *stream, const char *opening, double number)
+static void set(json_t *object, const char *key, json_t *value)
 {
-    if (isnan(number))
-        fprintf(stream, "%snull", opening);
-    else
-        fprintf(stream, "%s%.15g", opening, number);
+    if (json_object_set_new(object, key, value) != 0)
+        allocated(NULL);
 }
 
-static void write_networks(FILE *stream, const struct analysis *analysis)
+/* A whole number gets no ".0", so that a typed reader can take it as an integer. */
+static void set_number(json_t *object, const char *key, double number)
+{
+    if (!isfinite(number))
+        set(object, key, json_null());
+    else if (number == floor(number) && number < 0x1p63)
+        set(object, key, json_integer((json_int_t)number));
+    else
+        set(object, key, json_real(number));
+}
+
+/* The result belongs to `parent`. */
+static json_t *add_object(json_t *parent, const char *key)
+{
+    json_t *object = json_object();
+
+    set(parent, key, object);
+    return object;
+}
+
+static void fill_spread(json_t *object, struct spread spread)
+{
+    set_number(object, "mean", spread.mean);
+    set_number(object, "max", spread.most);
+}
+
+static void fill_locality(json_t *object, const struct analysis *analysis)
+{
+    static const char *const keys[MOST_FOLDS] = {"1d", "2d", "3d", "own"};
+
+    for (unsigned i = 0; i < analysis->fold_count; i++)
+        set_number(object, keys[i], analysis->folds[i].locality);
+}
+
+static void fill_off_node(json_t *object, const struct analysis *analysis)
+{
+    for (unsigned i = 0; i < analysis->node_size_count; i++) {
+        char key[sizeof "4294967295"];
+
+        snprintf(key, sizeof key, "%u", 1U << i);
+        set_number(object, key, analysis->leaving[i]);
+    }
+}
+
+static void fill_networks(json_t *object, const struct analysis *analysis)
 {
     static const char *const keys[NETWORK_COUNT] = {"torus", "fat_tree", "dragonfly"};
 
-    fprintf(stream, " \"nodes\": %u,\n \"networks\": {", analysis->node_count);
     for (enum network_kind kind = 0; kind < NETWORK_COUNT; kind++) {
         const struct network_load *load = &analysis->networks[kind];
+        json_t *network = add_object(object, keys[kind]);
 
-        fprintf(stream, "%s\n  \"%s\": {\"shape\": \"%s\"", kind ? "," : "", keys[kind],
-                load->shape);
-        write_number(stream, ", \"links\": ", load->links);
-        write_number(stream, ", \"packet_hops\": ", load->packet_hops);
-        write_number(stream, ", \"average_hops\": ", load->average_hops);
-        write_number(stream, ", \"utilisation\": ", load->utilisation);
-        fputc('}', stream);
+        set(network, "shape", json_string(load->shape));
+        set_number(network, "links", load->links);
+        set_number(network, "packet_hops", load->packet_hops);
+        set_number(network, "average_hops", load->average_hops);
+        set_number(network, "utilisation", load->utilisation);
     }
-    fputc('}', stream);
+}
+
+static void fill_crossing(json_t *object, const struct analysis *analysis)
+{
+    static const char *const keys[BOUNDARY_COUNT] = {"node",    "socket",  "numa",
+                                                     "l3cache", "l2cache", "core"};
+
+    for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
+        if (analysis->has_boundary[boundary])
+            set_number(object, keys[boundary], analysis->crossing.shares[boundary]);
 }
 
 void analysis_write_json(FILE *stream, const struct analysis *analysis)
 {
-    static const char *const folds[MOST_FOLDS] = {"1d", "2d", "3d", "own"};
-    static const char *const boundaries[BOUNDARY_COUNT] = {"node",    "socket",  "numa",
-                                                           "l3cache", "l2cache", "core"};
     const struct traffic *traffic = analysis->traffic;
+    json_t *report = json_object();
 
-    fprintf(stream, "{\"ranks\": %u, \"pairs\": %zu, \"bytes\": %.17g, \"collective_bytes\": %.17g",
-            traffic->rank_count, traffic->flow_count, traffic->bytes, traffic->collective_bytes);
-    write_number(stream, ", \"seconds\": ", traffic->seconds > 0 ? traffic->seconds : NAN);
-    for (unsigned i = 0; i < analysis->fold_count; i++)
-        fprintf(stream, "%s\"%s\": %.9g", i ? ", " : ",\n \"locality\": {", folds[i],
-                analysis->folds[i].locality);
-    fprintf(stream,
-            "},\n \"selectivity\": {\"mean\": %.9g, \"max\": %u},\n \"peers\": {\"mean\": %.9g, "
-            "\"max\": %u},\n",
-            analysis->selectivity.mean, analysis->selectivity.most, analysis->peers.mean,
-            analysis->peers.most);
-    for (unsigned i = 0; i < analysis->node_size_count; i++)
-        fprintf(stream, "%s\"%u\": %.9g", i ? ", " : " \"off_node\": {", 1U << i,
-                analysis->leaving[i]);
-    fputs("},\n", stream);
-    write_networks(stream, analysis);
-    for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
-        if (analysis->has_boundary[boundary])
-            fprintf(stream, "%s\"%s\": %.9g", boundary ? ", " : ",\n \"crossing\": {",
-                    boundaries[boundary], analysis->crossing.shares[boundary]);
-    fputs(analysis->has_boundary[0] ? "}}\n" : "}\n", stream);
+    set_number(report, "ranks", traffic->rank_count);
+    set_number(report, "pairs", (double)traffic->flow_count);
+    set_number(report, "bytes", traffic->bytes);
+    set_number(report, "collective_bytes", traffic->collective_bytes);
+    set_number(report, "seconds", traffic->seconds > 0 ? traffic->seconds : NAN);
+    fill_locality(add_object(report, "locality"), analysis);
+    fill_spread(add_object(report, "selectivity"), analysis->selectivity);
+    fill_spread(add_object(report, "peers"), analysis->peers);
+    fill_off_node(add_object(report, "off_node"), analysis);
+    set_number(report, "nodes", analysis->node_count);
+    fill_networks(add_object(report, "networks"), analysis);
+    if (analysis->has_boundary[0])
+        fill_crossing(add_object(report, "crossing"), analysis);
+    json_dumpf(report, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    fputc('\n', stream);
+    json_decref(report);
 }

@@ -22,7 +22,7 @@ static void add_neighbours(struct traffic *traffic, const struct grid *grid)
 
 static bool load_file(struct traffic *traffic, const char *path, struct error *error)
 {
-    return traffic_load(traffic, &path, 1, false, error) &&
+    return traffic_load(traffic, &path, 1, &(struct read_options){0}, error) &&
            (traffic->bytes > 0 || traffic->collective_bytes == 0 ||
             error_unmet(error,
                         "%s has bytes only in collectives, which do not order ranks. Give those "

@@ -2,20 +2,12 @@
 
 #include "common/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     LEAST_TABLE_WIDTH = 3,
     MOST_PLAIN_TABLE_WIDTH = 4
-};
-
-static const char *const column_names[COLUMN_COUNT][6] = {
-    {"src", "source", "sender", "from"},
-    {"dst", "dest", "destination", "receiver", "to"},
-    {"bytes", "size", "volume"},
-    {"messages", "msgs", "count"},
 };
 
 /* The rows as a matrix, of which the first row or column may only number the others. */
@@ -25,6 +17,15 @@ struct guess {
     unsigned first_label;
     bool has_wrong_label;
     bool has_diagonal;
+};
+
+/* The row above the data that is most likely to name its columns, though not with our own names. */
+struct title {
+    struct words names;
+    unsigned line;
+    char separator;
+    bool is_comment;
+    bool starts_with_ranks;
 };
 
 /* Of the rows below the titles, in a text without a header. */
@@ -37,49 +38,9 @@ struct survey {
     size_t label_count; /* in the first row */
     bool has_corner;    /* before those labels */
     struct guess guesses[4];
-    size_t title_width; /* of the last title, if that is rather a header that we cannot follow */
-    unsigned title_line;
+    char separator; /* of the first row */
+    struct title title;
 };
-
-bool recognise_header(const struct sheet *sheet, struct table_shape *table)
-{
-    struct table_shape found = {.width = sheet->padded_count};
-
-    for (enum column kind = 0; kind < COLUMN_COUNT; kind++) {
-        found.columns[kind] = SIZE_MAX;
-        for (size_t column = sheet->count; column-- > 0;)
-            for (const char *const *name = column_names[kind]; *name; name++)
-                if (text_is_word(sheet->cells[column] + (*sheet->cells[column] == '#'), *name))
-                    found.columns[kind] = column;
-        if (found.columns[kind] == SIZE_MAX && kind != COLUMN_MESSAGES)
-            return false;
-    }
-    *table = found;
-    return true;
-}
-
-/* As "total_bytes" or "Source rank" does. */
-static bool mentions(const char *cell, enum column kind)
-{
-    for (const char *const *name = column_names[kind]; *name; name++)
-        for (const char *at = cell; (at = strcasestr(at, *name)); at++)
-            if ((at == cell || !isalpha((unsigned char)at[-1])) &&
-                !isalpha((unsigned char)at[strlen(*name)]))
-                return true;
-    return false;
-}
-
-/* Where blanks part the cells, one such word is only a title's, as in "Bytes per pair". */
-static bool hints_at_other_order(const struct sheet *sheet)
-{
-    size_t misplaced = 0;
-
-    for (size_t column = 0; column < sheet->count && column < COLUMN_COUNT; column++)
-        for (enum column kind = 0; kind < COLUMN_COUNT; kind++)
-            misplaced += mentions(sheet->cells[column], kind) &&
-                         !mentions(sheet->cells[column], (enum column)column);
-    return misplaced > (sheet->separator == ' ');
-}
 
 static bool is_open_mpis(const struct sheet *sheet)
 {
@@ -144,6 +105,7 @@ static void count_row(struct survey *survey, const struct sheet *sheet)
         bool starts_with_word = !sheet_has_number(sheet, 0);
 
         survey->first_line = sheet->line;
+        survey->separator = sheet->separator;
         survey->label_count = count_labels(sheet, starts_with_word);
         survey->has_corner = starts_with_word && survey->label_count > 0;
     }
@@ -158,11 +120,39 @@ static void count_row(struct survey *survey, const struct sheet *sheet)
     survey->row_count++;
 }
 
-/* True if a header settles the form. Else it takes all rows to tell a table from a matrix. */
-static bool look_through(struct survey *survey, struct sheet *sheet, struct form *form)
+/* The last title counts, but one that starts with the ranks yields only to another such, and a
+ * comment counts only if it is one. */
+static void note_title(struct title *title, const struct sheet *sheet)
+{
+    struct title found = {
+        .line = sheet->line, .separator = sheet->separator, .is_comment = sheet_is_comment(sheet)};
+
+    header_take_names(&found.names, sheet);
+    found.starts_with_ranks = header_starts_with_ranks(&found.names);
+    if (found.starts_with_ranks || (!title->starts_with_ranks && !found.is_comment)) {
+        words_clear(&title->names);
+        *title = found;
+    } else {
+        words_clear(&found.names);
+    }
+}
+
+static bool is_first_row_of(const struct table_shape *table, const struct sheet *sheet)
+{
+    return !sheet_is_comment(sheet) &&
+           (looks_like_data(sheet) ||
+            (sheet_has_number(sheet, table->columns[COLUMN_SOURCE]) &&
+             sheet_has_number(sheet, table->columns[COLUMN_DESTINATION]) &&
+             sheet_has_number(sheet, table->columns[COLUMN_BYTES])));
+}
+
+/* True if a header, or the user, settles the form. Else it takes all rows to tell a table from a
+ * matrix. */
+static bool look_through(struct survey *survey, struct sheet *sheet,
+                         const struct table_shape *columns, struct form *form)
 {
     while (sheet_next_row(sheet)) {
-        if (survey->row_count <= 1 && recognise_header(sheet, &form->table)) {
+        if (!columns && survey->row_count <= 1 && header_read(sheet, &form->table)) {
             form->first_line = sheet->line + 1;
             return true;
         }
@@ -170,14 +160,14 @@ static bool look_through(struct survey *survey, struct sheet *sheet, struct form
             *form = (struct form){.kind = FORM_OPEN_MPI, .first_line = sheet->line};
             return true;
         }
-        if (sheet_is_comment(sheet))
-            continue;
-        if (survey->row_count > 0 || looks_like_data(sheet)) {
-            count_row(survey, sheet);
-        } else {
-            survey->title_width = hints_at_other_order(sheet) ? sheet->count : 0;
-            survey->title_line = sheet->line;
+        if (columns && is_first_row_of(columns, sheet)) {
+            *form = (struct form){.kind = FORM_TABLE, .first_line = sheet->line, .table = *columns};
+            return true;
         }
+        if (!sheet_is_comment(sheet) && (survey->row_count > 0 || looks_like_data(sheet)))
+            count_row(survey, sheet);
+        else if (survey->row_count == 0)
+            note_title(&survey->title, sheet);
     }
     return false;
 }
@@ -212,9 +202,35 @@ static const struct guess *find_matrix(const struct survey *survey)
     return survey->width > MOST_PLAIN_TABLE_WIDTH ? plain : NULL;
 }
 
+/* Then the rows are a table, even if they happen to be square. Prose may start so too. */
+static bool has_title_of_ranks(const struct survey *survey)
+{
+    const struct title *title = &survey->title;
+    bool may_be_prose = title->is_comment || title->separator == ' ';
+
+    return title->starts_with_ranks && (!may_be_prose || title->names.count == survey->width);
+}
+
+/* A header has a cell for each column. Where blanks part the cells, so may a title such as "Bytes
+ * per pair"; and one such as "LULESH, 27 ranks, run 3" shows itself by a number. */
+static bool has_header(const struct survey *survey)
+{
+    const struct title *title = &survey->title;
+    bool has_number = false;
+
+    if (has_title_of_ranks(survey))
+        return true;
+    if (title->names.count != survey->width)
+        return false;
+    for (size_t i = 0; i < title->names.count; i++)
+        has_number |= strspn(title->names.items[i], "0123456789") > 0;
+    return header_count_misplaced(&title->names) > (title->separator == ' ') ||
+           (title->separator != ' ' && title->separator == survey->separator && !has_number);
+}
+
 static bool conclude(const struct survey *survey, struct form *form, struct error *error)
 {
-    const struct guess *matrix = find_matrix(survey);
+    const struct guess *matrix = has_title_of_ranks(survey) ? NULL : find_matrix(survey);
 
     form->first_line = survey->first_line;
     if (matrix) {
@@ -230,17 +246,17 @@ static bool conclude(const struct survey *survey, struct form *form, struct erro
                                "rank a row and a column",
                                survey->first_line, survey->label_count, survey->row_count - 1);
     }
-    form->table = (struct table_shape){{0, 1, 2, 3}, survey->least_padded_width};
+    form->table = (struct table_shape){{0, 1, 2, 3}, survey->least_padded_width, 1};
     if (form->table.width < LEAST_TABLE_WIDTH)
         form->table.width = LEAST_TABLE_WIDTH;
-    return survey->title_width != survey->width ||
-           error_malformed(error,
-                           "line %u: it is not clear from these names which column is which. Call "
-                           "them src, dst and bytes",
-                           survey->title_line);
+    if (!has_header(survey) || header_is_in_order(&survey->title.names, &form->table.unit))
+        return true;
+    header_refuse(&survey->title.names, error);
+    return error_malformed(error, "line %u: %s", survey->title.line, error->text);
 }
 
-bool recognise_form(struct form *form, const char *text, struct error *error)
+bool recognise_form(struct form *form, const char *text, const struct table_shape *columns,
+                    struct error *error)
 {
     struct sheet sheet = {.rest = text};
     struct survey survey = {.least_padded_width = SIZE_MAX,
@@ -250,13 +266,15 @@ bool recognise_form(struct form *form, const char *text, struct error *error)
 
     *form = (struct form){.kind = FORM_TABLE};
 
-    bool is_settled = look_through(&survey, &sheet, form);
-    unsigned last_line = sheet.line + (sheet.line == 0);
+    bool is_known = look_through(&survey, &sheet, columns, form);
+    if (!is_known && survey.row_count == 0)
+        error_malformed(error,
+                        "line %u: there is no traffic up to here. Write the line src,dst,bytes and "
+                        "then a row for each pair",
+                        sheet.line + (sheet.line == 0));
+    else if (!is_known)
+        is_known = conclude(&survey, form, error);
     sheet_clear(&sheet);
-    if (!is_settled && survey.row_count == 0)
-        return error_malformed(error,
-                               "line %u: there is no traffic up to here. Write the line "
-                               "src,dst,bytes and then a row for each pair",
-                               last_line);
-    return is_settled || conclude(&survey, form, error);
+    words_clear(&survey.title.names);
+    return is_known;
 }

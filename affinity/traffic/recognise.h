@@ -2,20 +2,7 @@
 #ifndef AFFINITY_TRAFFIC_RECOGNISE_H
 #define AFFINITY_TRAFFIC_RECOGNISE_H
 
-#include "affinity/traffic/sheet.h"
-
-enum column {
-    COLUMN_SOURCE,
-    COLUMN_DESTINATION,
-    COLUMN_BYTES,
-    COLUMN_MESSAGES,
-    COLUMN_COUNT
-};
-
-struct table_shape {
-    size_t columns[COLUMN_COUNT]; /* SIZE_MAX if there is none */
-    size_t width;
-};
+#include "affinity/traffic/header.h"
 
 struct matrix_shape {
     size_t size;
@@ -34,10 +21,9 @@ struct form {
     struct matrix_shape matrix;
 };
 
-/* Errors name the line. */
-bool recognise_form(struct form *form, const char *text, struct error *error);
-
-/* Leaves `table` alone, and is false, if the present row is no header. */
-bool recognise_header(const struct sheet *sheet, struct table_shape *table);
+/* `columns` is NULL, or the user's word for what a table has, whatever its header says. Errors name
+ * the line. */
+bool recognise_form(struct form *form, const char *text, const struct table_shape *columns,
+                    struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "affinity/traffic/allocate.h"
 #include "common/text.h"
 
+#include <csv.h>
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static char find_separator(const char *row)
     static const char by_strength[] = " ,;\t";
     const char *best = by_strength;
 
-    for (bool is_quoted = false; *row; row++) {
+    for (bool is_quoted = false; *row && *row != '\n'; row++) {
         const char *found = isdigit((unsigned char)*row) ? NULL : strchr(by_strength, *row);
 
         is_quoted ^= *row == '"';
@@ -26,21 +27,38 @@ static char find_separator(const char *row)
     return *best;
 }
 
-/* Cuts the first cell off the row, and leaves NULL after the last. */
-static char *cut_cell(char **row, char separator)
+/* Called by libcsv, with NULL for a cell that has nothing, not even quotes. */
+static void add_cell(void *bytes, size_t length, void *context)
 {
-    char *cell = *row + (separator == ' ' ? strspn(*row, " ") : 0);
-    char *from = cell;
-    char *to = cell;
+    struct sheet *sheet = context;
+    char *cell = sheet->copy + sheet->used;
 
-    for (bool is_quoted = false; *from && (is_quoted || *from != separator); from++) {
-        is_quoted ^= *from == '"';
-        if (*from != '"')
-            *to++ = *from;
-    }
-    *row = *from ? from + 1 : NULL;
-    *to = '\0';
-    return text_trim(cell);
+    if (!bytes && sheet->separator == ' ')
+        return;
+    memcpy(cell, bytes ? bytes : "", length);
+    cell[length] = '\0';
+    sheet->used += length + 1;
+    cell = sheet->cells[sheet->padded_count++] = text_trim(cell);
+    sheet->count = *cell ? sheet->padded_count : sheet->count;
+}
+
+/* Each line is parsed alone, as a title may have another separator than the table, or a stray
+ * quote. */
+static void split_row(struct sheet *sheet, const char *row, size_t length)
+{
+    struct csv_parser parser;
+
+    sheet->separator = find_separator(row);
+    sheet->padded_count = sheet->used = 0;
+    csv_init(&parser, CSV_EMPTY_IS_NULL);
+    csv_set_delim(&parser, (unsigned char)sheet->separator);
+    csv_set_blk_size(&parser, length + 2);
+    if (csv_parse(&parser, row, length, add_cell, NULL, sheet) != length)
+        allocated(NULL);
+    csv_fini(&parser, add_cell, NULL, sheet);
+    csv_free(&parser);
+    if (sheet->separator == ' ' && length > 0 && row[length - 1] == ' ')
+        add_cell("", 0, sheet);
 }
 
 bool sheet_next_row(struct sheet *sheet)
@@ -48,22 +66,14 @@ bool sheet_next_row(struct sheet *sheet)
     for (sheet->count = 0; sheet->count == 0 && *sheet->rest;) {
         size_t length = strcspn(sheet->rest, "\n");
 
-        if (length >= sheet->room) {
-            sheet->room = 2 * length + 1;
+        if (length + 2 > sheet->room) {
+            sheet->room = 2 * length + 2;
             sheet->copy = allocated(realloc(sheet->copy, sheet->room));
             sheet->cells = allocated(reallocarray(sheet->cells, sheet->room, sizeof *sheet->cells));
         }
-        memcpy(sheet->copy, sheet->rest, length);
-        sheet->copy[length] = '\0';
+        split_row(sheet, sheet->rest, length);
         sheet->rest += length + (sheet->rest[length] == '\n');
         sheet->line++;
-        sheet->separator = find_separator(sheet->copy);
-        sheet->padded_count = 0;
-        for (char *row = sheet->copy; row;) {
-            char *cell = sheet->cells[sheet->padded_count++] = cut_cell(&row, sheet->separator);
-
-            sheet->count = *cell ? sheet->padded_count : sheet->count;
-        }
     }
     return sheet->count > 0;
 }

@@ -14,7 +14,8 @@ struct sheet {
     char **cells;   /* without quotes, and without blanks around them */
     size_t count;   /* up to the last cell that is not empty */
     size_t padded_count;
-    char *copy;
+    char *copy; /* of the cells' text */
+    size_t used;
     size_t room;
 };
 

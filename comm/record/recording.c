@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     ROWS_A_BATCH = 16384,
     ROW_BYTES = sizeof(struct recorded_row)
 };
@@ -191,6 +191,9 @@ bool recording_finish(struct recording *recording, const struct recorded_row *ro
         write_head(recording->stream, recording->batch->rank_count,
                    PMPI_Wtime() - recording->start);
     write_all_rows(recording, rows, row_count);
+    /* A reader takes this line as proof that no row is lost. */
+    if (recording->stream && !ferror(recording->stream))
+        fputs("# lama-traffic end\n", recording->stream);
 
     bool is_written = !recording->stream || close_file(recording, draft, error);
     free(draft);

@@ -7,6 +7,7 @@ Summary:        Plan where the ranks of a parallel program run
 License:        LicenseRef-not-yet-chosen
 Source0:        lama-%{version}.tar.gz
 BuildRequires:  gcc, make, pkgconfig, hwloc-devel, metis-devel, zlib-devel, slurm-devel
+BuildRequires:  inih-devel, jansson-devel, libcsv-devel, libpng-devel
 
 %description
 The lama command computes the placement of a parallel program's ranks from a

@@ -33,13 +33,36 @@ places() {
     equal "$(ranks_have node --node pu:4 --nodes 2 --grid 4x2)" '0 0 0 0 1 1 1 1'
 }
 
-@test "real applications come within 2% of the best known share" {
+@test "applications come within 2% of the best known share" {
     local folder=${LAMA_CASES:-$ROOT/../shared}/traffic name nodes best
-    [[ -d $folder ]] || skip 'their files are not part of the project'
+    # Shuffled models. The best is what cubes of 4x4x4 give, which awk adds up from the plain order.
+    for case in 'lulesh 8 8 8 8' 'halo 27 8 8 4' 'halo 7 12 8 4'; do
+        read -r name size x y z <<<"$case"
+        "$PATTERNS" "$name" "$size" "$x" "$y" "$z" >model
+        best=$(awk -F, -v x="$x" -v y="$y" '
+            function cube(rank) { return int(rank % x / 4) " " int(int(rank / x) % y / 4) " " int(rank / x / y / 4) }
+            NR > 1 { all += $3; if (cube($1) != cube($2)) cut += $3 }
+            END { printf "%.0f", 1000 * cut / all }' model)
+        awk -F, -v OFS=, -v n=$((x * y * z)) 'NR > 1 { $1 = $1 * 101 % n; $2 = $2 * 101 % n } 1' model >shuffled
+        (($(off_node shuffled $((x * y * z / 64)) --traffic shuffled) * 100 <= best * 102)) || fail "$case"
+    done
+
+    # Real recordings are not part of the project, and count where they are at hand.
+    [[ -d $folder ]] || return 0
     for case in lulesh-512:8:145 cns-256:4:264 mocfe-256:4:208 multigrid-256:4:318 fillboundary-1000:16:209 nekbone-256:4:94; do
         IFS=: read -r name nodes best <<<"$case"
         (($(off_node "$folder/$name.tsv.gz" "$nodes" --traffic "$folder/$name.tsv.gz") * 100 <= best * 102)) || fail "$name"
     done
+}
+
+@test "the few that talk among very many silent ranks are brought together" {
+    # A ring of 256 ranks, far apart, fills four nodes, and so 4 of its edges are cut.
+    for rank in {0..255}; do echo $((rank * 1021)),$(((rank + 1) % 256 * 1021)),10; done >ring
+    equal "$(off_node ring 4096 -n 262144 --traffic ring)" 16
+    # More talkers than half of the places: 3,072 pairs, and 2,048 silent ranks.
+    seq 0 3071 | awk '{ print $1 "," $1 + 5000 ",10" }' >pairs
+    equal "$(off_node pairs 128 -n 8192 --traffic pairs)" 0
+    equal "$(places --node "$NODE" --nodes 128 -n 8192 --traffic pairs | sort -u | wc -l)" 8192
 }
 
 @test "heavy talkers share a node, then a socket, then a cache" {

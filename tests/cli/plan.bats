@@ -130,3 +130,12 @@ NODE='pack:2 [numa] core:8 pu:2'
 @test "cores that short caches pass on never leave less room within a limit" {
     equal "$(cpus --node 'pack:2 l3:2 core:8 pu:1' --allowed 6-15,22-31 --map l3cache --bind 4c --mppr 2:s -n 4)" '6-9 24-27 10-13 28-31'
 }
+
+@test "a level of thousands of objects is the node that it describes" {
+    equal "$(cpus --node 'core:8192 pu:2' --map core --bind core | md5sum)" "$(seq 0 16383 | paste -d- - - | paste -sd ' ' | md5sum)"
+    equal "$(cpus --node 'pack:2 [numa] core:600 pu:2(indexes=core:pack)' --map socket --bind core -n 4)" '0,1200 600,1800 1,1201 601,1801'
+    equal "$(ranks_have mems --node 'pack:2 [numa] core:600 pu:1' --map socket --membind local -n 2)" '0 1'
+    refused 2 'prime factors are at most 256' --node 'core:8191 pu:2'
+    refused 2 "Name the level's type" --node '8192 2'
+    refused 2 'from 1 to 16384 hardware threads' --node 'core:8193 pu:2'
+}

@@ -1,4 +1,5 @@
 # lama traffic: its measures, and the files that it reads.
+# shellcheck disable=SC2154 # bats sets $stderr
 load cli
 
 export COMMAND=traffic
@@ -128,14 +129,115 @@ reads_right() {
     COMMAND=plan refused 1 'own has bytes only in collectives' --node pu:5 --traffic own
     sed -i /^#collective,1/d own
     refused 1 'whose messages the recorder could not see' own --collectives
-    sed -i s/version=1/version=2/ own
-    refused 2 'line 1: this release reads version 1' own
+    sed -i s/version=1/version=3/ own
+    refused 2 'line 1: this release reads version 1 or 2' own
 }
 
-@test "the real LULESH run has the published measures" {
+@test "a recording that was cut short is refused, wherever the cut is" {
+    local head='# lama-traffic version=2 ranks=3 seconds=1.000000'
+    printf '%s\n%s# lama-traffic end\n' "$head" "$TABLE" >whole
+    reads_right <whole
+    sed 's/,/;/g; s/^#.*/"&"/; s/$/;;\r/' whole | reads_right
+    for ((length = ${#head}; length < $(wc -c <whole) - 1; length++)); do
+        head -c $length whole >part
+        run -2 lama traffic part
+        contains "$output" 'the recording was cut short'
+    done
+    head -n 4 whole >part
+    COMMAND=plan refused 2 'part, line 4: the recording was cut short' --node pu:3 --traffic part
+    equal "$(cat whole whole | measure .bytes -)" 2401200
+    cat part whole >joined
+    refused 2 'cut short' joined
+    echo '# lama-traffic end' >>part
+    equal "$(measure .bytes part)" 1200500
+}
+
+@test "a column's name that is not known is refused, and --columns says what it holds" {
+    local rows=$'0,1,5,1500\n1,0,2,700'
+    for header in src,dst,calls,total '# src,dst,calls,total' a,b,c,d i,j,calls,weight; do
+        for separator in , ';' $'\t'; do
+            tr , "$separator" <<<"$header"$'\n'"$rows" >table
+            refused 2 'table, line 1: it is not clear from these names' table
+            equal "$(measure '[.bytes, .networks.torus.packet_hops]' table --columns src,dst,messages,bytes)" '[2200,7]'
+        done
+    done
+    for header in 'src dst calls total' '# src dst calls total'; do
+        tr , ' ' <<<"$header"$'\n'"$rows" >table
+        refused 2 "'src', 'dst', 'calls', 'total'. Change them in the file to src, dst, bytes" table
+        contains "$stderr" --columns=
+    done
+    COMMAND=plan refused 2 'Change them in the file' --node pu:2 --traffic table
+    equal "$(measure .bytes table --columns dst,src,-,KiB)" $((2200 * 1024))
+    printf 'src,dst,bytes,real\n%s\n' "$rows" >table
+    equal "$(measure .bytes table --columns src,dst,-,bytes)" 2200
+    refused 2 'name every column' table --columns src,dst,bytes
+    for names in '' src,dst src,dst,KB src,dst,calls,bytes src,dst,bytes,bytes; do
+        refused 2 "--columns=$names: name the table's columns in order" table --columns "$names"
+    done
+}
+
+@test "a header's unit is read where it can mean only one thing" {
+    # Three rows with an empty diagonal, which without the header would be a matrix.
+    local rows=$'0,1,2\n1,0,3\n2,1,0'
+    for case in B:5 kB:5000 KiB:5120 'size (MB):5000000' volume_mib:5242880 'Total [GiB]:5368709120'; do
+        equal "$(measure .bytes - <<<"src,dst,${case%:*}"$'\n'"$rows")" "${case#*:}"
+        equal "$(measure .bytes - <<<"srcRank,dstRank,${case%:*}"$'\n'"$rows")" "${case#*:}"
+    done
+    equal "$(printf 'MiB,to,from\n2,1,0\n' | measure .bytes -)" 2097152
+    equal "$(printf 'src,dst,MB,bytes\n0,1,1,1048576\n' | measure .bytes -)" 1048576
+    equal "$(printf '# src dst size (KiB)\n0 1 2\n' | measure .bytes -)" 2048
+    for unit in KB kb size_KB Mb kbytes words; do
+        echo "src,dst,$unit"$'\n'"$rows" >table
+        refused 2 "'src', 'dst', '$unit'" table
+    done
+}
+
+@test "numpy's header is read, and a column called # still is one" {
+    savetxt() { tail -n +2 <<<"$TABLE" | awk -F, -v format="$1" 'NF { printf format "\n", $1, $2, $3 }'; }
+    { echo '# src dst bytes' && savetxt '%.18e %.18e %.18e'; } | reads_right
+    { echo '# src dst bytes' && savetxt %d,%d,%d; } | reads_right
+    { echo '# src,dst,bytes' && savetxt %d,%d,%d; } | reads_right
+    printf '# bytes src dst\n# of run 3\n1200000 0 1\n500 1 2\n70 2 0\n30 0 2\n' | reads_right
+    { echo '# src dst bytes' && savetxt '9 %d %d %d'; } | reads_right
+    { echo '# from rank to rank, over all steps' && savetxt '%d %d %d'; } | reads_right
+}
+
+@test "a Matrix Market file numbers its ranks from 1, and has a size line" {
+    market() { printf '%%%%MatrixMarket matrix %s\n%% a comment\n%b' "$@"; }
+    market 'coordinate integer general' '3 3 4\n1 2 1200000\n2 3 500\n3 1 70\n1 3 30\n' | reads_right
+    market 'array real general' '3 3\n0\n0\n70.000\n1.2e6\n0\n0\n30\n500\n0\n' | reads_right
+    equal "$(market 'coordinate real symmetric' '5 5 3\n2 1 1.500\n3 3 9\n3 1 4\n' | measure '[.ranks, .pairs, .bytes]' -)" '[5,4,11]'
+    equal "$(market 'array integer symmetric' '3 3\n9\n1\n2\n9\n4\n9\n' | measure '[.pairs, .bytes, .off_node["2"] * 14 | round]' -)" '[6,14,12]'
+    equal "$(market 'coordinate pattern general' '2 2 1\n2 1\n' | measure '[.ranks, .bytes]' -)" '[2,1]'
+    wrong() { market "$2" "$3" >bad && refused 2 "bad, line $1" bad; }
+    wrong '1: this kind of Matrix Market file' 'coordinate complex general' '2 2 1\n1 2 3 4\n'
+    wrong '3: the matrix has 2 rows and 3 columns' 'coordinate real general' '2 3 1\n1 2 3\n'
+    wrong "4: '0' in column 1 is no index" 'coordinate real general' '2 2 1\n0 1 3\n'
+    wrong "4: '3' in column 2 is no index" 'coordinate real general' '2 2 1\n1 3 3\n'
+    wrong "4: '-3' in column 3" 'coordinate real general' '2 2 1\n1 2 -3\n'
+    wrong '4: the file ends after 1 of its 2 entries' 'coordinate real general' '2 2 2\n1 2 3\n'
+    wrong '5: the size line has 1 entries' 'coordinate real general' '2 2 1\n1 2 3\n2 1 3\n'
+}
+
+@test "a binary file without an end is refused in little memory" {
+    ulimit -d 100000
+    refused 2 '/dev/zero is not a text file' /dev/zero
+    refused 2 'is not a text file' <(gzip </dev/zero 3>&-)
+    refused 2 'is not a text file' <(printf '\xff\xfe' && cat /dev/zero 3>&-)
+}
+
+@test "a model of LULESH, in Open MPI's files, has the published measures" {
+    "$PATTERNS" lulesh 3 | awk -F, 'NR > 1 {
+        file = "lulesh." $1 ".prof"
+        if (!seen[file]++) print "# POINT TO POINT" >file
+        printf "E\t%d\t%d\t%d bytes\t100 msgs sent\n", $1, $2, $3 >file
+    }'
+    equal "$(measure '[.ranks, .selectivity.mean, .peers.max, .locality["3d"]]' ./*.prof)" '[27,4,26,1]'
+
+    # A real run's files are not part of the project, and count where they are at hand.
     local folder=${LAMA_CASES:-$ROOT/../shared}/traffic/lulesh-27
-    [[ -d $folder ]] || skip 'its files are not part of the project'
-    equal "$(measure '[.ranks, .selectivity.mean, .peers.max, .locality["3d"]]' "$folder"/*.prof)" '[27,4,26,1]'
+    [[ ! -d $folder ]] ||
+        equal "$(measure '[.ranks, .selectivity.mean, .peers.max, .locality["3d"]]' "$folder"/*.prof)" '[27,4,26,1]'
 }
 
 @test "bad input is an error with its line" {

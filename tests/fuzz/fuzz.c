@@ -247,7 +247,8 @@ static void fuzz_traffic(char *text, size_t size)
     struct traffic traffic = {0};
     struct analysis analysis = {.traffic = &traffic};
     struct error error;
-    bool is_read = forms_read(&traffic, text, size % 2, &error);
+    bool is_read =
+        forms_read(&traffic, text, &(struct read_options){.adds_collectives = size % 2}, &error);
 
     traffic_sort(&traffic);
     if (!is_read)

@@ -38,7 +38,8 @@ expected_rows() {
         program=recorded-$library
         record $library "${program%-lama}" "${CASES[@]}"
         equal "$(rows)" "$(expected_rows)"
-        [[ $(head -n 2 "$FILES/home/traffic") =~ ^'# lama-traffic version=1 ranks=4 seconds='[0-9]+\.[0-9]{6}$'\nsrc,dst,bytes,messages'$ ]]
+        [[ $(head -n 2 "$FILES/home/traffic") =~ ^'# lama-traffic version=2 ranks=4 seconds='[0-9]+\.[0-9]{6}$'\nsrc,dst,bytes,messages'$ ]]
+        equal "$(tail -n 1 "$FILES/home/traffic")" '# lama-traffic end'
         equal "$(grep -c '^#collective,[0-3],[0-3],5[0-9][0-9][0-9],' "$FILES/home/traffic")" 12
         equal "$(lama traffic "$FILES/home/traffic" --format json | jq -c '[.ranks, .bytes, .seconds > 0]')" '[4,168412,true]'
     done
@@ -101,7 +102,7 @@ expected_rows() {
 
 @test "a link and its file's mode stay, and the job's own output is added to" {
     user_script 'echo old >kept; chmod 640 kept; ln -s kept link; LAMA_RECORD=link recorded in_finalize'
-    equal "$(stat -c %a "$FILES/home/kept") $(tail -n +2 "$FILES/home/kept" | xargs)" '640 src,dst,bytes,messages 0,0,777,1'
+    equal "$(stat -c %a "$FILES/home/kept") $(tail -n +2 "$FILES/home/kept" | xargs)" '640 src,dst,bytes,messages 0,0,777,1 # lama-traffic end'
     run -0 user_script 'echo earlier >log; LAMA_RECORD=/dev/stdout recorded in_finalize >>log; cat log'
     contains "$output" earlier 0,0,777,1
 }

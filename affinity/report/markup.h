@@ -1,7 +1,7 @@
 /* Writes foreign text so that it stays text in JSON, XML, HTML and CSV. Bytes that are not UTF-8
  * become U+FFFD, as do the control characters that XML cannot hold. */
-#ifndef COMMON_MARKUP_H
-#define COMMON_MARKUP_H
+#ifndef AFFINITY_REPORT_MARKUP_H
+#define AFFINITY_REPORT_MARKUP_H
 
 #include <stdio.h>
 

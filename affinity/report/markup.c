@@ -1,0 +1,76 @@
+#include "affinity/report/markup.h"
+
+#include "affinity/traffic/allocate.h"
+
+#include <csv.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLACEMENT "\xef\xbf\xbd"
+
+/* The length of the character at `bytes`; 0 if it is not well formed (RFC 3629, section 4). */
+static size_t measure_character(const unsigned char *bytes)
+{
+    unsigned first = bytes[0];
+    size_t length = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    unsigned least = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
+    unsigned most = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+
+    if (length > 1 && (first < 0xc2 || first > 0xf4 || bytes[1] < least || bytes[1] > most))
+        return 0;
+    for (size_t i = 2; i < length; i++)
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+    return length;
+}
+
+/* `prefix` and then `text` as valid UTF-8, for the caller to free. */
+static char *repair(const char *prefix, const char *text)
+{
+    char *repaired = allocated(malloc(strlen(prefix) + strlen(text) * strlen(REPLACEMENT) + 1));
+    char *end = stpcpy(repaired, prefix);
+
+    while (*text) {
+        size_t length = measure_character((const unsigned char *)text);
+
+        end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT);
+        text += length ? length : 1;
+    }
+    *end = '\0';
+    return repaired;
+}
+
+void markup_write_json(FILE *stream, const char *text)
+{
+    char *repaired = repair("", text);
+    json_t *string = allocated(json_string_nocheck(repaired));
+
+    json_dumpf(string, stream, JSON_ENCODE_ANY);
+    json_decref(string);
+    free(repaired);
+}
+
+void markup_write_xml(FILE *stream, const char *text)
+{
+    char *repaired = repair("", text);
+
+    for (const unsigned char *byte = (unsigned char *)repaired; *byte; byte++)
+        if (*byte < ' ' || strchr("<>&'\"", *byte))
+            fprintf(stream, "&#%d;", *byte < ' ' ? 0xfffd : *byte);
+        else
+            fputc(*byte, stream);
+    free(repaired);
+}
+
+/* libcsv quotes whatever it is given, and a plain name is easier on cut and awk without. */
+void markup_write_csv(FILE *stream, const char *text)
+{
+    char *repaired = repair(*text && strchr("=+-@\t\r", *text) ? "'" : "", text);
+
+    if (strpbrk(repaired, "\",;\r\n\t"))
+        csv_fwrite(stream, repaired, strlen(repaired));
+    else
+        fputs(repaired, stream);
+    free(repaired);
+}
