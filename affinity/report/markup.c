@@ -3,7 +3,9 @@
 #include "affinity/traffic/allocate.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,8 +43,21 @@ static char *repair(const char *prefix, const char *text)
     return repaired;
 }
 
+static bool is_plain_name(const char *text)
+{
+    while (isalnum((unsigned char)*text) || *text == '_' || *text == '-' || *text == '.')
+        text++;
+    return !*text;
+}
+
 void markup_write_json(FILE *stream, const char *text)
 {
+    /* A plan has a NIC's name for each rank, and Jansson would slow it by a third. */
+    if (is_plain_name(text)) {
+        fprintf(stream, "\"%s\"", text);
+        return;
+    }
+
     char *repaired = repair("", text);
     json_t *string = allocated(json_string_nocheck(repaired));
 

@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+/* The format has two percent signs, but printf() leaves one of them, and that is common. */
 #define BANNER "%MatrixMarket"
 
 struct market {
@@ -20,29 +20,28 @@ struct market {
     struct flow next; /* of an array */
 };
 
-/* The format has two percent signs, but printf() leaves one of them, and that is common. */
-static const char *find_banner(const char *text)
-{
-    const char *start = text + strspn(text, " \t\n\",;");
-
-    start += text_after(start, "%%") != NULL;
-    return strncasecmp(start, BANNER, strlen(BANNER)) == 0 ? start : NULL;
-}
-
 bool matrix_market_has_banner(const char *text)
 {
-    return find_banner(text) != NULL;
+    return strcasestr(text, BANNER) != NULL;
 }
 
-static bool read_banner(struct market *market, const char *text, struct error *error)
+static bool skip_titles(struct sheet *sheet, const char *banner, struct error *error)
+{
+    while (sheet_next_row(sheet) && sheet->rest <= banner)
+        if (sheet_has_number(sheet, 0) && sheet_has_number(sheet, 1))
+            return error_malformed(error, "this row stands above the banner of a Matrix Market "
+                                          "file. Give it in a file of its own");
+    return true;
+}
+
+static bool read_banner(struct market *market, const char *banner, struct error *error)
 {
     char object[16] = "";
     char format[16] = "";
     char field[16] = "";
     char symmetry[16] = "";
 
-    sheet_next_row(&market->sheet);
-    sscanf(find_banner(text) + strlen(BANNER),
+    sscanf(banner + strlen(BANNER),
            "%*[ \t,;]%15[A-Za-z]%*[ \t,;]%15[A-Za-z]%*[ \t,;]%15[A-Za-z]%*[ \t,;]%15[A-Za-z]",
            object, format, field, symmetry);
     market->is_array = text_is_word(format, "array");
@@ -158,7 +157,9 @@ static bool read_entries(struct market *market, struct traffic *traffic, struct 
 bool matrix_market_read(struct traffic *traffic, const char *text, struct error *error)
 {
     struct market market = {.sheet.rest = text};
-    bool is_read = read_banner(&market, text, error) && read_size(&market, error) &&
+    const char *banner = strcasestr(text, BANNER);
+    bool is_read = skip_titles(&market.sheet, banner, error) &&
+                   read_banner(&market, banner, error) && read_size(&market, error) &&
                    read_entries(&market, traffic, error);
 
     if (!is_read)

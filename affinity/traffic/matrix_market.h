@@ -4,7 +4,7 @@
 
 #include "affinity/traffic/traffic.h"
 
-/* Whether the text starts with the format's banner. */
+/* Whether the text has the format's banner, perhaps below titles. */
 bool matrix_market_has_banner(const char *text);
 
 /* Adds the flows of such a text to empty traffic. Errors name the line. */

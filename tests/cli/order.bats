@@ -36,7 +36,7 @@ places() {
 @test "applications come within 2% of the best known share" {
     local folder=${LAMA_CASES:-$ROOT/../shared}/traffic name nodes best
     # Shuffled models. The best is what cubes of 4x4x4 give, which awk adds up from the plain order.
-    for case in 'lulesh 8 8 8 8' 'halo 27 8 8 4' 'halo 7 12 8 4'; do
+    for case in 'lulesh 8 8 8 8' 'halo 27 8 8 4' 'halo 7 16 8 4'; do
         read -r name size x y z <<<"$case"
         "$PATTERNS" "$name" "$size" "$x" "$y" "$z" >model
         best=$(awk -F, -v x="$x" -v y="$y" '

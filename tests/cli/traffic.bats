@@ -155,7 +155,7 @@ reads_right() {
 @test "a column's name that is not known is refused, and --columns says what it holds" {
     local rows=$'0,1,5,1500\n1,0,2,700'
     for header in src,dst,calls,total '# src,dst,calls,total' a,b,c,d i,j,calls,weight; do
-        for separator in , ';' $'\t'; do
+        for separator in ',' ';' $'\t'; do
             tr , "$separator" <<<"$header"$'\n'"$rows" >table
             refused 2 'table, line 1: it is not clear from these names' table
             equal "$(measure '[.bytes, .networks.torus.packet_hops]' table --columns src,dst,messages,bytes)" '[2200,7]'
@@ -205,6 +205,7 @@ reads_right() {
 @test "a Matrix Market file numbers its ranks from 1, and has a size line" {
     market() { printf '%%%%MatrixMarket matrix %s\n%% a comment\n%b' "$@"; }
     market 'coordinate integer general' '3 3 4\n1 2 1200000\n2 3 500\n3 1 70\n1 3 30\n' | reads_right
+    { echo 'Run 3' && market 'coordinate real general' '3 3 4\n1 2 1.2e6\n2 3 500\n3 1 70\n1 3 30\n'; } | reads_right
     market 'array real general' '3 3\n0\n0\n70.000\n1.2e6\n0\n0\n30\n500\n0\n' | reads_right
     equal "$(market 'coordinate real symmetric' '5 5 3\n2 1 1.500\n3 3 9\n3 1 4\n' | measure '[.ranks, .pairs, .bytes]' -)" '[5,4,11]'
     equal "$(market 'array integer symmetric' '3 3\n9\n1\n2\n9\n4\n9\n' | measure '[.pairs, .bytes, .off_node["2"] * 14 | round]' -)" '[6,14,12]'
