@@ -24,7 +24,7 @@ libmpi_la_SOURCES = \
 	comm/coll/operation.c comm/coll/operation.h comm/coll/patterns.c comm/coll/patterns.h \
 	comm/coll/reduce.c comm/coll/schedule.c comm/coll/schedule.h comm/core/buffered.c \
 	comm/core/communicator.c comm/core/communicator.h comm/core/data.c comm/core/data.h \
-	comm/core/eager.h comm/core/farewell.c comm/core/group.c comm/core/group.h comm/core/hosting.h \
+	comm/core/eager.h comm/core/finalize.c comm/core/group.c comm/core/group.h comm/core/hosting.h \
 	comm/core/matcher.c comm/core/matcher.h comm/core/memory.c comm/core/memory.h \
 	comm/core/outbox.c comm/core/outbox.h comm/core/process.c comm/core/process.h \
 	comm/core/program.c comm/core/program.h comm/core/progress.c comm/core/progress.h \

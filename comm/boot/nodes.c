@@ -8,10 +8,10 @@
 static bool is_on_this_node(struct boot *boot, unsigned process)
 {
     size_t length;
-    void *card = boot->fetch(boot, BOOT_NODE, process, &length);
+    void *address = boot->fetch(boot, BOOT_NODE, process, &length);
 
-    free(card);
-    return card != NULL;
+    free(address);
+    return address != NULL;
 }
 
 bool boot_has_one_node(struct boot *boot)

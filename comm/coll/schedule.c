@@ -28,8 +28,8 @@ struct scratch {
     max_align_t bytes[];
 };
 
-static struct schedule *create(struct rank *rank, struct communicator *communicator, enum lane lane,
-                               int tag)
+static struct schedule *create(struct rank *rank, struct communicator *communicator,
+                               enum context_offset offset, int tag)
 {
     struct schedule *schedule =
         list_is_empty(&rank->spare_schedules)
@@ -38,7 +38,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
 
     schedule->rank = rank;
     schedule->communicator = communicator;
-    schedule->context = communicator->context + lane;
+    schedule->context = communicator->context + offset;
     schedule->tag = tag;
     schedule->at_end = NULL;
     schedule->step_count = schedule->next_step = schedule->small_scratch_used = 0;
@@ -55,13 +55,13 @@ struct schedule *schedule_create(struct rank *rank, struct communicator *communi
     int tag = communicator->collective_count;
 
     communicator->collective_count = tag < INT_MAX ? tag + 1 : 0;
-    return create(rank, communicator, LANE_COLLECTIVES, tag);
+    return create(rank, communicator, CONTEXT_COLLECTIVES, tag);
 }
 
 struct schedule *schedule_create_aside(struct rank *rank, struct communicator *communicator,
                                        int tag)
 {
-    return create(rank, communicator, LANE_FOUNDING, tag);
+    return create(rank, communicator, CONTEXT_CREATION, tag);
 }
 
 /* Messages name their sender by its world rank, so one schedule can span several groups. */

@@ -12,7 +12,7 @@ enum {
 uint64_t communicator_found_context(struct rank *rank)
 {
     return (uint64_t)rank->world_rank << FOUNDER_SHIFT |
-           (2 + rank->contexts_founded++) * LANE_COUNT;
+           (2 + rank->contexts_founded++) * CONTEXT_STRIDE;
 }
 
 struct communicator *communicator_create(struct rank *rank, struct group *group,

@@ -8,12 +8,13 @@
 #include <stdint.h>
 
 /* A context is made of its founder's world rank and the founder's count. So one rank can choose it
- * alone, none is ever used twice, and none runs out. Its lowest bits are for these: */
-enum lane {
-    LANE_MESSAGES,
-    LANE_COLLECTIVES,
-    LANE_FOUNDING, /* for making a communicator without some of this one's members */
-    LANE_COUNT = 4
+ * alone, none is ever used twice, and none runs out. An offset in its lowest bits keeps these
+ * kinds of traffic apart: */
+enum context_offset {
+    CONTEXT_POINT_TO_POINT,
+    CONTEXT_COLLECTIVES,
+    CONTEXT_CREATION, /* for making a communicator without some of this one's members */
+    CONTEXT_STRIDE = 4
 };
 
 struct error_handler {

@@ -9,14 +9,14 @@
 
 #include <stddef.h>
 
-/* What a rank asks of AMPI_Migrate. */
-struct wish {
+/* What the info of an AMPI_Migrate asks for. */
+struct migrate_hints {
     bool balances;
     const char *checkpoint; /* a folder, or NULL */
 };
 
 struct hosting {
-    /* After the program's ranks come the stewards, one for each process's own dealings. */
+    /* After the program's ranks come the service ranks: a hidden one for each process. */
     int rank_count;
     int place_count;     /* of both */
     unsigned *homes;     /* each one's process */
@@ -43,7 +43,7 @@ struct hosting {
 
     /* False if the checkpoint fails, with a cause that has been printed. It does not return if the
      * rank moves: that goes on in the program, with MPI_SUCCESS. */
-    bool (*migrate)(const struct wish *wish);
+    bool (*migrate)(const struct migrate_hints *hints);
 };
 
 #endif

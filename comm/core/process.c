@@ -89,19 +89,19 @@ static struct endpoint *connect_to(struct process *process, unsigned other, stru
         link = process->settings.link == CHOOSE_LINK_UCX
                    ? process->links[LINK_UCX]
                    : (process->links[LINK_SELF] = self_link_open(&process->host, error));
-        return link ? link->connect(link, other, link->card, link->card_length, error) : NULL;
+        return link ? link->connect(link, other, link->address, link->address_length, error) : NULL;
     }
 
-    void *card = link ? boot->fetch(boot, BOOT_NODE, other, &length) : NULL;
-    if (!card && (link = process->links[LINK_UCX]))
-        card = boot->fetch(boot, BOOT_JOB, other, &length);
-    if (!card) {
+    void *address = link ? boot->fetch(boot, BOOT_NODE, other, &length) : NULL;
+    if (!address && (link = process->links[LINK_UCX]))
+        address = boot->fetch(boot, BOOT_JOB, other, &length);
+    if (!address) {
         error_unmet(error, "%s does not have its address", boot->name);
         return NULL;
     }
 
-    struct endpoint *endpoint = link->connect(link, other, card, length, error);
-    free(card);
+    struct endpoint *endpoint = link->connect(link, other, address, length, error);
+    free(address);
     return endpoint;
 }
 
@@ -136,7 +136,7 @@ static bool announce(struct boot *boot, enum boot_scope scope, const void *bytes
            error_unmet(error, "%s fails to pass on the ranks' addresses", boot->name);
 }
 
-/* Without shared memory there is no card, but the others must still learn that we are here. */
+/* Without shared memory there is no address, but the others must still learn that we are here. */
 static bool join_node(struct process *process, struct error *error)
 {
     struct link **links = process->links;
@@ -146,8 +146,8 @@ static bool join_node(struct process *process, struct error *error)
     if (process->host.process_count == 1)
         return true;
     links[LINK_SHM] = shm_link_open(&process->host, process->settings.cross_memory, error);
-    return links[LINK_SHM] && announce(process->boot, BOOT_NODE, links[LINK_SHM]->card,
-                                       links[LINK_SHM]->card_length, error);
+    return links[LINK_SHM] && announce(process->boot, BOOT_NODE, links[LINK_SHM]->address,
+                                       links[LINK_SHM]->address_length, error);
 }
 
 /* Starting UCX takes longer than all the rest, so a job on one node does without. */
@@ -168,7 +168,7 @@ static bool open_links(struct process *process, struct error *error)
 
     struct link *ucx = process->links[LINK_UCX] =
         ucx_link_open(&process->host, &ucx_settings, error);
-    return ucx && announce(boot, BOOT_JOB, ucx->card, ucx->card_length, error);
+    return ucx && announce(boot, BOOT_JOB, ucx->address, ucx->address_length, error);
 }
 
 unsigned process_node_of_rank(struct process *process, int world_rank)

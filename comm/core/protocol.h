@@ -11,9 +11,9 @@ struct message {
     struct waiting waiting;
     struct peer *peer;
     struct communicator *communicator; /* once a probe has taken it */
-    struct offer_packet offer;
+    struct rts_packet rts;
     size_t length;
-    uint64_t bytes[]; /* what followed the offer: the payload, or a key */
+    uint64_t bytes[]; /* what followed the RTS: the payload, or a key */
 };
 
 /* Starts a standard or synchronous send, whose key and peer are set. If its data lies in a
@@ -33,9 +33,9 @@ bool buffered_send_start(struct request *request);
 /* For a send that has moved to this process, and whose data lies in a segment of that buffer. */
 void buffered_send_resume(struct request *request);
 
-bool send_take_settlement(struct peer *peer, const struct range_packet *range);
-bool send_take_grant(struct peer *peer, const struct range_packet *range, const void *key,
-                     size_t key_length);
+bool send_take_fin(struct peer *peer, const struct range_packet *range);
+bool send_take_cts(struct peer *peer, const struct range_packet *range, const void *key,
+                   size_t key_length);
 bool send_take_credit(struct peer *peer, const struct range_packet *range);
 bool send_take_withdrawn(struct peer *peer, const struct range_packet *range);
 
@@ -62,12 +62,12 @@ struct message *receive_probe(struct rank *rank, const struct match_key *key, bo
 
 void receive_take_eager(struct peer *peer, const struct match_key *key, const void *bytes,
                         size_t length);
-void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
-                        size_t length);
+void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,
+                      size_t length);
 void receive_take_withdrawal(struct peer *peer, const struct range_packet *range);
 
-/* Chooses how the bytes of a matched offer move, and opens the first slices. */
-void slice_start(struct request *request, const struct offer_packet *offer, const void *key,
+/* Chooses how the bytes of a matched RTS move, and opens the first slices. */
+void slice_start(struct request *request, const struct rts_packet *rts, const void *key,
                  size_t key_length);
 bool slice_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes);
 bool slice_take_filled(struct peer *peer, const struct range_packet *range);

@@ -27,7 +27,7 @@ struct rank *rank_create(struct process *process, int world_rank, int first, int
         .world_attributes = rank->own_world_attributes,
     };
     rank->world = create_predefined(rank, first, size, 0);
-    rank->self = create_predefined(rank, rank->world_rank, 1, LANE_COUNT);
+    rank->self = create_predefined(rank, rank->world_rank, 1, CONTEXT_STRIDE);
     rank->nobody = group_create_range(rank, 0, 1, 0);
     list_init(&rank->busy_targets);
     list_init(&rank->backlogged_peers);
@@ -75,7 +75,7 @@ void rank_destroy(struct rank *rank)
     free(rank);
 }
 
-struct peer *rank_meet_peer(struct rank *rank, int world_rank)
+struct peer *rank_add_peer(struct rank *rank, int world_rank)
 {
     struct peer *peer = process_allocate(rank->process, sizeof *peer);
 

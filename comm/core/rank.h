@@ -31,7 +31,7 @@ struct peer {
     size_t credit_in_use;      /* bytes of our eager messages that may be waiting there */
     size_t
         credit_owed; /* bytes of its that no longer wait here, and that it has not been told of */
-    unsigned offers; /* of ours that it has not taken up */
+    unsigned open_rts_count; /* RTS packets of ours that it has not answered in full */
     enum link_kind arrives_by;
     struct counter sent[2]; /* messages of the program, and of collectives */
     uint64_t weighed;       /* how much of that the last balancing has seen */
@@ -133,13 +133,13 @@ static inline void rank_wake(struct rank *rank)
         rank->process->hosting->wake(rank);
 }
 
-struct peer *rank_meet_peer(struct rank *rank, int world_rank);
+struct peer *rank_add_peer(struct rank *rank, int world_rank);
 
 static inline struct peer *rank_peer(struct rank *rank, int world_rank)
 {
     struct peer *peer = rank->peers[world_rank];
 
-    return peer ? peer : rank_meet_peer(rank, world_rank);
+    return peer ? peer : rank_add_peer(rank, world_rank);
 }
 
 static inline struct peer *group_peer(struct rank *rank, const struct group *group, int member)
@@ -167,7 +167,7 @@ static inline void peer_count(struct peer *peer, enum protocol protocol, size_t 
 
 static inline void peer_count_sent(struct peer *peer, const struct match_key *key, size_t bytes)
 {
-    struct counter *counter = &peer->sent[key->context % LANE_COUNT != LANE_MESSAGES];
+    struct counter *counter = &peer->sent[key->context % CONTEXT_STRIDE != CONTEXT_POINT_TO_POINT];
 
     counter->pieces++;
     counter->bytes += bytes;

@@ -33,38 +33,38 @@ HOT void accept_payload(struct request *request, struct peer *peer, const struct
     return_credit(peer, length);
 }
 
-static void accept_offer(struct request *request, struct peer *peer,
-                         const struct offer_packet *offer, const void *bytes, size_t length)
+static void accept_rts(struct request *request, struct peer *peer, const struct rts_packet *rts,
+                       const void *bytes, size_t length)
 {
-    if (!(offer->flags & OFFER_HAS_PAYLOAD)) {
-        note_match(request, peer, &offer->envelope.key, offer->size);
-        slice_start(request, offer, bytes, length);
+    if (!(rts->flags & RTS_HAS_PAYLOAD)) {
+        note_match(request, peer, &rts->envelope.key, rts->size);
+        slice_start(request, rts, bytes, length);
         return;
     }
-    accept_payload(request, peer, &offer->envelope.key, bytes, length);
-    if (offer->send != NO_REQUEST)
-        outbox_send_range(peer, PACKET_SETTLE,
-                          (struct range_packet){.send = offer->send, .length = length}, NULL,
+    accept_payload(request, peer, &rts->envelope.key, bytes, length);
+    if (rts->send != NO_REQUEST)
+        outbox_send_range(peer, PACKET_FIN,
+                          (struct range_packet){.send = rts->send, .length = length}, NULL,
                           &request->completion);
     request_end_protocol(request);
 }
 
 static size_t payload_of(const struct message *message)
 {
-    return message->offer.flags & OFFER_HAS_PAYLOAD ? message->length : 0;
+    return message->rts.flags & RTS_HAS_PAYLOAD ? message->length : 0;
 }
 
-__attribute__((noinline)) static void
-keep_message(struct peer *peer, const struct offer_packet *offer, const void *bytes, size_t length)
+__attribute__((noinline)) static void keep_message(struct peer *peer, const struct rts_packet *rts,
+                                                   const void *bytes, size_t length)
 {
     struct rank *rank = peer->rank;
     struct message *message = process_allocate(rank->process, sizeof *message + length);
 
     message->peer = peer;
-    message->offer = *offer;
+    message->rts = *rts;
     message->length = length;
     memcpy(message->bytes, bytes, length);
-    matcher_add_message(&rank->matcher, &message->waiting, &offer->envelope.key);
+    matcher_add_message(&rank->matcher, &message->waiting, &rts->envelope.key);
     rank->waiting_bytes += payload_of(message);
     if (rank->waiting_bytes > rank->most_waiting_bytes)
         rank->most_waiting_bytes = rank->waiting_bytes;
@@ -87,24 +87,23 @@ void receive_take_eager(struct peer *peer, const struct match_key *key, const vo
         accept_payload(request, peer, key, bytes, length);
         request_complete(request);
     } else {
-        keep_message(peer,
-                     &(struct offer_packet){.envelope.key = *key,
-                                            .send = NO_REQUEST,
-                                            .flags = OFFER_HAS_PAYLOAD,
-                                            .size = length},
-                     bytes, length);
+        keep_message(
+            peer,
+            &(struct rts_packet){
+                .envelope.key = *key, .send = NO_REQUEST, .flags = RTS_HAS_PAYLOAD, .size = length},
+            bytes, length);
     }
 }
 
-void receive_take_offer(struct peer *peer, const struct offer_packet *offer, const void *bytes,
-                        size_t length)
+void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,
+                      size_t length)
 {
-    struct posted *posted = matcher_take_receive(&peer->rank->matcher, &offer->envelope.key);
+    struct posted *posted = matcher_take_receive(&peer->rank->matcher, &rts->envelope.key);
 
     if (posted)
-        accept_offer(OWNER_OF(posted, struct request, receive.posted), peer, offer, bytes, length);
+        accept_rts(OWNER_OF(posted, struct request, receive.posted), peer, rts, bytes, length);
     else
-        keep_message(peer, offer, bytes, length);
+        keep_message(peer, rts, bytes, length);
 }
 
 inline struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take)
@@ -122,7 +121,7 @@ inline struct message *receive_probe(struct rank *rank, const struct match_key *
 void receive_start_with(struct request *request, struct message *message)
 {
     request_begin(request);
-    accept_offer(request, message->peer, &message->offer, message->bytes, message->length);
+    accept_rts(request, message->peer, &message->rts, message->bytes, message->length);
     free_message(message);
 }
 
@@ -149,7 +148,7 @@ void receive_cancel(struct request *request)
     request_end_protocol(request);
 }
 
-/* An offer that is not here any more has been matched, and its send will complete as usual. */
+/* An RTS that is not here any more has been matched, and its send will complete as usual. */
 void receive_take_withdrawal(struct peer *peer, const struct range_packet *range)
 {
     struct matcher *matcher = &peer->rank->matcher;
@@ -157,7 +156,7 @@ void receive_take_withdrawal(struct peer *peer, const struct range_packet *range
     LIST_FOR_EACH (node, &matcher->messages_in_order) {
         struct message *message = OWNER_OF(node, struct message, waiting.in_order);
 
-        if (message->peer == peer && message->offer.send == range->send &&
+        if (message->peer == peer && message->rts.send == range->send &&
             range->send != NO_REQUEST) {
             matcher_remove_message(matcher, &message->waiting);
             return_credit(peer, payload_of(message));

@@ -24,7 +24,7 @@ enum request_kind {
 enum request_stage {
     STAGE_INACTIVE,
     STAGE_QUEUED,   /* a send in the outbox, or a receive in the matcher */
-    STAGE_OFFERED,  /* a send that waits for its receiver */
+    STAGE_RTS_SENT, /* a send that waits for its receiver */
     STAGE_MOVING,   /* a receive that has open slices */
     STAGE_DRAINING, /* the protocol is over, but a link may still hold the completion */
     STAGE_COMPLETE,
@@ -65,7 +65,7 @@ struct request {
     union {
         struct {
             struct outgoing outgoing;
-            size_t unsettled; /* bytes for which the receiver has not asked yet */
+            size_t unanswered; /* bytes that no CTS or FIN has covered yet */
             struct lease lease;
             struct list *segment; /* of the attached buffer, if the data lies there */
         } send;

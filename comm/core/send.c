@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* A slice that the receiver has granted, and that we fill by a put or by fragments. */
+/* A slice for which the receiver has sent a CTS, and that we fill by a put or by fragments. */
 struct filling {
     struct outgoing outgoing;
     struct completion put;
@@ -37,44 +37,42 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
         data->size <= endpoint->eager_limit)
         return 0;
     if (!memory_is_cheap(process, endpoint->link, data->contiguous, data->size))
-        return OFFER_CAN_PUT;
+        return RTS_CAN_PUT;
     if (choice == RENDEZVOUS_PUT)
-        return OFFER_CAN_PUT | OFFER_IS_CHEAP;
+        return RTS_CAN_PUT | RTS_IS_CHEAP;
     memory_return(&request->send.lease); /* from an earlier try */
     if (!memory_lease(process, endpoint->link, data->contiguous, data->size, &request->send.lease))
         return 0;
-    return OFFER_CAN_GET | OFFER_CAN_PUT | OFFER_IS_CHEAP;
+    return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP;
 }
 
-static bool try_send_offer(struct request *request, struct peer *peer)
+static bool try_send_rts(struct request *request, struct peer *peer)
 {
     const struct region *region = &request->send.lease.region;
     size_t size = request->data.size;
-    uint32_t flags = eager_is_allowed(peer, size) ? OFFER_HAS_PAYLOAD
-                                                  : prepare_transfer(request, peer->endpoint);
-    size_t length = flags & OFFER_HAS_PAYLOAD ? size
-                    : flags & OFFER_CAN_GET   ? region->key_length
-                                              : 0;
-    struct offer_packet *packet = outbox_reserve(peer, sizeof *packet + length);
+    uint32_t flags =
+        eager_is_allowed(peer, size) ? RTS_HAS_PAYLOAD : prepare_transfer(request, peer->endpoint);
+    size_t length = flags & RTS_HAS_PAYLOAD ? size : flags & RTS_CAN_GET ? region->key_length : 0;
+    struct rts_packet *packet = outbox_reserve(peer, sizeof *packet + length);
     if (!packet)
         return false;
-    *packet = (struct offer_packet){
-        .envelope = {outbox_header(peer, PACKET_OFFER), request->key},
+    *packet = (struct rts_packet){
+        .envelope = {outbox_header(peer, PACKET_RTS), request->key},
         .send = request->index,
         .flags = flags,
         .size = size,
-        .address = flags & OFFER_CAN_GET ? (uintptr_t)request->data.contiguous : 0,
+        .address = flags & RTS_CAN_GET ? (uintptr_t)request->data.contiguous : 0,
     };
-    if (flags & OFFER_HAS_PAYLOAD) {
+    if (flags & RTS_HAS_PAYLOAD) {
         data_read(&request->data, 0, size, packet + 1);
         peer->credit_in_use += size;
     } else if (length > 0) {
         memcpy(packet + 1, region->key, length);
     }
     outbox_commit(peer, &request->completion);
-    request->send.unsettled = size;
-    request->stage = STAGE_OFFERED;
-    peer->offers++;
+    request->send.unanswered = size;
+    request->stage = STAGE_RTS_SENT;
+    peer->open_rts_count++;
     return true;
 }
 
@@ -84,7 +82,7 @@ static inline bool try_send(struct request *request, struct peer *peer)
         return false;
     if (request->kind == REQUEST_SEND && eager_is_allowed(peer, request->data.size))
         return try_send_eagerly(request, peer);
-    return try_send_offer(request, peer);
+    return try_send_rts(request, peer);
 }
 
 static bool try_send_queued(struct outgoing *outgoing, struct peer *peer)
@@ -116,29 +114,29 @@ void send_cancel(struct request *request)
         outbox_remove(request->peer, &request->send.outgoing);
         request->outcome.is_cancelled = true;
         request_end_protocol(request);
-    } else if (request->stage == STAGE_OFFERED) {
+    } else if (request->stage == STAGE_RTS_SENT) {
         /* Held by this, the request keeps its index until the packet has left, ahead of any later
-         * offer with that index. */
+         * RTS with that index. */
         outbox_send_range(request->peer, PACKET_WITHDRAW,
                           (struct range_packet){.send = request->index}, NULL,
                           &request->completion);
     }
 }
 
-static void end_offer(struct request *request)
+static void end_rts(struct request *request)
 {
-    request->peer->offers--;
+    request->peer->open_rts_count--;
     request_end_protocol(request);
 }
 
 bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
 {
-    struct request *request = request_find(peer, range->send, STAGE_OFFERED);
+    struct request *request = request_find(peer, range->send, STAGE_RTS_SENT);
 
     if (!request)
         return false;
     request->outcome.is_cancelled = true;
-    end_offer(request);
+    end_rts(request);
     return true;
 }
 
@@ -150,29 +148,29 @@ bool send_take_credit(struct peer *peer, const struct range_packet *range)
     return true;
 }
 
-static struct request *find_offered(struct peer *peer, const struct range_packet *range)
+static struct request *find_announced(struct peer *peer, const struct range_packet *range)
 {
-    struct request *request = request_find(peer, range->send, STAGE_OFFERED);
+    struct request *request = request_find(peer, range->send, STAGE_RTS_SENT);
 
-    return request && range->length <= request->send.unsettled &&
+    return request && range->length <= request->send.unanswered &&
                    range->offset <= request->data.size - range->length
                ? request
                : NULL;
 }
 
-static void settle(struct request *request, size_t length)
+static void count_answered(struct request *request, size_t length)
 {
-    request->send.unsettled -= length;
-    if (request->send.unsettled == 0)
-        end_offer(request);
+    request->send.unanswered -= length;
+    if (request->send.unanswered == 0)
+        end_rts(request);
 }
 
-bool send_take_settlement(struct peer *peer, const struct range_packet *range)
+bool send_take_fin(struct peer *peer, const struct range_packet *range)
 {
-    struct request *request = find_offered(peer, range);
+    struct request *request = find_announced(peer, range);
 
     if (request)
-        settle(request, range->length);
+        count_answered(request, range->length);
     return request != NULL;
 }
 
@@ -245,10 +243,10 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
     return true;
 }
 
-bool send_take_grant(struct peer *peer, const struct range_packet *range, const void *key,
-                     size_t key_length)
+bool send_take_cts(struct peer *peer, const struct range_packet *range, const void *key,
+                   size_t key_length)
 {
-    struct request *request = find_offered(peer, range);
+    struct request *request = find_announced(peer, range);
 
     if (!request || range->length == 0)
         return false;
@@ -262,6 +260,6 @@ bool send_take_grant(struct peer *peer, const struct range_packet *range, const 
     completion_hold(&request->completion);
     if (!start_put(filling, key, key_length))
         outbox_append(peer, &filling->outgoing);
-    settle(request, range->length);
+    count_answered(request, range->length);
     return true;
 }

@@ -55,7 +55,7 @@ static bool lease_slice(struct slice *slice)
                         request->data.contiguous + slice->offset, slice->length, &slice->lease);
 }
 
-static void grant(struct slice *slice, bool by_put)
+static void send_cts(struct slice *slice, bool by_put)
 {
     struct request *request = slice->request;
     struct range_packet range = range_of(slice);
@@ -63,12 +63,12 @@ static void grant(struct slice *slice, bool by_put)
     by_put = by_put && lease_slice(slice);
     if (by_put)
         range.address = (uintptr_t)(request->data.contiguous + slice->offset);
-    outbox_send_range(request->peer, PACKET_GRANT, range, by_put ? &slice->lease.region : NULL,
+    outbox_send_range(request->peer, PACKET_CTS, range, by_put ? &slice->lease.region : NULL,
                       &request->completion);
 }
 
 /* False if all bytes are in slices already. */
-static bool grant_next_put(struct request *request)
+static bool send_next_put_cts(struct request *request)
 {
     size_t offset = request->receive.next_offset;
     size_t left = request->outcome.size - offset;
@@ -77,7 +77,7 @@ static bool grant_next_put(struct request *request)
     if (left == 0)
         return false;
     request->receive.next_offset += length;
-    grant(add_slice(request, offset, length), true);
+    send_cts(add_slice(request, offset, length), true);
     return true;
 }
 
@@ -89,7 +89,7 @@ static void close_slice(struct slice *slice, enum protocol protocol)
     memory_return(&slice->lease);
     list_remove(&slice->node);
     free(slice);
-    if (!grant_next_put(request) && list_is_empty(&request->receive.slices))
+    if (!send_next_put_cts(request) && list_is_empty(&request->receive.slices))
         request_end_protocol(request);
 }
 
@@ -97,12 +97,12 @@ static void finish_get(struct completion *completion)
 {
     struct slice *slice = OWNER_OF(completion, struct slice, get);
 
-    outbox_send_range(slice->request->peer, PACKET_SETTLE, range_of(slice), NULL,
+    outbox_send_range(slice->request->peer, PACKET_FIN, range_of(slice), NULL,
                       &slice->request->completion);
     close_slice(slice, PROTOCOL_GET);
 }
 
-static void get(struct slice *slice, const struct offer_packet *offer, const void *key,
+static void get(struct slice *slice, const struct rts_packet *rts, const void *key,
                 size_t key_length)
 {
     struct endpoint *endpoint = slice->request->peer->endpoint;
@@ -110,7 +110,7 @@ static void get(struct slice *slice, const struct offer_packet *offer, const voi
         .local = slice->request->data.contiguous + slice->offset,
         .local_region = &slice->lease.region,
         .length = slice->length,
-        .remote_address = offer->address + slice->offset,
+        .remote_address = rts->address + slice->offset,
         .remote_key = key,
         .remote_key_length = key_length,
     };
@@ -120,7 +120,7 @@ static void get(struct slice *slice, const struct offer_packet *offer, const voi
         completion_release(&slice->get);
     } else {
         slice->get.holds = 0;
-        grant(slice, false);
+        send_cts(slice, false);
     }
 }
 
@@ -131,10 +131,10 @@ static bool is_worth_halving(const struct request *request)
 
     return request->peer->endpoint->link->kind == LINK_SHM &&
            request->outcome.size >= LEAST_SIZE_TO_HALVE &&
-           process->settings.rendezvous == RENDEZVOUS_AUTO && request->peer->offers == 0;
+           process->settings.rendezvous == RENDEZVOUS_AUTO && request->peer->open_rts_count == 0;
 }
 
-static void open_slices(struct request *request, const struct offer_packet *offer, const void *key,
+static void open_slices(struct request *request, const struct rts_packet *rts, const void *key,
                         size_t key_length)
 {
     struct process *process = request->rank->process;
@@ -142,49 +142,49 @@ static void open_slices(struct request *request, const struct offer_packet *offe
     size_t size = request->outcome.size;
 
     request->receive.next_offset = size;
-    if (!(offer->flags & OFFER_CAN_PUT) || !request->data.contiguous || !endpoint ||
+    if (!(rts->flags & RTS_CAN_PUT) || !request->data.contiguous || !endpoint ||
         !endpoint->can_transfer || endpoint->prefers_packets ||
         endpoint->link->kind != request->peer->arrives_by) {
-        grant(add_slice(request, 0, size), false);
+        send_cts(add_slice(request, 0, size), false);
         return;
     }
 
-    bool is_cheap = (offer->flags & OFFER_IS_CHEAP) &&
+    bool is_cheap = (rts->flags & RTS_IS_CHEAP) &&
                     memory_is_cheap(process, endpoint->link, request->data.contiguous, size);
     request->receive.slice_size = is_cheap ? size : process->settings.rdma_fragment;
-    if (is_cheap && (offer->flags & OFFER_CAN_GET)) {
+    if (is_cheap && (rts->flags & RTS_CAN_GET)) {
         struct slice *own_part = add_slice(request, 0, is_worth_halving(request) ? size / 2 : size);
 
         request->receive.next_offset = own_part->length;
-        grant_next_put(request);
-        get(own_part, offer, key, key_length);
+        send_next_put_cts(request);
+        get(own_part, rts, key, key_length);
         return;
     }
     request->receive.next_offset = 0;
     for (int i = 0; i < PIPELINE_DEPTH; i++)
-        grant_next_put(request);
+        send_next_put_cts(request);
 }
 
-void slice_start(struct request *request, const struct offer_packet *offer, const void *key,
+void slice_start(struct request *request, const struct rts_packet *rts, const void *key,
                  size_t key_length)
 {
     size_t size = request->outcome.size;
 
     request->stage = STAGE_MOVING;
-    request->receive.send = offer->send;
+    request->receive.send = rts->send;
     request->receive.slice_size = size;
     list_init(&request->receive.slices);
-    if (size < offer->size || size == 0)
-        outbox_send_range(request->peer, PACKET_SETTLE,
-                          (struct range_packet){.send = offer->send, .length = offer->size - size},
+    if (size < rts->size || size == 0)
+        outbox_send_range(request->peer, PACKET_FIN,
+                          (struct range_packet){.send = rts->send, .length = rts->size - size},
                           NULL, &request->completion);
     if (size > 0)
-        open_slices(request, offer, key, key_length);
+        open_slices(request, rts, key, key_length);
     else
         request_end_protocol(request);
 }
 
-/* The granted slice in which the range is the next to arrive. */
+/* The slice with a CTS in which the range is the next to arrive. */
 static struct slice *find_slice(struct peer *peer, const struct range_packet *range)
 {
     struct request *request = request_find(peer, range->receive, STAGE_MOVING);

@@ -26,19 +26,18 @@ static bool take_eager(struct peer *peer, const char *bytes, size_t length)
     return true;
 }
 
-static bool take_offer(struct peer *peer, const char *bytes, size_t length)
+static bool take_rts(struct peer *peer, const char *bytes, size_t length)
 {
-    struct offer_packet offer;
+    struct rts_packet rts;
 
-    if (length < sizeof offer)
+    if (length < sizeof rts)
         return false;
-    memcpy(&offer, bytes, sizeof offer);
-    length -= sizeof offer;
-    if (!is_valid_key(&offer.envelope.key) || offer.send == NO_REQUEST ||
-        offer.size > PTRDIFF_MAX ||
-        (offer.flags & OFFER_HAS_PAYLOAD ? length != offer.size : length > LINK_MOST_KEY))
+    memcpy(&rts, bytes, sizeof rts);
+    length -= sizeof rts;
+    if (!is_valid_key(&rts.envelope.key) || rts.send == NO_REQUEST || rts.size > PTRDIFF_MAX ||
+        (rts.flags & RTS_HAS_PAYLOAD ? length != rts.size : length > LINK_MOST_KEY))
         return false;
-    receive_take_offer(peer, &offer, bytes + sizeof offer, length);
+    receive_take_rts(peer, &rts, bytes + sizeof rts, length);
     return true;
 }
 
@@ -53,10 +52,10 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
     length -= sizeof range;
 
     switch (range.header.kind) {
-    case PACKET_SETTLE:
-        return send_take_settlement(peer, &range);
-    case PACKET_GRANT:
-        return length <= LINK_MOST_KEY && send_take_grant(peer, &range, bytes, length);
+    case PACKET_FIN:
+        return send_take_fin(peer, &range);
+    case PACKET_CTS:
+        return length <= LINK_MOST_KEY && send_take_cts(peer, &range, bytes, length);
     case PACKET_FRAGMENT:
         return length == range.length && slice_take_fragment(peer, &range, bytes);
     case PACKET_FILLED:
@@ -111,8 +110,8 @@ static bool take_packet(struct process *process, struct link *link, unsigned sou
     peer->arrives_by = link->kind;
     if (header.kind == PACKET_EAGER)
         return take_eager(peer, bytes, length);
-    if (header.kind == PACKET_OFFER)
-        return take_offer(peer, bytes, length);
+    if (header.kind == PACKET_RTS)
+        return take_rts(peer, bytes, length);
     if (header.kind == PACKET_ACCESS)
         return window_take_access(peer, bytes, length);
     if (header.kind == PACKET_ANSWER)

@@ -1,14 +1,15 @@
-/* The packets that ranks exchange.
+/* The packets that ranks exchange. RTS is "ready to send", CTS "clear to send", FIN "finished".
  *
  *   eager        EAGER carries the whole message. CREDIT says that its bytes no longer take room.
- *   synchronous  the same in an OFFER, which the receiver SETTLEs when it is matched.
- *   rendezvous   OFFER announces the message. The receiver then divides it into slices. It gets a
- *                slice itself and SETTLEs it; or it GRANTs it, and the sender fills it with
- * FRAGMENTs, or by a put, and says that it is FILLED. What a short buffer cuts off is SETTLEd.
- *   cancelling   WITHDRAW takes back an offer that is not matched yet, and WITHDRAWN confirms it.
- *   one-sided    an ACCESS to a window gets an ANSWER; see rma/packets.h.
+ *   synchronous  An RTS carries the whole message. The receiver answers FIN once it is matched.
+ *   rendezvous   An RTS announces the message, which the receiver divides into slices. It either
+ *                gets a slice itself and answers FIN, or asks for it with a CTS. The sender then
+ *                sends FRAGMENTs, or puts the slice and says FILLED. A FIN also covers what a
+ *                short buffer cuts off.
+ *   cancelling   WITHDRAW takes back an RTS that is not matched yet, and WITHDRAWN confirms it.
+ *   one-sided    An ACCESS to a window gets an ANSWER; see rma/packets.h.
  *
- * Requests are named by their index. Only EAGER, OFFER and ACCESS depend on their order. */
+ * Requests are named by their index. Only EAGER, RTS and ACCESS depend on their order. */
 #ifndef COMM_CORE_WIRE_H
 #define COMM_CORE_WIRE_H
 
@@ -16,9 +17,9 @@
 
 enum packet_kind {
     PACKET_EAGER = 1,
-    PACKET_OFFER,
-    PACKET_SETTLE,
-    PACKET_GRANT,
+    PACKET_RTS,
+    PACKET_FIN,
+    PACKET_CTS,
     PACKET_FRAGMENT,
     PACKET_FILLED,
     PACKET_CREDIT,
@@ -47,14 +48,14 @@ struct eager_packet {
     struct match_key key;
 };
 
-enum offer_flags {
-    OFFER_HAS_PAYLOAD = 1, /* it follows */
-    OFFER_CAN_GET = 2,     /* the key to the sender's memory follows */
-    OFFER_CAN_PUT = 4,
-    OFFER_IS_CHEAP = 8, /* for the sender to register whole */
+enum rts_flags {
+    RTS_HAS_PAYLOAD = 1, /* it follows */
+    RTS_CAN_GET = 2,     /* the key to the sender's memory follows */
+    RTS_CAN_PUT = 4,
+    RTS_IS_CHEAP = 8, /* for the sender to register whole */
 };
 
-struct offer_packet {
+struct rts_packet {
     struct eager_packet envelope;
     uint32_t send;
     uint32_t flags;
@@ -62,7 +63,7 @@ struct offer_packet {
     uint64_t address;
 };
 
-/* All other kinds. A GRANT with an address is followed by its key, and a FRAGMENT by its bytes. */
+/* All other kinds. A CTS with an address is followed by its key, and a FRAGMENT by its bytes. */
 struct range_packet {
     struct header header;
     uint32_t send;

@@ -105,12 +105,12 @@ struct link {
     struct link_host *host;
 
     /* What peers need in order to connect. */
-    const void *card;
-    size_t card_length;
+    const void *address;
+    size_t address_length;
 
     /* The link owns its endpoints. */
-    struct endpoint *(*connect)(struct link *link, unsigned process, const void *card,
-                                size_t card_length, struct error *error);
+    struct endpoint *(*connect)(struct link *link, unsigned process, const void *address,
+                                size_t address_length, struct error *error);
 
     /* Room for a packet of `length` bytes, or NULL while the endpoint is full. The caller fills it
      * and commits it, with no other call between. The completion may be NULL; it is held until the

@@ -21,12 +21,12 @@ static size_t count_words(size_t length)
     return 1 + (length + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 }
 
-static struct endpoint *self_connect(struct link *link, unsigned process, const void *card,
-                                     size_t card_length, struct error *error)
+static struct endpoint *self_connect(struct link *link, unsigned process, const void *address,
+                                     size_t address_length, struct error *error)
 {
     (void)process;
-    (void)card;
-    (void)card_length;
+    (void)address;
+    (void)address_length;
     (void)error;
     return &((struct self_link *)link)->endpoint;
 }

@@ -94,9 +94,9 @@ static bool shm_poll(struct link *link)
     return count > 0;
 }
 
-static bool attach(struct shm_endpoint *peer, const struct shm_card *card)
+static bool attach(struct shm_endpoint *peer, const struct shm_address *address)
 {
-    int descriptor = memory_file_open(card->pid, card->inbox_descriptor);
+    int descriptor = memory_file_open(address->pid, address->inbox_descriptor);
 
     if (descriptor < 0)
         return false;
@@ -105,23 +105,23 @@ static bool attach(struct shm_endpoint *peer, const struct shm_card *card)
     if (!peer->inbox)
         return false;
     /* Opened for reading too, the pipe cannot raise SIGPIPE. */
-    if (peer->inbox->cookie == card->cookie &&
-        (peer->doorbell = memory_file_open(card->pid, card->doorbell_descriptor)) >= 0)
+    if (peer->inbox->cookie == address->cookie &&
+        (peer->doorbell = memory_file_open(address->pid, address->doorbell_descriptor)) >= 0)
         return true;
     munmap(peer->inbox, sizeof *peer->inbox);
     return false;
 }
 
-static struct endpoint *shm_connect(struct link *link, unsigned process, const void *card_bytes,
-                                    size_t card_length, struct error *error)
+static struct endpoint *shm_connect(struct link *link, unsigned process, const void *address_bytes,
+                                    size_t address_length, struct error *error)
 {
     struct shm_link *shm = (struct shm_link *)link;
     struct shm_endpoint *peer = calloc(1, sizeof *peer);
-    struct shm_card card = {0};
+    struct shm_address address = {0};
 
-    memcpy(&card, card_bytes, card_length == sizeof card ? sizeof card : 0);
+    memcpy(&address, address_bytes, address_length == sizeof address ? sizeof address : 0);
     errno = EINVAL;
-    if (!peer || !attach(peer, &card)) {
+    if (!peer || !attach(peer, &address)) {
         error_unmet(error,
                     "its shared memory cannot be opened (%s). It has died; or it is in another "
                     "container, and the job needs LAMA_MPI_LINK=ucx",
@@ -130,10 +130,10 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
         return NULL;
     }
     peer->endpoint = endpoint_usual(link, process);
-    peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&card);
+    peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&address);
     peer->endpoint.commits_at_once = true;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
-    peer->pid = card.pid;
+    peer->pid = address.pid;
     list_append(&shm->endpoints, &peer->node);
     return &peer->endpoint;
 }
@@ -196,7 +196,7 @@ static void shm_close(struct link *link)
         munmap(shm->inbox, sizeof *shm->inbox);
     }
     arena_close(&shm->arena);
-    close(shm->card.inbox_descriptor);
+    close(shm->address.inbox_descriptor);
     close(shm->doorbell[0]);
     close(shm->doorbell[1]);
     free(shm);
@@ -204,18 +204,18 @@ static void shm_close(struct link *link)
 
 static bool create_inbox(struct shm_link *shm)
 {
-    struct shm_card *card = &shm->card;
+    struct shm_address *address = &shm->address;
 
-    card->inbox_descriptor = memory_file_create("lama-inbox", sizeof *shm->inbox);
-    if (card->inbox_descriptor < 0 ||
-        !(shm->inbox = memory_file_map(card->inbox_descriptor, sizeof *shm->inbox)) ||
+    address->inbox_descriptor = memory_file_create("lama-inbox", sizeof *shm->inbox);
+    if (address->inbox_descriptor < 0 ||
+        !(shm->inbox = memory_file_map(address->inbox_descriptor, sizeof *shm->inbox)) ||
         pipe2(shm->doorbell, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        getrandom(&card->cookie, sizeof card->cookie, 0) != sizeof card->cookie)
+        getrandom(&address->cookie, sizeof address->cookie, 0) != sizeof address->cookie)
         return false;
-    card->pid = getpid();
-    card->doorbell_descriptor = shm->doorbell[1];
-    card->cookie_address = (uintptr_t)&card->cookie;
-    shm->inbox->cookie = card->cookie;
+    address->pid = getpid();
+    address->doorbell_descriptor = shm->doorbell[1];
+    address->cookie_address = (uintptr_t)&address->cookie;
+    shm->inbox->cookie = address->cookie;
     return true;
 }
 
@@ -230,8 +230,8 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
     shm->link = (struct link){
         .kind = LINK_SHM,
         .host = host,
-        .card = &shm->card,
-        .card_length = sizeof shm->card,
+        .address = &shm->address,
+        .address_length = sizeof shm->address,
         .connect = shm_connect,
         .reserve = shm_reserve,
         .commit = shm_commit,

@@ -8,7 +8,7 @@
 #include "comm/link/link.h"
 #include "comm/link/memory_file.h"
 
-struct shm_card {
+struct shm_address {
     pid_t pid;
     int inbox_descriptor;
     int doorbell_descriptor;
@@ -20,7 +20,7 @@ struct shm_link {
     struct link link;
     struct inbox *inbox;
     struct inbox_place next;
-    struct shm_card card;
+    struct shm_address address;
     int doorbell[2]; /* a pipe, on which we sleep */
     bool cross_memory;
     struct arena arena;
@@ -38,7 +38,7 @@ struct shm_endpoint {
     struct list node;
 };
 
-bool shm_can_reach_memory(const struct shm_card *card);
+bool shm_can_reach_memory(const struct shm_address *address);
 bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
                   struct completion *completion);
 void *shm_allocate(struct link *link, size_t size);

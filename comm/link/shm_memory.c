@@ -82,11 +82,11 @@ bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
 
 /* Yama and containers may deny cross-memory access. And in another PID namespace the number names
  * another process, which must not be written to: hence the cookie. */
-bool shm_can_reach_memory(const struct shm_card *card)
+bool shm_can_reach_memory(const struct shm_address *address)
 {
     uint64_t cookie = 0;
     struct transfer probe = {
-        .local = &cookie, .length = sizeof cookie, .remote_address = card->cookie_address};
+        .local = &cookie, .length = sizeof cookie, .remote_address = address->cookie_address};
 
-    return copy_across(card->pid, &probe) && cookie == card->cookie;
+    return copy_across(address->pid, &probe) && cookie == address->cookie;
 }

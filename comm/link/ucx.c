@@ -81,16 +81,16 @@ static void suit_transport(struct ucx_peer *peer)
     peer->endpoint.most_to_copy = 8192;
 }
 
-static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *card,
-                                    size_t card_length, struct error *error)
+static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *address,
+                                    size_t address_length, struct error *error)
 {
     struct ucx_peer *peer = ucx_find_peer((struct ucx_link *)link, process);
 
-    if (!peer || !(peer->address = malloc(card_length))) {
+    if (!peer || !(peer->address = malloc(address_length))) {
         error_no_memory(error);
         return NULL;
     }
-    memcpy(peer->address, card, card_length);
+    memcpy(peer->address, address, address_length);
 
     ucs_status_t status = create_endpoint(peer, &peer->handle);
     if (status == UCS_OK) {
@@ -141,8 +141,8 @@ static void ucx_close(struct link *link)
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->handle);
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->sentinel);
     }
-    if (link->card)
-        ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->card);
+    if (link->address)
+        ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->address);
     if (ucx->worker)
         ucp_worker_destroy(ucx->worker);
     if (ucx->context)
@@ -212,8 +212,8 @@ static ucs_status_t start_worker(struct ucx_link *ucx)
     if (status == UCS_OK)
         status = ucx_listen(ucx);
     if (status == UCS_OK)
-        status = ucp_worker_get_address(ucx->worker, &address, &ucx->link.card_length);
-    ucx->link.card = address;
+        status = ucp_worker_get_address(ucx->worker, &address, &ucx->link.address_length);
+    ucx->link.address = address;
     return status;
 }
 

@@ -8,48 +8,48 @@
 /* A call's name is printed without its first letter, which is usually the P. */
 #define ADAPTIVE_CALL_BEGIN(name) call_begin("P" #name)
 
-static bool read_balancing(struct call *call, const char *value, struct wish *wish)
+static bool read_balancing(struct call *call, const char *value, struct migrate_hints *parsed)
 {
-    wish->balances = value && (strcmp(value, "sync") == 0 || strcmp(value, "async") == 0);
-    return call_check(call, !value || wish->balances || strcmp(value, "false") == 0,
+    parsed->balances = value && (strcmp(value, "sync") == 0 || strcmp(value, "async") == 0);
+    return call_check(call, !value || parsed->balances || strcmp(value, "false") == 0,
                       MPI_ERR_INFO_VALUE, "ampi_load_balance must be sync, async or false");
 }
 
-static bool read_checkpoint(struct call *call, const char *value, struct wish *wish)
+static bool read_checkpoint(struct call *call, const char *value, struct migrate_hints *parsed)
 {
     if (!value || strcmp(value, "false") == 0)
         return true;
-    wish->checkpoint = text_after(value, "to_file=");
+    parsed->checkpoint = text_after(value, "to_file=");
     return call_check(
                call, strcmp(value, "in_memory") != 0, MPI_ERR_UNSUPPORTED_OPERATION,
                "there are no in_memory checkpoints. Set ampi_checkpoint to to_file=FOLDER") &&
-           call_check(call, wish->checkpoint && *wish->checkpoint, MPI_ERR_INFO_VALUE,
+           call_check(call, parsed->checkpoint && *parsed->checkpoint, MPI_ERR_INFO_VALUE,
                       "ampi_checkpoint must be to_file=FOLDER or false") &&
            call_check(call, call->rank->process->hosting != NULL, MPI_ERR_UNSUPPORTED_OPERATION,
                       "a checkpoint needs virtual ranks. Start the program with lama-vrun");
 }
 
-static bool read_wish(struct call *call, MPI_Info hints, struct wish *wish)
+static bool read_hints(struct call *call, MPI_Info hints, struct migrate_hints *parsed)
 {
     const struct info *info = handle_info(call->rank, hints);
 
     if (hints == AMPI_INFO_LB_SYNC || hints == AMPI_INFO_LB_ASYNC)
-        return read_balancing(call, "sync", wish);
+        return read_balancing(call, "sync", parsed);
     if (hints == AMPI_INFO_CHKPT_IN_MEMORY)
-        return read_checkpoint(call, "in_memory", wish);
+        return read_checkpoint(call, "in_memory", parsed);
     return call_check_info(call, hints) &&
-           read_balancing(call, info_find(info, "ampi_load_balance"), wish) &&
-           read_checkpoint(call, info_find(info, "ampi_checkpoint"), wish);
+           read_balancing(call, info_find(info, "ampi_load_balance"), parsed) &&
+           read_checkpoint(call, info_find(info, "ampi_checkpoint"), parsed);
 }
 
 int AMPI_Migrate(MPI_Info hints)
 {
     struct call call = ADAPTIVE_CALL_BEGIN(AMPI_Migrate);
     const struct hosting *hosting = call.rank->process->hosting;
-    struct wish wish = {0};
+    struct migrate_hints parsed = {0};
 
-    if (read_wish(&call, hints, &wish) && hosting)
-        call_check(&call, hosting->migrate(&wish), MPI_ERR_IO, "the checkpoint is not written");
+    if (read_hints(&call, hints, &parsed) && hosting)
+        call_check(&call, hosting->migrate(&parsed), MPI_ERR_IO, "the checkpoint is not written");
     return call.result;
 }
 

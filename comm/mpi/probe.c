@@ -31,9 +31,9 @@ static int probe(struct call *call, int source, int tag, MPI_Comm comm, int *fla
         *handle = call_add_handle(call, &call->rank->messages, HANDLE_MESSAGE, message);
     }
     if (message)
-        outcome = (struct outcome){.source = message->offer.envelope.key.source,
-                                   .tag = message->offer.envelope.key.tag,
-                                   .size = message->offer.size};
+        outcome = (struct outcome){.source = message->rts.envelope.key.source,
+                                   .tag = message->rts.envelope.key.tag,
+                                   .size = message->rts.size};
     if (is_found)
         status_fill(status, &outcome);
     return MPI_SUCCESS;

@@ -186,14 +186,14 @@ int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit,
         return call.result;
 
     int member = rank == MPI_PROC_NULL ? 0 : rank;
-    while (rank == MPI_PROC_NULL && window_card(window, member)->size == 0 &&
+    while (rank == MPI_PROC_NULL && window_segment(window, member)->size == 0 &&
            member + 1 < call.communicator->group->size)
         member++;
-    if (window_card(window, member)->size > 0)
+    if (window_segment(window, member)->size > 0)
         window_find_mapped(window, member, &base);
     memcpy(baseptr, &base, sizeof base);
-    *size = (MPI_Aint)window_card(window, member)->size;
-    return call_answer(&call, disp_unit, (int)window_card(window, member)->unit);
+    *size = (MPI_Aint)window_segment(window, member)->size;
+    return call_answer(&call, disp_unit, (int)window_segment(window, member)->unit);
 }
 PUBLIC_NAME(MPI_Win_shared_query);
 

@@ -71,14 +71,14 @@ static bool find_plan(struct call *call, const struct order *order, struct acces
 static bool place_remote(struct call *call, const struct window *window, const struct order *order,
                          struct data *remote)
 {
-    const struct window_card *card = window_card(window, order->member);
+    const struct window_segment *segment = window_segment(window, order->member);
     const struct datatype *type = remote->type;
-    __extension__ __int128 offset = (__int128)order->displacement * card->unit;
+    __extension__ __int128 offset = (__int128)order->displacement * segment->unit;
     __extension__ __int128 across = (__int128)(order->count - 1) * type->extent;
     bool is_inside =
         offset + type->true_lower_bound + (across < 0 ? across : 0) >= 0 &&
         offset + type->true_lower_bound + type->true_extent + (across > 0 ? across : 0) <=
-            card->size;
+            segment->size;
 
     remote->buffer = address_add(NULL, (ptrdiff_t)offset);
     return call_check(call, is_inside || remote->size == 0 || window->flavour == WINDOW_DYNAMIC,

@@ -88,7 +88,7 @@ static bool try_transfer(struct access *access)
     const struct access_plan *plan = &access->plan;
     const struct datatype *type = plan->remote.type;
     struct target *target = access->target;
-    const struct window_card *card = window_card(target->window, target->member);
+    const struct window_segment *segment = window_segment(target->window, target->member);
     struct endpoint *endpoint = peer_endpoint(target->peer);
     struct transfer transfer = {
         .is_put = plan->kind == ACCESS_UPDATE,
@@ -96,9 +96,9 @@ static bool try_transfer(struct access *access)
         .local_region = &access->lease.region,
         .length = plan->remote.size,
         .remote_address =
-            card->base + (uintptr_t)plan->remote.buffer + (uintptr_t)type->true_lower_bound,
-        .remote_key = card->key,
-        .remote_key_length = card->key_length,
+            segment->base + (uintptr_t)plan->remote.buffer + (uintptr_t)type->true_lower_bound,
+        .remote_key = segment->key,
+        .remote_key_length = segment->key_length,
     };
 
     return target->window->flavour != WINDOW_DYNAMIC && transfer.local &&
@@ -126,7 +126,7 @@ static struct access_packet plan_piece(const struct access *access, struct run *
     return (struct access_packet){
         .header = outbox_header(target->peer, PACKET_ACCESS),
         .access = access->index,
-        .window = window_card(target->window, target->member)->index,
+        .window = window_segment(target->window, target->member)->index,
         .member = target->window->communicator->group->own,
         .kind = (uint8_t)plan->kind,
         .operation = (uint8_t)plan->operation,

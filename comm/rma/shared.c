@@ -33,7 +33,7 @@ bool window_map_shared(struct window *window)
         descriptor = memory_file_open(invitation.pid, invitation.descriptor);
     if (inode_of(descriptor) == invitation.inode &&
         (window->mapping = memory_file_map(descriptor, size)))
-        window->base = window->mapping + window_card(window, group->own)->base;
+        window->base = window->mapping + window_segment(window, group->own)->base;
     schedule = schedule_create(window->rank, window->communicator);
     barrier_among(schedule, group);
     schedule_run(schedule);

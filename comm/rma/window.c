@@ -10,24 +10,25 @@ struct attachment {
     struct run run;
 };
 
-static void deal_cards(struct window *window, size_t key_room)
+static void exchange_segments(struct window *window, size_t key_room)
 {
     const struct group *group = window->communicator->group;
     const struct region *region = &window->lease.region;
     struct schedule *schedule = schedule_create(window->rank, window->communicator);
 
-    window->card_size = sizeof(struct window_card) + (key_room + 7) / 8 * 8;
-    window->cards =
-        process_allocate(window->rank->process, window->card_size * (size_t)group->size);
+    window->segment_stride = sizeof(struct window_segment) + (key_room + 7) / 8 * 8;
+    window->segments =
+        process_allocate(window->rank->process, window->segment_stride * (size_t)group->size);
 
-    struct window_card *own = memset(window_card(window, group->own), 0, window->card_size);
-    *own = (struct window_card){(uintptr_t)window->base, (size_t)window->size,
-                                (uint32_t)window->unit, window->index, region->key_length};
+    struct window_segment *own =
+        memset(window_segment(window, group->own), 0, window->segment_stride);
+    *own = (struct window_segment){(uintptr_t)window->base, (size_t)window->size,
+                                   (uint32_t)window->unit, window->index, region->key_length};
     if (region->key_length > 0)
         memcpy(own->key, region->key, region->key_length);
 
-    struct blocks all = blocks_regular(data_bytes(window->cards, window->card_size));
-    allgather_among(schedule, group, data_bytes(own, window->card_size), &all);
+    struct blocks all = blocks_regular(data_bytes(window->segments, window->segment_stride));
+    allgather_among(schedule, group, data_bytes(own, window->segment_stride), &all);
     schedule_run(schedule);
 }
 
@@ -54,10 +55,10 @@ static bool share(struct window *window)
     bool fits = true;
 
     for (int member = 0; member < group->size; member++) {
-        struct window_card *card = window_card(window, member);
+        struct window_segment *segment = window_segment(window, member);
 
-        card->base = window->mapping_size;
-        fits &= !__builtin_add_overflow(card->base, card->size, &window->mapping_size);
+        segment->base = window->mapping_size;
+        fits &= !__builtin_add_overflow(segment->base, segment->size, &window->mapping_size);
     }
     return fits && !find_largest(window, !window_map_shared(window));
 }
@@ -77,7 +78,7 @@ static bool open_memory(struct window *window)
         find_largest(window, is_missing ? UINT64_MAX : window->lease.region.key_length);
     if (key_room > LINK_MOST_KEY)
         return false;
-    deal_cards(window, key_room);
+    exchange_segments(window, key_room);
     return window->flavour != WINDOW_SHARED || share(window);
 }
 
@@ -123,7 +124,7 @@ void window_destroy(struct window *window)
     group_release(window->started);
     communicator_release(window->communicator);
     free(window->targets);
-    free(window->cards);
+    free(window->segments);
     free(window);
 }
 
@@ -145,7 +146,7 @@ struct target *window_target(struct window *window, int member)
 
 bool window_find_mapped(const struct window *window, int member, char **base)
 {
-    *base = window->mapping ? window->mapping + window_card(window, member)->base : window->base;
+    *base = window->mapping ? window->mapping + window_segment(window, member)->base : window->base;
     return window->mapping ||
            (member == window->communicator->group->own && window->flavour != WINDOW_DYNAMIC);
 }

@@ -19,8 +19,8 @@ enum lock {
     LOCK_EXCLUSIVE,
 };
 
-/* What each member tells the others. */
-struct window_card {
+/* A member's part of the window, as it describes that to the others. */
+struct window_segment {
     uint64_t base; /* in a shared window, from the start of the mapping */
     uint64_t size;
     uint32_t unit;
@@ -60,8 +60,8 @@ struct window {
     struct info *info; /* the entry points keep these two */
 
     struct lease lease;
-    char *cards;
-    size_t card_size;
+    char *segments;
+    size_t segment_stride;
     char *mapping; /* of a shared window */
     size_t mapping_size;
     struct list attachments; /* of a dynamic one */
@@ -100,9 +100,10 @@ struct window *window_create(struct rank *rank, struct communicator *communicato
 /* Needs no messages; all accesses to and from it must be over. */
 void window_destroy(struct window *window);
 
-static inline struct window_card *window_card(const struct window *window, int member)
+static inline struct window_segment *window_segment(const struct window *window, int member)
 {
-    return (struct window_card *)(void *)(window->cards + (size_t)member * window->card_size);
+    return (struct window_segment *)(void *)(window->segments +
+                                             (size_t)member * window->segment_stride);
 }
 
 struct target *window_target(struct window *window, int member);

@@ -1,6 +1,6 @@
 # Included by the top Makefile.am.
 EXTRA_DIST += %D%/.clang-tidy $(shim_sources) $(vdso_sources)
-shim_sources = %D%/shim/card.c %D%/shim/stubs.S
+shim_sources = %D%/shim/table.c %D%/shim/stubs.S
 vdso_sources = %D%/shim/vdso.S %D%/shim/vdso.lds
 
 noinst_LTLIBRARIES += libbalance.la
@@ -18,8 +18,8 @@ lama_vrun_SOURCES = \
 	%D%/balancing.c %D%/checkpoint/catalogue.c %D%/checkpoint/catalogue.h \
 	%D%/checkpoint/checkpoint.h %D%/checkpoint/restart.c %D%/checkpoint/write.c %D%/crossing.S %D%/drain.c \
 	%D%/embedded.S %D%/executable.c %D%/executable.h %D%/gate.c %D%/gate.h %D%/host.c %D%/host.h \
-	%D%/interface.h %D%/loader.c %D%/main.c %D%/mapping.c %D%/mapping.h %D%/meeting.c \
-	%D%/meeting.h %D%/moving.c %D%/options.c %D%/options.h %D%/resident.c \
+	%D%/interface.h %D%/loader.c %D%/main.c %D%/mapping.c %D%/mapping.h %D%/sync_point.c \
+	%D%/sync_point.h %D%/moving.c %D%/options.c %D%/options.h %D%/resident.c \
 	%D%/resident.h %D%/scheduler.c %D%/scheduler.h %D%/store/archive.c %D%/store/archive.h \
 	%D%/store/cpu.c %D%/store/files.c %D%/store/fingerprint.c %D%/store/fingerprint.h \
 	%D%/store/maps.c %D%/store/maps.h %D%/store/memory.c %D%/store/messages.c \
@@ -40,7 +40,7 @@ calls.inc: libmpi.la
 # These two run inside the ranks, so they get none of the flags of the build.
 vrun-shim.so: $(shim_sources) %D%/interface.h comm/mpi/markers.h calls.inc
 	$(AM_V_GEN)$(CC) -std=c11 $(WARNING_CFLAGS) -O2 -s -shared -fPIC -fcf-protection=none -I. -I$(srcdir) \
-		-Wl,-soname,libmpi.so.12,-z,noseparate-code -o $@ $(srcdir)/%D%/shim/card.c $(srcdir)/%D%/shim/stubs.S
+		-Wl,-soname,libmpi.so.12,-z,noseparate-code -o $@ $(srcdir)/%D%/shim/table.c $(srcdir)/%D%/shim/stubs.S
 
 vrun-vdso.so: $(vdso_sources) %D%/interface.h
 	$(AM_V_GEN)$(CC) -s -shared -nostdlib -I$(srcdir) -Wl,-soname,linux-vdso.so.1,--hash-style=both \

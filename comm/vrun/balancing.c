@@ -1,5 +1,5 @@
 /* Gathers the ranks' loads and traffic since the last balancing in process 0, which decides. */
-#include "comm/vrun/meeting.h"
+#include "comm/vrun/sync_point.h"
 
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
@@ -110,7 +110,7 @@ static void gather_edges(struct balance *balance)
     free(counts);
 }
 
-void meeting_balance(void)
+void sync_point_balance(void)
 {
     const struct vrun_options *options = &this_host.options;
     double start = PMPI_Wtime();
@@ -126,7 +126,7 @@ void meeting_balance(void)
         host_fail("out of memory for the balancer");
     PMPI_Bcast(homes, (int)options->rank_count, MPI_UNSIGNED, 0, MPI_COMM_WORLD);
 
-    unsigned count = meeting_move(homes);
+    unsigned count = sync_point_move(homes);
     if (reports)
         host_say(
             "%u rank%s moved in %.3f s: the busiest process had %.2f times its share, and has %.2f",

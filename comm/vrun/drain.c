@@ -1,7 +1,7 @@
 /* The ranks go on serving their messages in AMPI_Migrate. Traffic has ended when all of them rest,
  * and two counts in a row find the same number of packets sent and received (Mattern's four
  * counters). */
-#include "comm/vrun/meeting.h"
+#include "comm/vrun/sync_point.h"
 
 #include "comm/core/protocol.h"
 #include "comm/vrun/host.h"
@@ -16,10 +16,10 @@ struct count {
 static bool is_half_way(const struct request *request)
 {
     return request->stage == STAGE_MOVING || request->stage == STAGE_DRAINING ||
-           (request->stage == STAGE_OFFERED && request->completion.holds > 1);
+           (request->stage == STAGE_RTS_SENT && request->completion.holds > 1);
 }
 
-/* One that waits for a window's lock polls, and may do so until after the meeting. */
+/* One that waits for a window's lock polls, and may do so until after the sync point. */
 static bool is_busy(const struct rank *rank)
 {
     bool is_found = !list_is_empty(&rank->backlogged_peers) ||
@@ -48,8 +48,8 @@ static struct count count_packets(void)
 /* Its receiver will ask for fragments. */
 static void forget_place(struct message *message)
 {
-    message->offer.flags &= OFFER_HAS_PAYLOAD;
-    if (!message->offer.flags)
+    message->rts.flags &= RTS_HAS_PAYLOAD;
+    if (!message->rts.flags)
         message->length = 0;
 }
 
@@ -63,11 +63,11 @@ static void forget_places(struct rank *rank)
 
     struct request *request;
     for (uint32_t index = 0; (request = table_get(&rank->requests, index)); index++)
-        if (request->stage == STAGE_OFFERED)
+        if (request->stage == STAGE_RTS_SENT)
             memory_return(&request->send.lease);
 }
 
-void meeting_drain(void)
+void sync_point_drain(void)
 {
     struct count last = count_packets();
 

@@ -1,4 +1,4 @@
-/* lama-vrun carries the shim and the vDSO, so it never meets those of another release by mistake. */
+/* lama-vrun carries the shim and the vDSO, so it never loads another release's by mistake. */
         .macro  EMBED name, file
         .globl  \name, \name\()_end
 \name:  .incbin "\file"

@@ -58,7 +58,7 @@ static bool open_door(struct error *error)
     return true;
 }
 
-bool gate_open(void (*greet)(struct card *card), struct error *error)
+bool gate_open(void (*greet)(struct shim_table *table), struct error *error)
 {
     if (!gate_start_trapping())
         return error_unmet(error,
@@ -73,16 +73,16 @@ bool gate_open(void (*greet)(struct card *card), struct error *error)
     return open_door(error);
 }
 
-bool gate_learn_functions(const struct card *card, struct error *error)
+bool gate_learn_functions(const struct shim_table *table, struct error *error)
 {
     static char *known_names;
     static size_t known_length;
-    const char *name = card->names;
+    const char *name = table->names;
 
-    if (card->version != INTERFACE_VERSION)
+    if (table->version != INTERFACE_VERSION)
         return error_unmet(
             error, "its interface has version %u, and this release knows %d. Use a later one",
-            card->version, INTERFACE_VERSION);
+            table->version, INTERFACE_VERSION);
     if (known_names)
         return memcmp(known_names, name, known_length) == 0 ||
                error_unmet(error, "it has loaded the MPI libraries of two releases");
@@ -92,10 +92,10 @@ bool gate_learn_functions(const struct card *card, struct error *error)
             return error_unmet(error,
                                "its MPI library has %s, and this release has not. Use a later one",
                                text_quote(name).text);
-    known_length = (size_t)(name + 1 - card->names);
+    known_length = (size_t)(name + 1 - table->names);
     if (!(known_names = malloc(known_length)))
         return error_no_memory(error);
-    memcpy(known_names, card->names, known_length);
+    memcpy(known_names, table->names, known_length);
     return true;
 }
 

@@ -65,14 +65,14 @@ struct stopped {
     void (*resume)(void);
 };
 
-/* Fails on a machine that cannot have virtual ranks. `greet` gets each shim's card. */
-bool gate_open(void (*greet)(struct card *card), struct error *error);
+/* Fails on a machine that cannot have virtual ranks. `greet` gets each shim's table. */
+bool gate_open(void (*greet)(struct shim_table *table), struct error *error);
 
 /* In the child of a fork, which does not inherit it. */
 bool gate_start_trapping(void);
 
 /* Makes the numbers of that shim lead to our functions. All shims of a job are alike. */
-bool gate_learn_functions(const struct card *card, struct error *error);
+bool gate_learn_functions(const struct shim_table *table, struct error *error);
 
 /* See struct hosting. */
 program_function *gate_bridge(program_function *function);

@@ -1,8 +1,8 @@
 #include "comm/vrun/host.h"
 
 #include "comm/mpi/objects.h"
-#include "comm/vrun/meeting.h"
 #include "comm/vrun/scheduler.h"
+#include "comm/vrun/sync_point.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@ struct host this_host;
 
 static void *allocate_in_rank(size_t size)
 {
-    return ((void *(*)(size_t))gate_bridge((program_function *)host_running()->card->allocate))(
+    return ((void *(*)(size_t))gate_bridge((program_function *)host_running()->shim->allocate))(
         size);
 }
 
@@ -20,13 +20,13 @@ static bool deallocate_in_rank(void *address)
     const struct resident *resident = host_running();
 
     return slot_holds(&resident->slot, (uintptr_t)address, 0) &&
-           ((bool (*)(void *))gate_bridge((program_function *)resident->card->deallocate))(address);
+           ((bool (*)(void *))gate_bridge((program_function *)resident->shim->deallocate))(address);
 }
 
 static void flush_rank(void)
 {
-    if (host_running()->card)
-        gate_bridge(host_running()->card->flush)();
+    if (host_running()->shim)
+        gate_bridge(host_running()->shim->flush)();
 }
 
 void host_start(void)
@@ -53,20 +53,20 @@ void host_start(void)
         .deallocate = deallocate_in_rank,
         .flush = flush_rank,
         .charge = scheduler_charge,
-        .migrate = meeting_attend,
+        .migrate = sync_point_enter,
     };
     for (unsigned process = 0; process < host->process_count; process++)
         host->hosting.homes[rank_count + process] = process;
     list_init(&host->residents);
 
-    struct rank *steward = environment_create_rank(&this_process, (int)(rank_count + host->process),
+    struct rank *service = environment_create_rank(&this_process, (int)(rank_count + host->process),
                                                    (int)rank_count, (int)host->process_count);
-    descriptors_init(&host->steward.descriptors);
-    steward->resident = &host->steward;
-    steward->stage = PROCESS_RUNNING;
-    host->steward.rank = host->hosting.ranks[steward->world_rank] = steward;
+    descriptors_init(&host->service.descriptors);
+    service->resident = &host->service;
+    service->stage = PROCESS_RUNNING;
+    host->service.rank = host->hosting.ranks[service->world_rank] = service;
     this_process.hosting = &host->hosting;
-    scheduler_start(&host->steward);
+    scheduler_start(&host->service);
 }
 
 void *host_allocate(size_t count, size_t size)

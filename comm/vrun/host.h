@@ -1,5 +1,5 @@
-/* A process of lama-vrun. Its own thread of control is the steward: a rank that the program cannot
- * see, whose MPI_COMM_WORLD is the stewards of all processes. */
+/* A process of lama-vrun. Its own thread of control is the service rank: a rank that the program
+ * cannot see, whose MPI_COMM_WORLD is the service ranks of all processes. */
 #ifndef COMM_VRUN_HOST_H
 #define COMM_VRUN_HOST_H
 
@@ -16,7 +16,7 @@ struct host {
     unsigned process_count;
     double *speeds; /* of each process; their mean is 1 */
 
-    struct resident steward;
+    struct resident service;
     struct list residents; /* the program's ranks that are here */
     unsigned at_large;     /* those of them that have neither ended nor called AMPI_Migrate */
     int status;            /* the highest with which one has ended */
@@ -37,7 +37,7 @@ static inline struct resident *host_running(void)
     return this_host.hosting.running->resident;
 }
 
-/* Joins the job, and becomes the steward. With 0 ranks in the options, each process gets one. */
+/* Joins the job, and becomes the service rank. Without --ranks, each process gets one rank. */
 void host_start(void);
 
 /* Zeroed. Ends the job without memory. */
@@ -49,7 +49,7 @@ void host_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Ends the job, and names the running rank. */
 #define host_fail(...) process_abort(&this_process, 1, __VA_ARGS__)
 
-/* A collective of the stewards. If it is not so for all, each gets the error of the first. */
+/* A collective of the service ranks. If it is not so for all, each gets the error of the first. */
 bool host_agree(bool has_succeeded, struct error *error);
 
 #endif

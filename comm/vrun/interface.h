@@ -2,8 +2,8 @@
  * the vDSO, so every later host must serve each version that has been released.
  *
  * The shim stands in for the MPI library. Each of its functions puts its number into %r11, and
- * jumps to the address at DOOR_GATE, with the arguments as they are. Number 0 hands over the card,
- * which names the others.
+ * jumps to the address at DOOR_GATE, with the arguments as they are. Number 0 hands over the shim's
+ * table, which names the others.
  *
  * A rank that is stored has called the host. At its stack pointer are %r15, %r14, %r13, %r12, %rbx,
  * %rbp and the address to return to. */
@@ -26,7 +26,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct card {
+/* What the shim tells its host. Checkpoints hold this, so its layout is fixed. */
+struct shim_table {
     unsigned version;
     const char *names; /* of the functions from number 1 on, each with a NUL; then another NUL */
     void *(*allocate)(size_t size);

@@ -2,7 +2,7 @@
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/mapping.h"
-#include "comm/vrun/meeting.h"
+#include "comm/vrun/sync_point.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static int run(const struct restart *restart)
                      (restarts ? restart_load(restart, &error) : load_ranks(&error));
     if (host_agree(is_loaded, &error) &&
         (!restarts || host_agree(restart_rewind_files(&error), &error))) {
-        meeting_hold_all();
+        sync_point_serve_all();
     } else {
         if (this_host.process == 0)
             host_say("%s", error.text);

@@ -2,7 +2,7 @@
 #ifndef COMM_VRUN_MAPPING_H
 #define COMM_VRUN_MAPPING_H
 
-/* A collective of the stewards. Sets the host's homes and speeds. */
+/* A collective of the service ranks. Sets the host's homes and speeds. */
 void mapping_choose_homes(void);
 
 #endif

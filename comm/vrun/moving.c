@@ -1,7 +1,7 @@
-/* A rank's record goes from steward to steward, in chunks, of which an empty one is the last. The
- * old process keeps the rank until the new one has answered that it has it. All take the moves in
- * the order of the ranks, so none waits for another in a circle. */
-#include "comm/vrun/meeting.h"
+/* A rank's record goes from service rank to service rank, in chunks, of which an empty one is the
+ * last. The old process keeps the rank until the new one has answered that it has it. All take the
+ * moves in the order of the ranks, so none waits for another in a circle. */
+#include "comm/vrun/sync_point.h"
 
 #include "comm/vrun/host.h"
 #include "comm/vrun/store/store.h"
@@ -68,7 +68,7 @@ static void receive_rank(int rank, unsigned process)
               MPI_COMM_WORLD);
 }
 
-unsigned meeting_move(const unsigned *wanted_homes)
+unsigned sync_point_move(const unsigned *wanted_homes)
 {
     struct hosting *hosting = &this_host.hosting;
     size_t count = this_host.options.rank_count;

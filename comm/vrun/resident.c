@@ -13,8 +13,9 @@ enum {
     HOST_STACK_SIZE = 1 << 20
 };
 
-_Static_assert(sizeof(int) * WORLD_ATTRIBUTE_COUNT <= sizeof((struct card *)0)->world_attributes,
-               "the card has room");
+_Static_assert(sizeof(int) * WORLD_ATTRIBUTE_COUNT <=
+                   sizeof((struct shim_table *)0)->world_attributes,
+               "the shim's table has room");
 
 static uintptr_t top_of_host_stack(const struct resident *resident)
 {
@@ -43,7 +44,7 @@ struct resident *resident_create(int world_rank)
     return resident;
 }
 
-/* A peer that has an offer may answer it at any time, and that needs its endpoint. */
+/* A peer that has an RTS may answer it at any time, and that needs its endpoint. */
 void resident_find_peers(struct resident *resident)
 {
     for (int other = 0; other < resident->rank->world_size; other++) {
@@ -51,14 +52,14 @@ void resident_find_peers(struct resident *resident)
 
         if (peer && peer->endpoint && peer->endpoint->process != this_host.hosting.homes[other])
             peer->endpoint = NULL;
-        if (peer && peer->offers > 0)
+        if (peer && peer->open_rts_count > 0)
             peer_endpoint(peer);
     }
 }
 
 void resident_release(struct resident *resident)
 {
-    resident->wish = NULL;
+    resident->hints = NULL;
     this_host.at_large++;
     if (resident->stopped) {
         rank_wake(resident->rank);
@@ -85,21 +86,21 @@ void resident_destroy(struct resident *resident)
     free(resident);
 }
 
-bool resident_adopt_card(struct resident *resident, struct card *card, struct error *error)
+bool resident_adopt_shim(struct resident *resident, struct shim_table *table, struct error *error)
 {
-    resident->card = card;
-    resident->rank->world_attributes = card->world_attributes;
-    return gate_learn_functions(card, error);
+    resident->shim = table;
+    resident->rank->world_attributes = table->world_attributes;
+    return gate_learn_functions(table, error);
 }
 
-void resident_greet(struct card *card)
+void resident_greet(struct shim_table *table)
 {
     struct resident *resident = host_running();
     struct error error;
 
-    memcpy(card->world_attributes, resident->rank->world_attributes,
+    memcpy(table->world_attributes, resident->rank->world_attributes,
            WORLD_ATTRIBUTE_COUNT * sizeof(int));
-    if (!resident_adopt_card(resident, card, &error))
+    if (!resident_adopt_shim(resident, table, &error))
         host_fail("%s", error.text);
 }
 
@@ -114,7 +115,7 @@ void resident_end(int status)
     struct resident *resident = host_running();
     enum process_stage stage = resident->rank->stage;
 
-    resident->card = NULL;
+    resident->shim = NULL;
     if (stage == PROCESS_RUNNING || (stage == PROCESS_NEW && status != 0))
         process_abort(&this_process, status, "it ends with status %d before %s", status,
                       stage == PROCESS_NEW ? "MPI_Init" : "MPI_Finalize");
@@ -123,6 +124,6 @@ void resident_end(int status)
     descriptors_clear(&resident->descriptors);
     this_host.status = status > this_host.status ? status : this_host.status;
     this_host.at_large--;
-    rank_wake(this_host.steward.rank);
+    rank_wake(this_host.service.rank);
     scheduler_leave();
 }

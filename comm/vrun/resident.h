@@ -19,7 +19,7 @@ struct resident {
     struct list turn; /* in a queue of the scheduler's, or linked to itself */
     bool is_polling;
 
-    struct card *card; /* NULL until the program has loaded its MPI library, and after its end */
+    struct shim_table *shim; /* NULL until the program has loaded libmpi, and after its end */
     struct slot slot;
     struct descriptors descriptors;
     struct signals signals;
@@ -28,7 +28,7 @@ struct resident {
     bool has_ended;
 
     /* In AMPI_Migrate. */
-    const struct wish *wish;
+    const struct migrate_hints *hints;
     struct float_control float_control;
     bool was_turned_away; /* by another process; it does not try again */
 };
@@ -46,10 +46,10 @@ void resident_release(struct resident *resident);
 void resident_destroy(struct resident *resident);
 
 /* The running rank's shim says hello. */
-void resident_greet(struct card *card);
+void resident_greet(struct shim_table *table);
 
-/* Takes up a card whose attributes are set already. */
-bool resident_adopt_card(struct resident *resident, struct card *card, struct error *error);
+/* Takes up a shim's table whose attributes are set already. */
+bool resident_adopt_shim(struct resident *resident, struct shim_table *table, struct error *error);
 
 /* Whether the host has called its program, as for an error handler, and waits for the return. */
 bool resident_is_in_callback(const struct resident *resident);

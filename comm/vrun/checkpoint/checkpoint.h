@@ -4,7 +4,7 @@
 
 #include "comm/vrun/checkpoint/catalogue.h"
 
-/* A step of a meeting, to the folder that rank 0 wishes. All stewards get the same result. */
+/* In a sync point, writes to the folder that rank 0 names. All processes get the same result. */
 bool checkpoint_write(struct error *error);
 
 struct restart {

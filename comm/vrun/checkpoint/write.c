@@ -51,7 +51,7 @@ static bool check_ranks(struct error *error)
 static bool make_folder(char *absolute, struct error *error)
 {
     const struct resident *first = this_host.hosting.ranks[0]->resident;
-    const char *path = first->wish->checkpoint;
+    const char *path = first->hints->checkpoint;
 
     descriptors_apply(&first->descriptors);
     for (size_t length = 0; path[length];) {

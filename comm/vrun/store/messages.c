@@ -1,5 +1,5 @@
 /* Peers, requests and the messages that wait. With traffic drained, nothing is half way: a send is
- * offered, a receive is posted, or they are over. */
+ * announced by an RTS, a receive is posted, or they are over. */
 #include "comm/vrun/store/parts.h"
 
 #include "comm/vrun/host.h"
@@ -48,14 +48,14 @@ static void archive_key(struct archive *archive, struct match_key *key)
     ARCHIVE_FIELD(archive, key->tag);
 }
 
-static void archive_offer(struct archive *archive, struct request *request)
+static void archive_rts(struct archive *archive, struct request *request)
 {
     bool is_buffered = archive_number(archive, request->send.segment != NULL);
 
     if (!archive->is_loading)
         return;
-    request->send.unsettled = request->data.size;
-    request->peer->offers++;
+    request->send.unanswered = request->data.size;
+    request->peer->open_rts_count++;
     if (is_buffered)
         buffered_send_resume(request);
 }
@@ -94,9 +94,9 @@ static void archive_request(struct archive *archive, struct request *request)
     ARCHIVE_FIELD(archive, request->outcome.is_cancelled);
     if (archive->is_loading)
         request->completion.holds =
-            request->stage == STAGE_QUEUED || request->stage == STAGE_OFFERED;
-    if (request->stage == STAGE_OFFERED)
-        archive_offer(archive, request);
+            request->stage == STAGE_QUEUED || request->stage == STAGE_RTS_SENT;
+    if (request->stage == STAGE_RTS_SENT)
+        archive_rts(archive, request);
     else if (request->kind == REQUEST_GENERALIZED)
         archive_generalized(archive, request);
     else if (is_posted(request))
@@ -156,11 +156,11 @@ static struct message *describe_message(struct archive *archive, struct message 
     message = archive_provide(message, sizeof *message + length);
     message->length = length;
     archive_peer(archive, &message->peer);
-    archive_key(archive, &message->offer.envelope.key);
-    ARCHIVE_FIELD(archive, message->offer.send);
-    ARCHIVE_FIELD(archive, message->offer.size);
-    message->offer.flags =
-        archive_number(archive, message->offer.flags == OFFER_HAS_PAYLOAD) ? OFFER_HAS_PAYLOAD : 0;
+    archive_key(archive, &message->rts.envelope.key);
+    ARCHIVE_FIELD(archive, message->rts.send);
+    ARCHIVE_FIELD(archive, message->rts.size);
+    message->rts.flags =
+        archive_number(archive, message->rts.flags == RTS_HAS_PAYLOAD) ? RTS_HAS_PAYLOAD : 0;
     archive_bytes(archive, message->bytes, length);
     archive->rank->waiting_bytes += archive->is_loading ? length : 0;
     return message;
@@ -186,7 +186,7 @@ static void archive_waiting_messages(struct archive *archive)
     while (archive_number(archive, false)) {
         struct message *message = describe_message(archive, NULL);
 
-        matcher_add_message(matcher, &message->waiting, &message->offer.envelope.key);
+        matcher_add_message(matcher, &message->waiting, &message->rts.envelope.key);
     }
 }
 

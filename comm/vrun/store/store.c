@@ -25,16 +25,16 @@ const char *store_find_obstacle(struct resident *resident)
 
 static void archive_context(struct archive *archive, struct resident *resident)
 {
-    struct card *card = resident->card;
+    struct shim_table *table = resident->shim;
     struct error error;
 
     ARCHIVE_FIELD(archive, resident->crossing.program_stack);
     ARCHIVE_FIELD(archive, resident->crossing.program_thread);
     ARCHIVE_FIELD(archive, resident->float_control.sse);
     ARCHIVE_FIELD(archive, resident->float_control.x87);
-    ARCHIVE_FIELD(archive, card);
+    ARCHIVE_FIELD(archive, table);
     if (archive->is_loading && !archive_has_failed(archive) &&
-        !resident_adopt_card(resident, card, &error))
+        !resident_adopt_shim(resident, table, &error))
         archive_fail(archive, "%s", error.text);
 }
 
@@ -43,7 +43,7 @@ static void archive_signals(struct archive *archive, struct signals *signals)
     long long now = process_now();
     long long alarm_left =
         signals->alarm_time > now ? signals->alarm_time - now : signals->alarm_time != 0;
-    /* One that has come during the meeting is meant for this job, and could end every later one. */
+    /* One that came during the sync point is for this job, and could end every later one. */
     uint64_t pending = signals->pending & (archive->is_move ? UINT64_MAX : signals->blocked);
 
     archive_bytes(archive, signals->actions, sizeof signals->actions);
@@ -91,11 +91,11 @@ static void archive_recording(struct archive *archive, struct rank *rank)
     archive_bytes(archive, &start, sizeof start);
     if (!archive->is_loading)
         return;
-    descriptors_apply(&this_host.steward.descriptors);
+    descriptors_apply(&this_host.service.descriptors);
     this_process.current_rank = rank;
     if (!recording_start(&rank->recording, &error))
         archive_fail(archive, "%s", error.text);
-    this_process.current_rank = this_host.steward.rank;
+    this_process.current_rank = this_host.service.rank;
     rank->recording.start = start;
 }
 

@@ -120,7 +120,7 @@ void signals_spread(void)
 /* As when a process is killed, what it has not written is lost. */
 _Noreturn static void end_by_signal(struct resident *resident, int number, const char *cause)
 {
-    resident->card = NULL;
+    resident->shim = NULL;
     process_abort(&this_process, 128 + number, "%s", cause ? cause : strsignal(number));
 }
 
@@ -145,7 +145,7 @@ bool signals_deliver(struct resident *resident)
     struct signals *signals = &resident->signals;
     bool has_handled = false;
 
-    while (!resident->wish && (signals->pending & ~signals->blocked)) {
+    while (!resident->hints && (signals->pending & ~signals->blocked)) {
         int number = __builtin_ctzll(signals->pending & ~signals->blocked) + 1;
         uintptr_t handler = signals->actions[number - 1].handler;
 

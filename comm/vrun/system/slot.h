@@ -37,7 +37,7 @@ struct slot {
     size_t used_count;
 };
 
-/* Settles the host's stack size. Fails if the slots are too small for it. */
+/* Fixes the host's stack size. Fails if the slots are too small for it. */
 bool slot_prepare_process(struct error *error);
 
 void slot_init(struct slot *slot, int world_rank);

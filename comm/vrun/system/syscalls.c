@@ -52,7 +52,7 @@ static long manage_memory_and_explain(struct trap *trap)
     long result = manage_memory(trap);
 
     if (result == -ENOMEM && strcmp(slot_explain(ENOMEM), strerror(ENOMEM)) != 0) {
-        trap->resident->card = NULL;
+        trap->resident->shim = NULL;
         host_fail("%s", slot_explain(ENOMEM));
     }
     return result;

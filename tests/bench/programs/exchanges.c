@@ -251,11 +251,11 @@ static void run_counted(void)
     for (int i = 0; i < 1000; i++) {
         if (rank == 0)
             counted(i);
-        timer_meet();
-        timer_meet();
+        timer_barrier();
+        timer_barrier();
         if (rank == 1)
             counted(i);
-        timer_meet();
+        timer_barrier();
     }
 }
 

@@ -53,7 +53,7 @@ static long pass(long value)
     return value;
 }
 
-void timer_meet(void)
+void timer_barrier(void)
 {
     pass(0);
 }

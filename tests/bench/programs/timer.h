@@ -15,7 +15,7 @@ void timer_open(const char *path, int side);
 void timer_report(const char *test, void (*run)(long repetitions), double units);
 
 /* Returns when both sides have come, without any library. */
-void timer_meet(void);
+void timer_barrier(void);
 
 double timer_now(void);
 

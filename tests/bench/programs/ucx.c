@@ -74,13 +74,13 @@ static void connect_to_other(const char *path)
                 ucp_worker_get_address(worker, &address, &length) == UCS_OK,
             "starting UCX");
 
-    FILE *file = open_address_file(path, side, "w");
-    fwrite(address, 1, length, file);
-    fclose(file);
-    timer_meet();
-    file = open_address_file(path, 1 - side, "r");
-    require(fread(incoming, 1, MOST_BYTES, file) > 0, "reading an address");
-    fclose(file);
+    FILE *address_file = open_address_file(path, side, "w");
+    fwrite(address, 1, length, address_file);
+    fclose(address_file);
+    timer_barrier();
+    address_file = open_address_file(path, 1 - side, "r");
+    require(fread(incoming, 1, MOST_BYTES, address_file) > 0, "reading an address");
+    fclose(address_file);
 
     const ucp_ep_params_t other = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                                    .address = (ucp_address_t *)incoming};

@@ -81,7 +81,7 @@ static void forged(void)
         {.header = {PACKET_CREDIT, rank + 1, 0}},                  /* for another rank */
         {.header = {PACKET_CREDIT, rank, 99}},                     /* from no rank */
         {.header = {PACKET_CREDIT, rank, 0}, .length = 1},         /* more than it was given */
-        {.header = {PACKET_SETTLE, rank, 0}, .send = 1U << 30},    /* for no request */
+        {.header = {PACKET_FIN, rank, 0}, .send = 1U << 30},       /* for no request */
         {.header = {PACKET_ACCESS, rank, 0}},                      /* to no window */
         {.header = {PACKET_ANSWER, rank, 0}},                      /* to no access */
         {.header = {PACKET_FRAGMENT, rank, 0}, .length = 1U << 20} /* longer than the packet */

@@ -1,5 +1,5 @@
 /* Single situations for lama-vrun, whose outcome the test reads. */
-#include "meeting.h"
+#include "migration.h"
 
 #include <fcntl.h>
 #include <pthread.h>

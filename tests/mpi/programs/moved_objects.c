@@ -1,5 +1,5 @@
-/* MPI's objects and pending messages through a meeting. */
-#include "meeting.h"
+/* MPI's objects and pending messages through AMPI_Migrate. */
+#include "migration.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static void exchange(bool sends_before, bool receives_before)
         start_sends(buffers + KINDS, requests + KINDS);
     if (receives_before)
         start_receives(buffers, requests);
-    meet();
+    move_or_save();
     if (!sends_before)
         start_sends(buffers + KINDS, requests + KINDS);
     if (!receives_before)
@@ -84,7 +84,7 @@ static void buffered_probed_and_persistent(void)
     MPI_Mprobe(previous, 1, WORLD, &message, MPI_STATUS_IGNORE);
     MPI_Recv_init(&got, 1, MPI_INT, previous, 2, WORLD, &requests[0]);
     MPI_Send_init(&rank, 1, MPI_INT, next, 2, WORLD, &requests[1]);
-    meet();
+    move_or_save();
     MPI_Mrecv(bytes, length, MPI_BYTE, &message, MPI_STATUS_IGNORE);
     CHECK(holds(bytes, (size_t)length, (unsigned)previous + 1));
     MPI_Recv(bytes, length, MPI_BYTE, previous, 0, WORLD, MPI_STATUS_IGNORE);
@@ -108,7 +108,7 @@ static void cancelling_and_a_collective_under_way(void)
     MPI_Issend(&rank, 1, MPI_INT, next, 5, WORLD, &requests[0]);
     MPI_Irecv(&unused, 1, MPI_INT, previous, 6, WORLD, &requests[1]);
     MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, WORLD, &requests[2]);
-    meet();
+    move_or_save();
     MPI_Cancel(&requests[0]);
     MPI_Cancel(&requests[1]);
     MPI_Waitall(3, requests, statuses);
@@ -135,7 +135,7 @@ static void communicators_and_groups(void)
     MPI_Comm_group(WORLD, &all);
     MPI_Group_incl(all, 3, (int[]){2, 0, 1}, &some);
     MPI_Comm_free(&half);
-    meet();
+    move_or_save();
     MPI_Allreduce(&one, answers, 1, MPI_INT, MPI_SUM, between);
     CHECK(answers[0] == (size + rank % 2) / 2);
     MPI_Neighbor_allgather(&rank, 1, MPI_INT, answers, 1, MPI_INT, ring);
@@ -162,7 +162,7 @@ static void types_that_are_freed_or_in_use(void)
     MPI_Type_commit(&outer);
     MPI_Type_free(&inner);
     MPI_Irecv(numbers, 1, outer, previous, 0, WORLD, &request);
-    meet();
+    move_or_save();
     MPI_Type_get_contents(outer, 3, 0, 1, integers, NULL, &inner);
     MPI_Type_free(&outer);
     MPI_Send((int[]){1, 2, 3, 4}, 4, MPI_INT, next, 0, WORLD);
@@ -216,7 +216,7 @@ static void callbacks_attributes_and_infos(void)
     MPI_Op_create(keep_left, false, &operation);
     MPI_Info_create(&info);
     MPI_Info_set(info, "colour", "blue");
-    meet();
+    move_or_save();
     MPI_Allreduce((int[]){rank + 40}, &first, 1, MPI_INT, operation, own);
     MPI_Comm_call_errhandler(own, code);
     MPI_Comm_dup(own, &copy);

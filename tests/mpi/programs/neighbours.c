@@ -1,5 +1,5 @@
 /* What the kernel keeps apart for processes, a host must keep apart for its ranks. */
-#include "meeting.h"
+#include "migration.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +24,7 @@ static void count_under(int (*lock)(int file, int command), int take, int releas
         count++;
         CHECK(pwrite(file, &count, sizeof count, 0) > 0 && lock(file, release) == 0);
     }
-    meet();
+    move_or_save();
     CHECK(pread(file, &count, sizeof count, 0) > 0 && count == 10 * size && close(file) == 0);
     MPI_Barrier(WORLD);
 }
@@ -59,7 +59,7 @@ static void children(void)
         _exit(0);
     CHECK(wait(&status) < 0 && errno == ECHILD);
     signal(SIGCHLD, SIG_DFL);
-    meet();
+    move_or_save();
 }
 
 static void a_broken_pipe(void)
@@ -120,7 +120,7 @@ static void jumps_out_of_a_handler(void)
     for (count = 0; count < 5000; count++)
         if (sigsetjmp(way_out, 1) == 0)
             raise(SIGUSR1);
-    meet();
+    move_or_save();
 }
 
 int main(int argc, char **argv)

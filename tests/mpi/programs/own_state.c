@@ -1,5 +1,5 @@
-/* What a process has of its own, a virtual rank must have too, and keep through a meeting. */
-#include "meeting.h"
+/* What a process has of its own, a virtual rank must have too, and keep through AMPI_Migrate. */
+#include "migration.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -37,7 +37,7 @@ static void variables_heap_and_stack(void)
     fill(on_stack, sizeof on_stack, (unsigned)rank);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         fill(blocks[i] = allocate((size_t)sizes[i]), (size_t)sizes[i], (unsigned)rank);
-    meet();
+    move_or_save();
     CHECK(global == 7 + rank && counter == -rank && thread_local == 3 * rank);
     CHECK(holds(on_stack, sizeof on_stack, (unsigned)rank));
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -59,7 +59,7 @@ static void state_of_libc(void)
     setenv("OWN", own_name("value"), 1);
     CHECK(getopt(3, arguments, "ab") == 'a' && strtok(words, " "));
     if (setjmp(back) == 0) {
-        meet();
+        move_or_save();
         longjmp(back, 1);
     }
 
@@ -81,7 +81,7 @@ static void a_loaded_library_and_the_rounding(void)
     double (*round_off)(double) = (double (*)(double))dlsym(library, "rint");
 
     set_rounding(rank % 2 ? FE_UPWARD : FE_DOWNWARD);
-    meet();
+    move_or_save();
     CHECK(round_off(0.5) == rank % 2);
     set_rounding(FE_TONEAREST);
 }
@@ -101,7 +101,7 @@ static void mappings(void)
     fill(sparse + reserved / 2, page, (unsigned)rank);
     mprotect(sparse, reserved, PROT_NONE);
     memset(copy, 0, page);
-    meet();
+    move_or_save();
     mprotect(sparse, reserved, PROT_READ);
     CHECK(holds(sparse + reserved / 2, page, (unsigned)rank) && sparse[0] == 0);
     CHECK(copy[1] == 0 && shared[1] == 'E' && memcmp(copy + page, shared + page, page) == 0);
@@ -130,7 +130,7 @@ static void open_files(void)
     CHECK(scratch && log && listing && ftruncate(fileno(log), 0) == 0 && write(file, "ab", 2) == 2);
     fputs("before ", scratch);
     fputs("before ", log);
-    meet();
+    move_or_save();
     fputs("after", scratch);
     fputs("after", log);
     CHECK(write(twin, "c", 1) == 1 && write(file, "d", 1) == 1 && close(twin) == 0);
@@ -149,7 +149,7 @@ static void folder_and_umask(void)
     mkdir(own_name("folder"), 0700);
     CHECK(rank == 0 || chdir(own_name("folder")) == 0);
     umask(rank % 2 ? 077 : 027);
-    meet();
+    move_or_save();
     unlink("made");
     CHECK(close(creat("made", 0666)) == 0 && (rank == 0 || chdir("..") == 0));
 
@@ -170,7 +170,7 @@ static void signals_and_clocks(void)
     signal(SIGUSR1, count_signal);
     signal(SIGALRM, count_signal);
     alarm(1000);
-    meet();
+    move_or_save();
     CHECK(MPI_Wtime() > before && MPI_Wtime() < before + 100 && time(NULL) > 0);
     CHECK(alarm(0) > 900 && raise(SIGUSR1) == 0 && signals_seen == SIGUSR1);
     ualarm(1000, 0);
@@ -184,7 +184,7 @@ static void child_processes(void)
 {
     char line[16] = "";
 
-    meet();
+    move_or_save();
 
     FILE *child = popen("echo child", "r"); /* NOLINT(cert-env33-c): a shell is what is tested */
     CHECK(child && fgets(line, sizeof line, child) && pclose(child) == 0 &&

@@ -12,7 +12,7 @@ int *MPI_F_STATUS_IGNORE;
 int *MPI_F_STATUSES_IGNORE;
 
 extern const char shim_names[];
-void shim_greet(struct card *card);
+void shim_greet(struct shim_table *table);
 
 /* MPI_Free_mem knows its own memory by the seal. */
 struct block {
@@ -48,7 +48,8 @@ static void flush(void)
 
 __attribute__((constructor)) static void greet(void)
 {
-    static struct card card = {INTERFACE_VERSION, shim_names, allocate, deallocate, flush, {0}};
+    static struct shim_table table = {INTERFACE_VERSION, shim_names, allocate,
+                                      deallocate,        flush,      {0}};
 
-    shim_greet(&card);
+    shim_greet(&table);
 }

@@ -1,33 +1,33 @@
-#include "comm/vrun/meeting.h"
+#include "comm/vrun/sync_point.h"
 
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
 #include "common/text.h"
 
-/* What the ranks have come for. Each member is the highest over all of them. */
-struct agenda {
+/* What the ranks ask for. Each member is the highest over all of them. */
+struct combined_hints {
     long has_ended;
-    long attends;
+    long has_entered;
     long balances;
     long checkpoints;
-    long digest; /* of the wish; and the next is minus that, to tell whether all agree */
+    long digest; /* of the hints; and the next is minus that, to tell whether all agree */
     long negative_digest;
 };
 
 static bool has_checkpoint_failed;
 
-bool meeting_attend(const struct wish *wish)
+bool sync_point_enter(const struct migrate_hints *hints)
 {
     struct resident *resident = host_running();
 
     /* Otherwise a line could come from two processes, or again after a restart. */
     this_host.hosting.flush();
-    resident->wish = wish;
+    resident->hints = hints;
     resident->float_control = gate_read_float_control();
     this_host.at_large--;
-    rank_wake(this_host.steward.rank);
-    while (resident->wish)
+    rank_wake(this_host.service.rank);
+    while (resident->hints)
         progress_wait(resident->rank, WAIT_FOR_LINKS);
     return !has_checkpoint_failed;
 }
@@ -37,30 +37,30 @@ static long higher(long left, long right)
     return left > right ? left : right;
 }
 
-static struct agenda gather_agenda(void)
+static struct combined_hints combine_hints(void)
 {
-    struct agenda agenda = {.negative_digest = -(long)UINT32_MAX};
+    struct combined_hints combined = {.negative_digest = -(long)UINT32_MAX};
 
     while (this_host.at_large > 0)
-        progress_wait(this_host.steward.rank, WAIT_FOR_LINKS);
+        progress_wait(this_host.service.rank, WAIT_FOR_LINKS);
     FOR_EACH_RESIDENT (resident) {
-        const struct wish *wish = resident->wish;
+        const struct migrate_hints *hints = resident->hints;
 
-        agenda.has_ended |= !wish;
-        if (!wish)
+        combined.has_ended |= !hints;
+        if (!hints)
             continue;
 
-        long digest = text_digest(TEXT_DIGEST_START + wish->balances,
-                                  wish->checkpoint ? wish->checkpoint : "");
-        agenda.attends = true;
-        agenda.balances = wish->balances;
-        agenda.checkpoints = wish->checkpoint != NULL;
-        agenda.digest = higher(agenda.digest, digest);
-        agenda.negative_digest = higher(agenda.negative_digest, -digest);
+        long digest = text_digest(TEXT_DIGEST_START + hints->balances,
+                                  hints->checkpoint ? hints->checkpoint : "");
+        combined.has_entered = true;
+        combined.balances = hints->balances;
+        combined.checkpoints = hints->checkpoint != NULL;
+        combined.digest = higher(combined.digest, digest);
+        combined.negative_digest = higher(combined.negative_digest, -digest);
     }
-    PMPI_Allreduce(MPI_IN_PLACE, &agenda, sizeof agenda / sizeof(long), MPI_LONG, MPI_MAX,
+    PMPI_Allreduce(MPI_IN_PLACE, &combined, sizeof combined / sizeof(long), MPI_LONG, MPI_MAX,
                    MPI_COMM_WORLD);
-    return agenda;
+    return combined;
 }
 
 static bool write_checkpoint(void)
@@ -85,17 +85,17 @@ static void release_all(void)
         resident_release(resident);
 }
 
-/* The balancing comes second, as a checkpoint needs rank 0's wish, which does not move with it. */
-void meeting_hold_all(void)
+/* The balancing comes second, as a checkpoint needs rank 0's hints, which do not move with it. */
+void sync_point_serve_all(void)
 {
     release_all();
-    for (struct agenda agenda; (agenda = gather_agenda()).attends;) {
-        if (agenda.has_ended || agenda.digest != -agenda.negative_digest)
+    for (struct combined_hints combined; (combined = combine_hints()).has_entered;) {
+        if (combined.has_ended || combined.digest != -combined.negative_digest)
             host_fail("all ranks must call AMPI_Migrate, with the same keys");
-        meeting_drain();
-        has_checkpoint_failed = agenda.checkpoints && !write_checkpoint();
-        if (agenda.balances && !has_checkpoint_failed)
-            meeting_balance();
+        sync_point_drain();
+        has_checkpoint_failed = combined.checkpoints && !write_checkpoint();
+        if (combined.balances && !has_checkpoint_failed)
+            sync_point_balance();
         FOR_EACH_RESIDENT (resident)
             resident_find_peers(resident);
         PMPI_Barrier(MPI_COMM_WORLD);

@@ -1,6 +1,6 @@
 /* For the programs that call AMPI_Migrate. */
-#ifndef TESTS_MPI_MEETING_H
-#define TESTS_MPI_MEETING_H
+#ifndef TESTS_MPI_MIGRATION_H
+#define TESTS_MPI_MIGRATION_H
 
 #include "harness.h"
 
@@ -23,7 +23,7 @@ static inline int migrate_with(const char *key, const char *value)
 
 /* With SAVE set, each call writes a checkpoint: saved/1, saved/2, ... Otherwise every rank must
  * move. */
-static inline void meet(void)
+static inline void move_or_save(void)
 {
     static int count;
     pid_t process = getpid();

@@ -1,4 +1,4 @@
-/* How a process leaves the job. */
+/* MPI_Finalize: how a process leaves the job. */
 #include "comm/coll/collectives.h"
 #include "comm/core/memory.h"
 
@@ -8,7 +8,7 @@
 /* How long it may take to learn that all are leaving, once one has left. */
 #define LEAVING_GRACE_NANOSECONDS 10000000000LL
 
-struct farewell {
+struct launcher_fence {
     struct boot *boot;
     bool succeeded;
     atomic_bool is_over;
@@ -16,10 +16,10 @@ struct farewell {
 
 static void *wait_for_all(void *argument)
 {
-    struct farewell *farewell = argument;
+    struct launcher_fence *fence = argument;
 
-    farewell->succeeded = farewell->boot->fence(farewell->boot);
-    atomic_store(&farewell->is_over, true);
+    fence->succeeded = fence->boot->fence(fence->boot);
+    atomic_store(&fence->is_over, true);
     return NULL;
 }
 
@@ -36,16 +36,16 @@ static void serve_while_leaving(struct process *process, enum patience patience)
  * along. */
 static void leave_through_launcher(struct process *process)
 {
-    struct farewell farewell = {.boot = process->boot};
+    struct launcher_fence fence = {.boot = process->boot};
     pthread_t thread;
 
     process->stage = PROCESS_CLOSING;
-    if (pthread_create(&thread, NULL, wait_for_all, &farewell) != 0)
+    if (pthread_create(&thread, NULL, wait_for_all, &fence) != 0)
         process_abort(process, 1, "cannot start a thread in MPI_Finalize");
-    while (!atomic_load(&farewell.is_over))
+    while (!atomic_load(&fence.is_over))
         serve_while_leaving(process, WAIT_BRIEFLY);
     pthread_join(thread, NULL);
-    if (!farewell.succeeded)
+    if (!fence.succeeded)
         process_abort(process, 1, "%s fails in MPI_Finalize", process->boot->name);
 }
 
