@@ -77,6 +77,13 @@ start_endless() {
     mpi --mpi=none -n1 loads flood
 }
 
+@test "a case that a test program does not have is a failure, and no other case runs" {
+    run -2 as_user loads small smal
+    contains "$output" "there is no case 'smal'" 'The cases are: nothing deny small'
+    lacks "$output" passed
+    ends_with "there is no case 'smal'" -N1 -n2 loads smal
+}
+
 @test "a wrong setting is named" {
     ends_with 'LAMA_MPI_LINK=tcp: write one of: auto ucx' LINK=tcp -n2 loads small
     ends_with 'LAMA_MPI_EAGER_LIMIT=1M: write a number from 0 to 65536' EAGER_LIMIT=1M -n1 loads small

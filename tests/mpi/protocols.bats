@@ -105,7 +105,7 @@ FAR=(-N2 -n2 loads)
 }
 
 @test "endpoints open on first use" {
-    run -0 mpi COUNTERS=yes -N1 -n16 --overcommit loads none
+    run -0 mpi COUNTERS=yes -N1 -n16 --overcommit loads nothing
     equal "$(grep -c ' endpoints=[01] ' <<<"$output")" 16
 }
 

@@ -17,11 +17,34 @@ void fail(const char *file, int line, const char *condition)
     abort();
 }
 
+static bool has_case(const struct test_case *cases, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(cases[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Otherwise a test with a misspelt name would run nothing, and pass. */
+static void refuse_unknown_cases(int argc, char **argv, const struct test_case *cases, size_t count)
+{
+    for (int argument = 1; argument < argc; argument++) {
+        if (has_case(cases, count, argv[argument]))
+            continue;
+        fprintf(stderr, "%s: there is no case '%s'. The cases are:", argv[0], argv[argument]);
+        for (size_t i = 0; i < count; i++)
+            fprintf(stderr, " %s", cases[i].name);
+        fputc('\n', stderr);
+        exit(2);
+    }
+}
+
 int run_cases(int argc, char **argv, const struct test_case *cases, size_t count)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
 
+    refuse_unknown_cases(argc, argv, cases, count);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

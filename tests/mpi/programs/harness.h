@@ -1,5 +1,6 @@
 /* The test programs are plain MPI programs. Each holds named cases, and runs those on its command
- * line, or all. Rank 0 prints "passed NAME" for each; a failed check aborts the job. */
+ * line, or all. Rank 0 prints "passed NAME" for each; a failed check aborts the job. A name that
+ * is no case ends the program with status 2 before any case runs. */
 #ifndef TESTS_MPI_HARNESS_H
 #define TESTS_MPI_HARNESS_H
 
