@@ -79,7 +79,7 @@ start_endless() {
 
 @test "a case that a test program does not have is a failure, and no other case runs" {
     run -2 as_user loads small smal
-    contains "$output" "there is no case 'smal'" 'The cases are: nothing deny small'
+    contains "$output" "there is no case 'smal'" 'The cases are: deny small'
     lacks "$output" passed
     ends_with "there is no case 'smal'" -N1 -n2 loads smal
 }

@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node real --nodes 2
-    build_programs "$FILES/bin" loads
+    build_programs "$FILES/bin" loads costs
 }
 
 # carried EXPECTED [SETTING=VALUE]... SRUN-ARGUMENT...
@@ -105,7 +105,7 @@ FAR=(-N2 -n2 loads)
 }
 
 @test "endpoints open on first use" {
-    run -0 mpi COUNTERS=yes -N1 -n16 --overcommit loads nothing
+    run -0 mpi COUNTERS=yes -N1 -n16 --overcommit costs nothing
     equal "$(grep -c ' endpoints=[01] ' <<<"$output")" 16
 }
 
@@ -113,6 +113,7 @@ FAR=(-N2 -n2 loads)
     for nodes in 1 2; do mpi -N$nodes -n2 loads idle; done
 }
 
+# bats test_tags=slow
 @test "a message of over 2 GiB arrives within a node" {
     PATIENCE=200 mpi "${NEAR[@]}" huge
 }

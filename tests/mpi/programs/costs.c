@@ -69,7 +69,7 @@ int main(int argc, char **argv)
 
     if (strcmp(argv[1], "ring") == 0) {
         run_ring(rank, size);
-    } else {
+    } else if (strcmp(argv[1], "nothing") != 0) {
         char *buffers = calloc(2 * (size_t)size, (size_t)bytes);
 
         run_collective(argv[1], buffers, buffers + (size_t)size * bytes, bytes);

@@ -256,19 +256,23 @@ static void huge(void)
     free(bytes);
 }
 
-/* Leaves only the traffic of the library's own start and end. */
-static void nothing(void)
-{
-}
-
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(nothing),         CASE(deny),         CASE(small),
-        CASE(large),           CASE(allocated),    CASE(scattered),
-        CASE(remapped),        CASE(read_only),    CASE(denied_later),
-        CASE(flood),           CASE(idle),         CASE(huge),
-        CASE(late_cancel),     CASE(late_receive), CASE(shared_window_too_large),
+        CASE(deny),
+        CASE(small),
+        CASE(large),
+        CASE(allocated),
+        CASE(scattered),
+        CASE(remapped),
+        CASE(read_only),
+        CASE(denied_later),
+        CASE(flood),
+        CASE(idle),
+        CASE(huge),
+        CASE(late_cancel),
+        CASE(late_receive),
+        CASE(shared_window_too_large),
         CASE(allocated_again),
     };
 
