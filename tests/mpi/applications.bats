@@ -39,13 +39,13 @@ scalapack_passes() {
     done
 }
 
-@test "ScaLAPACK's LU, Cholesky, QR, inverse and Hessenberg tests pass" {
-    scalapack_passes xdlu xsllt xzqr xcinv xdhrd
+@test "ScaLAPACK's LU test passes" {
+    scalapack_passes xdlu
 }
 
 # bats test_tags=slow
 @test "so do those of its other solvers and reductions" {
-    scalapack_passes x{d,z}{dblu,dtlu,gblu,pbllt,ptllt,ls,trd,brd,nep}
+    scalapack_passes xsllt xzqr xcinv xdhrd x{d,z}{dblu,dtlu,gblu,pbllt,ptllt,ls,trd,brd,nep}
 }
 
 @test "tachyon renders the picture that it renders alone" {

@@ -10,8 +10,13 @@ all_pass() {
     for program in collectives reductions communicators windows; do passes $program "$@"; done
 }
 
-@test "on one node, for each number of ranks up to nine" {
-    for ranks in {1..9}; do all_pass -N1 "-n$ranks"; done
+@test "on one node, for one, two, three and six ranks" {
+    for ranks in 1 2 3 6; do all_pass -N1 "-n$ranks"; done
+}
+
+# bats test_tags=slow
+@test "on one node, for the other numbers of ranks up to nine" {
+    for ranks in 4 5 7 8 9; do all_pass -N1 "-n$ranks"; done
 }
 
 @test "on several nodes, with the ranks in blocks or in turns" {

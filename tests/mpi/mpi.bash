@@ -2,16 +2,27 @@
 # Builds the test programs against the library, and runs them in the sandbox.
 load ../cluster/cluster
 
+# Compiles each program once in a run of bats, however many files use it.
+COMPILED=$BATS_RUN_TMPDIR/mpi-programs
+
+compile() {
+    cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/include" -I"$ROOT" "$@"
+}
+
 # build_programs FOLDER NAME...: with the library beside them, where the jobs' user can read it.
 build_programs() {
-    local name
-    cp -P "$BUILD"/.libs/libmpi*.so* "$1"
+    local name compiler compilers=() sources=$ROOT/tests/mpi/programs
+    mkdir -p "$COMPILED"
+    [[ -e $COMPILED/harness.o ]] || compile -c "$sources/harness.c" -o "$COMPILED/harness.o"
     for name in "${@:2}"; do
+        [[ ! -e $COMPILED/$name ]] || continue
         # shellcheck disable=SC2016 # for the dynamic linker
-        cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/include" -I"$ROOT" "$ROOT"/tests/mpi/programs/{"$name",harness}.c \
-            -L"$1" -lmpi -Wl,-rpath,'$ORIGIN' -o "$1/$name" &
+        compile "$sources/$name.c" "$COMPILED/harness.o" -L"$BUILD/.libs" -lmpi -Wl,-rpath,'$ORIGIN' -o "$COMPILED/$name" &
+        compilers+=($!)
     done
-    for name in "${@:2}"; do wait -n; done
+    for compiler in "${compilers[@]}"; do wait "$compiler"; done
+    cp -P "$BUILD"/.libs/libmpi*.so* "$1"
+    for name in "${@:2}"; do cp "$COMPILED/$name" "$1"; done
 }
 
 # mpi [SETTING=VALUE]... SRUN-ARGUMENT...: a job, with LAMA_MPI_ before each setting.

@@ -41,13 +41,23 @@ all_pass() {
     passes messages -N2 -n4 --lama-map=node
 }
 
-@test "with each kind of rendezvous" {
+passes_with_each_rendezvous() {
+    local setting nodes
     for setting in RENDEZVOUS={get,put,fragments} 'RENDEZVOUS=put REGISTRATION_CACHE=off RDMA_FRAGMENT=16k'; do
         for nodes in 1 2; do
             # shellcheck disable=SC2086 # there may be several settings
-            for program in messages model; do passes $program EAGER_LIMIT=8k $setting -N$nodes -n2; done
+            passes "$1" EAGER_LIMIT=8k $setting -N$nodes -n2
         done
     done
+}
+
+@test "with each kind of rendezvous" {
+    passes_with_each_rendezvous messages
+}
+
+# bats test_tags=slow
+@test "the model holds with each kind of rendezvous" {
+    passes_with_each_rendezvous model
 }
 
 @test "with hardly any credit, and with tiny fragments" {
@@ -81,7 +91,8 @@ rank 1 has 0, at level 2 and 2, finalized 1'
 
 @test "the suite is clean under AddressSanitizer and UBSan" {
     local programs=(messages types model errors collectives reductions communicators windows)
-    "$ROOT/contrib/build" "$BUILD/sanitized" --enable-werror --with-slurm --with-ucx --with-pmi2 \
+    # These are the arguments of contrib/check. Any others would clean its build and make it again.
+    "$ROOT/contrib/build" "$BUILD/sanitized" --enable-werror --with-slurm --with-ucx --with-pmi2 --with-metis --with-openmpi --with-mpich \
         ${LAMA_SLURM:+"--with-slurm=$LAMA_SLURM"} 'CFLAGS=-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
     mkdir "$FILES/sanitized"
     BUILD=$BUILD/sanitized build_programs "$FILES/sanitized" "${programs[@]}"

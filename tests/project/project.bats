@@ -23,6 +23,16 @@ machine_state() {
     run -1 grep -rn '#include "spank/\(srun\|node\)/' spank/decide
 }
 
+# tests/packages builds from such a tarball.
+@test "make dist takes every source, test and page" {
+    local tarball=$BATS_TEST_TMPDIR/tarball
+    make --silent -C "$BUILD" distdir distdir="$tarball"
+    sources() { (cd "$1" && find affinity comm common contrib docs spank tests -type f \
+        \( -name '*.[chS]' -o -name '*.bats' -o -name '*.bash' -o -name '*.md' -o -name demo \) | sort); }
+    equal "$(sources "$tarball")" "$(sources "$ROOT")"
+}
+
+# bats test_tags=slow
 @test "make distcheck passes" {
     cd "$BATS_TEST_TMPDIR"
     "$ROOT/configure" --quiet
@@ -42,15 +52,22 @@ machine_state() {
     cd "$BATS_TEST_TMPDIR"
     run -0 "$ROOT/configure" --without-slurm --without-metis CFLAGS=-O0
     contains "$output" 'the Slurm plugin:  no'
-    make --silent --jobs="$(nproc)" >/dev/null
+    make --silent --jobs="$(nproc)" lama >/dev/null
     equal "$(./lama plan --node pu:3 | wc -l)" 3
     run -1 ./lama plan --node pu:4 --grid 2x2
     contains "$output" 'built without METIS'
-    [[ ! -e spank_lama.la && -e .libs/libmpi.so.12 ]]
     run -0 "$ROOT/configure" --without-ucx
     contains "$output" 'the Slurm plugin:  yes' 'the MPI library:   no'
     run -1 "$ROOT/configure" --with-slurm=/nowhere
     contains "$output" 'there is no /nowhere/include/slurm/spank.h'
+}
+
+# bats test_tags=slow
+@test "a build without Slurm has the MPI library and no plugin" {
+    cd "$BATS_TEST_TMPDIR"
+    "$ROOT/configure" --quiet --without-slurm --without-metis CFLAGS=-O0
+    make --silent --jobs="$(nproc)" >/dev/null
+    [[ ! -e spank_lama.la && -e .libs/libmpi.so.12 ]]
 }
 
 @test "the demo places on pretend nodes and binds on real ones" {
