@@ -6,6 +6,7 @@
 # bats file_tags=slow
 load ../cluster/cluster
 
+RELEASE=$(<"$BATS_TEST_DIRNAME/release")
 PREFIX=/run/sandbox/prefix
 SITE=$BATS_FILE_TMPDIR/lama.conf
 SHAPE='pack:2 [numa] core:2 pu:2'
@@ -13,15 +14,9 @@ STATEFUL_PROGRAMS=(own_state moved_objects)
 # Eight steps, in each of which four ranks get 50,000 numbers: ones, twos, threes and fours.
 TOTAL="total $((8 * 50000 * (1 + 2 + 3 + 4)))"
 
-# Sets `commit` to the release's. A tarball has no history, and a shallow clone too little.
-need_history() {
-    local name reason
-    need git
-    name=$(<"$BATS_TEST_DIRNAME/release")
-    commit=$(git -C "$ROOT" rev-parse --verify --quiet "$name^{commit}" 2>/dev/null) && return
-    reason="there is no git history with the release's commit $name"
-    [[ ${CI-} ]] || skip "$reason"
-    fail "$reason"
+# Fails in a tarball, which has no history, and in a clone that is too shallow.
+release_commit() {
+    git -C "$ROOT" rev-parse --verify --quiet "$RELEASE^{commit}" 2>/dev/null
 }
 
 # Leaves the release's source and its installed files in $CACHE, where later runs find them.
@@ -70,7 +65,7 @@ use_release() {
 
 setup_file() {
     local commit
-    need_history
+    commit=$(release_commit) || return 0
     export CACHE=$BUILD/release/$commit RESULTS=$BATS_FILE_TMPDIR/results
     export OLD=$CACHE/installed$PREFIX NEW=$BATS_FILE_TMPDIR/installed/usr/local
     build_release
@@ -85,6 +80,14 @@ setup_file() {
     cluster_stop
     start_with "$NEW"
     cp -a "$BATS_FILE_TMPDIR/home/." "$FILES/home"
+}
+
+# The skip is here because bats 1.8 takes one in setup_file for a failure.
+setup() {
+    local reason="there is no git history with the release's commit $RELEASE"
+    release_commit >/dev/null && return
+    [[ ${CI-} ]] || skip "$reason"
+    fail "$reason"
 }
 
 # still_there FEWEST OLD-LINES NEW-LINES: a later release may add lines, and may lose none.
