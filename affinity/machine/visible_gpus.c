@@ -244,8 +244,9 @@ bool visible_gpus_from_slurm(struct visible_gpus *gpus, const struct topology *t
         counts_instances |= text_after(entries.items[i], MIG_PREFIX) != NULL;
     for (int number = -1;
          gpus->count < MOST_SLURM_GPUS && (number = hwloc_bitmap_next(numbers, number)) >= 0;) {
-        unsigned position = are_named ? find_position(&entries, gpus->count) : 0;
-        const char *entry = are_named ? entries.items[position] : NULL;
+        bool has_entry = are_named && gpus->count < entries.count;
+        unsigned position = has_entry ? find_position(&entries, gpus->count) : 0;
+        const char *entry = has_entry ? entries.items[position] : NULL;
         const struct device *gpu = entry ? find_by_name(topology, entry) : NULL;
         unsigned listed = (unsigned)number;
 

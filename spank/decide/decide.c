@@ -244,10 +244,9 @@ static bool prepare_plan(struct deciding *deciding)
         return error_malformed(deciding->error,
                                "this request chooses each rank's node itself. Leave out "
                                "--exact, --distribution and SLURM_HOSTFILE");
-    if (rankfile && !decision_knows(deciding->decision, deciding->facts, FACT_RANKFILE)) {
-        decision_set_text(deciding->decision, strdup(rankfile));
+    deciding->decision->path = rankfile;
+    if (rankfile && !decision_knows(deciding->decision, deciding->facts, FACT_RANKFILE))
         return false;
-    }
     if (rankfile && !command_line_typed(&deciding->line, SRUN_NTASKS))
         deciding->srun.tasks = deciding->facts->rankfile.rank_count;
     return true;

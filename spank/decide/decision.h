@@ -24,6 +24,7 @@ struct decision {
     struct invocation invocation;
     struct words nodes;
     char *text;
+    const char *path; /* borrowed from what was asked */
     unsigned job_id;
     bool with_devices;
 

@@ -9,7 +9,7 @@
 
 /* With each, the members of `struct facts` that it fills, and those of the decision that ask. */
 enum fact {
-    FACT_RANKFILE,    /* `rankfile`, from the path in `text` */
+    FACT_RANKFILE,    /* `rankfile`, from `path` */
     FACT_JOB,         /* `job`, for `job_id` */
     FACT_HOST_LISTS,  /* `required_hosts` and `excluded_hosts` */
     FACT_CLUSTER,     /* `cluster` and `partition` */

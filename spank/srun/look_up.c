@@ -5,23 +5,13 @@
 #include "spank/srun/order_command.h"
 #include "spank/srun/probe.h"
 
-#include <string.h>
-
-/* A rankfile borrows its path, and the decision does not last. */
-static bool read_rankfile(struct rankfile *rankfile, const char *path, struct error *error)
-{
-    char *kept = strdup(path);
-
-    return kept ? rankfile_load(rankfile, kept, error) : error_no_memory(error);
-}
-
 bool look_up(struct facts *facts, struct decision *decision, const struct asked *asked,
              struct error *error)
 {
     facts->known |= 1U << decision->fact;
     switch (decision->fact) {
     case FACT_RANKFILE:
-        return read_rankfile(&facts->rankfile, decision->text, error);
+        return rankfile_load(&facts->rankfile, decision->path, error);
     case FACT_JOB:
         return job_load(&facts->job, decision->job_id, error);
     case FACT_HOST_LISTS:

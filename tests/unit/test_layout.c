@@ -134,22 +134,22 @@ static char *place_roles(const char *first_ranks, const struct options *first,
                                    NULL};
     struct machine machines[] = {{"a", node.topology, node.allowed_cpus, both, 0},
                                  {"b", node.topology, node.allowed_cpus, both, 0}};
-    struct request requests[] = {make_request(first), make_request(others)};
+    struct request earlier = make_request(first);
+    struct request later = make_request(others);
     struct error error;
     hwloc_bitmap_t ranks[] = {cpulist_parse(first_ranks, &error),
                               cpulist_parse(other_ranks, &error)};
-    struct layout *layout =
-        layout_create_for_roles((struct role[]){{&requests[0], ranks[0]}, {&requests[1], ranks[1]}},
-                                2, machines, 2, 6, &error);
+    struct layout *layout = layout_create_for_roles(
+        (struct role[]){{&earlier, ranks[0]}, {&later, ranks[1]}}, 2, machines, 2, 6, &error);
     char *text = layout ? describe_layout(layout) : strdup(error.text);
 
     for (unsigned rank = 0; gpus && layout && rank < layout->rank_count; rank++)
         gpus[rank] = "-01"[layout->ranks[rank].gpu + 1];
     layout_destroy(layout);
-    for (size_t i = 0; i < 2; i++) {
-        request_clear(&requests[i]);
-        hwloc_bitmap_free(ranks[i]);
-    }
+    request_clear(&earlier);
+    request_clear(&later);
+    hwloc_bitmap_free(ranks[0]);
+    hwloc_bitmap_free(ranks[1]);
     discovery_clear(&node);
     return text;
 }
