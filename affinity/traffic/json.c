@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -21,6 +22,15 @@ static void set_number(json_t *object, const char *key, double number)
         set(object, key, json_real(number));
 }
 
+/* Shares and means have nine digits. */
+static void set_ratio(json_t *object, const char *key, double ratio)
+{
+    char digits[sizeof "-1.23456789e+308"];
+
+    snprintf(digits, sizeof digits, "%.9g", ratio);
+    set_number(object, key, strtod(digits, NULL));
+}
+
 /* The result belongs to `parent`. */
 static json_t *add_object(json_t *parent, const char *key)
 {
@@ -32,7 +42,7 @@ static json_t *add_object(json_t *parent, const char *key)
 
 static void fill_spread(json_t *object, struct spread spread)
 {
-    set_number(object, "mean", spread.mean);
+    set_ratio(object, "mean", spread.mean);
     set_number(object, "max", spread.most);
 }
 
@@ -41,7 +51,7 @@ static void fill_locality(json_t *object, const struct analysis *analysis)
     static const char *const keys[MOST_FOLDS] = {"1d", "2d", "3d", "own"};
 
     for (unsigned i = 0; i < analysis->fold_count; i++)
-        set_number(object, keys[i], analysis->folds[i].locality);
+        set_ratio(object, keys[i], analysis->folds[i].locality);
 }
 
 static void fill_off_node(json_t *object, const struct analysis *analysis)
@@ -50,7 +60,7 @@ static void fill_off_node(json_t *object, const struct analysis *analysis)
         char key[sizeof "4294967295"];
 
         snprintf(key, sizeof key, "%u", 1U << i);
-        set_number(object, key, analysis->leaving[i]);
+        set_ratio(object, key, analysis->leaving[i]);
     }
 }
 
@@ -77,7 +87,7 @@ static void fill_crossing(json_t *object, const struct analysis *analysis)
 
     for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
         if (analysis->has_boundary[boundary])
-            set_number(object, keys[boundary], analysis->crossing.shares[boundary]);
+            set_ratio(object, keys[boundary], analysis->crossing.shares[boundary]);
 }
 
 void analysis_write_json(FILE *stream, const struct analysis *analysis)

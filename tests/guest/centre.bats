@@ -17,7 +17,7 @@ user() { STEP_PATIENCE=200 setpriv --reuid nobody --regid nogroup --init-groups 
 user sh -c "$(cat /mnt/steps)" >/mnt/log
 {
     user salloc -Q -N2 --exclusive srun -n2 --lama-omp --lama-membind=local --cpu-bind=map_cpu:9 observe
-    user salloc -Q -N1 --exclusive srun -n2 --lama-omp --cpu-bind=mask_cpu:0xf00,0xf00 observe
+    user salloc -Q -wn1 --exclusive srun -n2 --lama-omp --cpu-bind=mask_cpu:0xf00,0xf00 observe
 } >/mnt/own-binding 2>&1
 echo 'relaunch = no' >"$SANDBOX/etc/lama.conf"
 user srun -N1 -n2 --exclusive --gpus-per-node=4 --gpu-bind=closest --lama-map=gpu observe >/mnt/locked 2>&1
