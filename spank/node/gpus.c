@@ -1,9 +1,9 @@
 #include "spank/node/gpus.h"
 
-#include "affinity/bind/environment.h"
 #include "affinity/bind/gpu_variables.h"
 #include "affinity/layout/engine.h"
 #include "affinity/request/cpulist.h"
+#include "common/text.h"
 #include "spank/advice.h"
 #include "spank/choice.h"
 #include "spank/gres.h"
@@ -245,18 +245,25 @@ bool gpus_give_to_tasks(struct step *step, struct error *error)
     return true;
 }
 
-/* As Slurm has it for a task whose GPUs it binds. */
+/* As Slurm has it for a task whose GPUs it binds: with commas, and never a range. */
 static void describe_slurms_numbers(struct words *changes, const struct step *step, unsigned task)
 {
-    hwloc_bitmap_t own = hwloc_bitmap_alloc();
-    unsigned gpu = 0;
+    struct text_builder builder;
+    char *list = NULL;
 
-    for (int number = -1; own && (number = hwloc_bitmap_next(step->gpu_numbers, number)) >= 0;)
-        if (hwloc_bitmap_isset(step->task_gpus[task], gpu++))
-            hwloc_bitmap_set(own, (unsigned)number);
-    changes->incomplete |= !own;
-    environment_add_set(changes, "SLURM_STEP_GPUS", own);
-    hwloc_bitmap_free(own);
+    if (text_begin(&builder)) {
+        unsigned gpu = 0;
+        unsigned listed = 0;
+
+        for (int number = -1; (number = hwloc_bitmap_next(step->gpu_numbers, number)) >= 0;)
+            if (hwloc_bitmap_isset(step->task_gpus[task], gpu++))
+                fprintf(builder.stream, "%s%d", listed++ ? "," : "", number);
+        list = text_end(&builder);
+    }
+    changes->incomplete |= !list;
+    if (list)
+        words_add_format(changes, "SLURM_STEP_GPUS=%s", list);
+    free(list);
 }
 
 void gpus_describe(struct words *changes, const struct step *step, unsigned task)

@@ -50,7 +50,7 @@ seen() {
 
 @test "memory and OpenMP follow the user's own --cpu-bind" {
     equal "$(seen "$RESULTS/own-binding" host affinity policy threads)" \
-        'n1/9/bind:1/1 n1/8-11/default/2 n1/8-11/default/2 n2/9/bind:1/1'
+        'n1/8-11/default/2 n1/9/bind:1/1 n1/8-11/default/2 n2/9/bind:1/1'
 }
 
 @test "where srun cannot take the binding of GPUs from Slurm, the step says so" {
