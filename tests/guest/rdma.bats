@@ -1,4 +1,5 @@
 # Real verbs, on software RoCE. A mebibyte is 1,024 of the device's packets.
+# bats file_tags=slow
 load ../mpi/mpi
 
 setup_file() {

@@ -89,6 +89,7 @@ passes_with_each_rendezvous() {
 rank 1 has 0, at level 2 and 2, finalized 1'
 }
 
+# bats test_tags=slow
 @test "the suite is clean under AddressSanitizer and UBSan" {
     local programs=(messages types model errors collectives reductions communicators windows)
     # These are the arguments of contrib/check. Any others would clean its build and make it again.
