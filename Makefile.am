@@ -14,7 +14,9 @@ libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \
 	affinity/bind/environment.h affinity/bind/gpu_variables.c affinity/bind/gpu_variables.h \
 	affinity/bind/nic_variables.c affinity/bind/nic_variables.h affinity/bind/openmp.c \
-	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h affinity/bounds.h \
+	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h \
+	affinity/bind/changes.c affinity/bind/changes.h affinity/bind/torch.c affinity/bind/torch.h \
+	affinity/bounds.h \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/capacity.c \
 	affinity/layout/capacity.h affinity/layout/cohort.c affinity/layout/cohort.h \
 	affinity/layout/counters.c affinity/layout/counters.h affinity/layout/deal.c \
@@ -26,7 +28,11 @@ libaffinity_la_SOURCES = \
 	affinity/layout/level_map.c affinity/layout/level_map.h affinity/layout/location.c \
 	affinity/layout/location.h affinity/layout/order.c affinity/layout/order.h \
 	affinity/layout/refusal.c affinity/layout/refusal.h affinity/layout/resources.c \
-	affinity/layout/resources.h affinity/layout/role.h affinity/layout/selection.c \
+	affinity/layout/resources.h \
+	affinity/layout/blocks.c affinity/layout/blocks.h affinity/layout/devices.c affinity/layout/devices.h \
+	affinity/layout/even_map.c affinity/layout/even_map.h affinity/layout/nics.c affinity/layout/nics.h \
+	affinity/layout/part.c affinity/layout/part.h affinity/layout/shares.c affinity/layout/shares.h \
+	affinity/layout/selection.c \
 	affinity/layout/selection.h affinity/layout/srun_pipe.c affinity/layout/srun_pipe.h \
 	affinity/layout/sweep.c affinity/layout/sweep.h affinity/machine/cpu_kinds.c \
 	affinity/machine/cpu_kinds.h affinity/machine/device.c affinity/machine/device.h \
@@ -81,7 +87,8 @@ lama_SOURCES = \
 	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
 	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
 	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
-	affinity/cli/order.c affinity/cli/own_host.c affinity/cli/own_host.h affinity/cli/plan.c \
+	affinity/cli/order.c affinity/cli/own_host.c affinity/cli/own_host.h \
+	affinity/cli/rendezvous.c affinity/cli/rendezvous.h affinity/cli/plan.c \
 	affinity/cli/traffic.c
 lama_LDADD = libtuning.la libaffinity.la
 

@@ -5,6 +5,7 @@
 enum {
     MOST_VALUE_LENGTH = 4096,  /* characters in one option's value */
     MOST_RANKS = 16777216,     /* also the most for any count or width in a request */
+    MOST_ROLES = 64,           /* in one request */
     MOST_NODES = 1048576,      /* nodes in a plan */
     MOST_NODE_THREADS = 16384, /* hardware threads in one node */
     /* the threads of a synthetic node, times a count in it that cannot be split into groups */

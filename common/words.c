@@ -40,6 +40,23 @@ void words_add_format(struct words *words, const char *format, ...)
     take(words, length < 0 ? NULL : word);
 }
 
+void words_add_all(struct words *words, char *const *list)
+{
+    for (; list && *list; list++)
+        words_add(words, *list);
+}
+
+char *words_join(const struct words *words, const char *separator)
+{
+    struct text_builder builder;
+
+    if (words->incomplete || !text_begin(&builder))
+        return NULL;
+    for (size_t i = 0; i < words->count; i++)
+        fprintf(builder.stream, "%s%s", i ? separator : "", words->items[i]);
+    return text_end(&builder);
+}
+
 void words_remove(struct words *words, size_t index)
 {
     free(words->items[index]);

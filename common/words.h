@@ -16,6 +16,13 @@ struct words {
 void words_add(struct words *words, const char *word);
 void words_add_format(struct words *words, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Adds each of a list that ends in NULL, or is NULL. */
+void words_add_all(struct words *words, char *const *list);
+
+/* One string, which the caller frees; NULL if the list is incomplete, or without memory. */
+char *words_join(const struct words *words, const char *separator);
+
 void words_remove(struct words *words, size_t index);
 void words_clear(struct words *words);
 

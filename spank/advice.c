@@ -45,12 +45,13 @@ static unsigned count_all_cores(const struct machine *machines, unsigned node_co
 void advice_append(struct error *error, const struct ticket *ticket, const struct request *request,
                    const struct machine *machines, unsigned node_count, unsigned rank_count)
 {
-    bool binds_cores = !request->map.by_gpu && request->bind_level >= LEVEL_L2;
+    bool binds_cores = request->map.kind == MAP_LEVELS && request->bind_level >= LEVEL_L2 &&
+                       !request->spare_count && !request->part_count && !request->role_count;
 
     if (!error->lacks_room)
         return;
     append_derived_options(error, ticket, request);
-    if (machines[0].most_ranks)
+    if (machines[0].most_ranks && machines[0].most_ranks != ticket->tasks_per_node)
         error_append(error, ". A node takes only as many ranks as its GPUs serve");
     if (error->lacks_nodes)
         return;
@@ -85,8 +86,10 @@ bool advice_on_idle_gpus(struct error *warning, const struct request *request, u
     if (idle > 0)
         error_unmet(warning, "%u of the step's %u GPUs%s %s idle. Ask for fewer GPUs, or %s", idle,
                     count, where, idle == 1 ? "is" : "are",
-                    request->map.by_gpu ? "for more ranks"
-                                        : "spread enough ranks over them with " OPTION_PREFIX
-                                          "map=gpu");
+                    request->gpu_count > 1 ? "give each rank its share with " OPTION_PREFIX
+                                             "map=even " OPTION_PREFIX "gpu=all"
+                    : request->map.kind == MAP_GPU
+                        ? "for more ranks"
+                        : "spread enough ranks over them with " OPTION_PREFIX "map=gpu");
     return idle > 0;
 }

@@ -21,6 +21,7 @@ static const struct {
     size_t offset;
 } flags[] = {
     {"warned-of-gpus", offsetof(struct ticket, warned_of_gpus)},
+    {"gpus-are-optional", offsetof(struct ticket, gpus_are_optional)},
     {"keeps-slurms-layout", offsetof(struct ticket, keeps_slurms_layout)},
     {"keeps-cpus", offsetof(struct ticket, keeps_cpus)},
     {"probes-step", offsetof(struct ticket, probes_step)},
@@ -116,11 +117,15 @@ bool ticket_make_request(const struct ticket *ticket, struct request *request, s
     if (!options_parse(&ticket->options, OPTION_PREFIX, request, error))
         return false;
 
-    unsigned *node_limit = &request->limits[LEVEL_NODE];
     request_default_width(request, ticket->cpus_per_task);
-    if (ticket->tasks_per_node && (!*node_limit || ticket->tasks_per_node < *node_limit))
-        *node_limit = ticket->tasks_per_node;
-    if (!request->smt)
-        request->smt = ticket->threads_per_core;
+    for (unsigned i = 0; i <= request->role_count; i++) {
+        struct request *role = request_role(request, i);
+        unsigned *node_limit = &role->limits[LEVEL_NODE];
+
+        if (ticket->tasks_per_node && (!*node_limit || ticket->tasks_per_node < *node_limit))
+            *node_limit = ticket->tasks_per_node;
+        if (!role->smt)
+            role->smt = ticket->threads_per_core;
+    }
     return true;
 }

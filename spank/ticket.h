@@ -17,6 +17,9 @@
 /* Where srun has planned too: the text of digests_format(). */
 #define DIGESTS_VARIABLE VARIABLE_PREFIX "DIGESTS"
 
+/* For `torch`: the host of rank 0, which only the srun that launches can tell. */
+#define MASTER_VARIABLE VARIABLE_PREFIX "MASTER"
+
 /* Followed by the name of a variable that a second srun changes. It holds the value that tasks
  * would have seen without it; empty for none. */
 #define RESTORE_PREFIX VARIABLE_PREFIX "RESTORE_"
@@ -24,7 +27,7 @@
 enum ticket_kind {
     TICKET_REQUEST, /* bind, or fail */
     TICKET_DEFAULT, /* bind, or step aside */
-    TICKET_REPORT,  /* only show Slurm's binding */
+    TICKET_REPORT,  /* leave Slurm's binding, and at most show it or set torch's variables */
     TICKET_PROBE,   /* describe the node, and run nothing */
     TICKET_KIND_COUNT
 };
@@ -40,6 +43,7 @@ struct ticket {
 
     struct gpu_bind gpu_bind; /* what the user has asked of Slurm */
     bool slurm_binds_gpus;    /* and Slurm still knows of it */
+    bool gpus_are_optional;   /* they are only the default's, for a step that has some */
     bool warned_of_gpus;      /* srun has looked for idle ones */
 
     bool keeps_slurms_layout; /* otherwise the step should have all the job's CPUs here */

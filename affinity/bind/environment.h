@@ -16,7 +16,4 @@ bool environment_describe(struct words *changes, const struct layout *layout, un
                           const struct request *request, char *const *variables,
                           struct error *warning);
 
-/* Adds the change that sets a variable to a list, or removes it if the set is NULL. */
-void environment_add_set(struct words *changes, const char *name, hwloc_const_bitmap_t set);
-
 #endif

@@ -1,9 +1,6 @@
 #include "affinity/bind/gpu_variables.h"
 
-#include "affinity/bind/environment.h"
-#include "common/text.h"
-
-#include <stdlib.h>
+#include "affinity/bind/changes.h"
 
 static const struct {
     const char *numbering[3]; /* these make its numbers count whole GPUs along the PCI bus */
@@ -18,18 +15,11 @@ static const struct {
 static void add_entries(struct words *changes, const char *name, const struct visible_gpus *gpus,
                         hwloc_const_bitmap_t own)
 {
-    struct text_builder builder;
-    char *list = NULL;
+    struct words entries = {0};
 
-    if (text_begin(&builder)) {
-        for (int gpu = -1; (gpu = hwloc_bitmap_next(own, gpu)) >= 0;)
-            fprintf(builder.stream, "%s%s", gpu == hwloc_bitmap_first(own) ? "" : ",",
-                    gpus->entries.items[gpu]);
-        list = text_end(&builder);
-    }
-    changes->incomplete |= !list;
-    words_add_format(changes, "%s=%s", name, list ? list : "");
-    free(list);
+    for (int gpu = -1; (gpu = hwloc_bitmap_next(own, gpu)) >= 0;)
+        words_add(&entries, gpus->entries.items[gpu]);
+    changes_add_list(changes, name, &entries);
 }
 
 /* A program that sees them all picks its own by their places in the list. */
@@ -41,7 +31,7 @@ static void add_positions(struct words *changes, const struct visible_gpus *gpus
     changes->incomplete |= !positions;
     for (int gpu = -1; positions && (gpu = hwloc_bitmap_next(own, gpu)) >= 0;)
         hwloc_bitmap_set(positions, gpus->positions[gpu]);
-    environment_add_set(changes, "LAMA_GPUS", positions);
+    changes_add_set(changes, "LAMA_GPUS", positions);
     hwloc_bitmap_free(positions);
 }
 
@@ -56,7 +46,7 @@ void gpu_variables_describe(struct words *changes, const struct visible_gpus *gp
         add_positions(changes, gpus, own);
         return;
     }
-    environment_add_set(changes, "LAMA_GPUS", own);
+    changes_add_set(changes, "LAMA_GPUS", own);
     for (const char *const *name = vendors[own_vendor].narrowing; *name; name++)
         words_add_format(changes, "%s=", *name);
     /* For another vendor's GPU, the launcher's choice of variables is all that we know. */

@@ -1,34 +1,16 @@
 #include "affinity/bind/openmp.h"
 
+#include "affinity/bind/changes.h"
 #include "affinity/bounds.h"
 #include "common/text.h"
 
 #include <stdlib.h>
 
-/* Holds a digest of each variable that we have set, so that a step or a `lama exec` within this
- * task does not take those for the user's. */
-#define OURS_VARIABLE "LAMA_OMP"
+#define MARK "LAMA_OMP"
 
 static bool is_set(char *const *variables, const char *name)
 {
-    const char *value = variables_get(variables, name);
-    const char *ours = variables_get(variables, OURS_VARIABLE);
-    char digest[sizeof ".12345678"];
-
-    if (!value || !*value)
-        return false;
-    snprintf(digest, sizeof digest, ".%08x",
-             text_digest(text_digest(text_digest(TEXT_DIGEST_START, name), "="), value));
-    return !ours || !strstr(ours, digest);
-}
-
-static void mark_as_ours(struct words *changes, size_t first)
-{
-    struct error digests = {0};
-
-    for (size_t i = first; i < changes->count; i++)
-        error_append(&digests, ".%08x", text_digest(TEXT_DIGEST_START, changes->items[i]));
-    words_add_format(changes, OURS_VARIABLE "=%s", digests.text);
+    return variables_has_users(variables, MARK, name);
 }
 
 /* Ranks with the same CPUs divide them. The result counts within those, in logical order. */
@@ -107,7 +89,7 @@ bool openmp_describe(struct words *changes, const struct layout *layout, unsigne
     }
     if (!has_count)
         words_add_format(changes, "OMP_NUM_THREADS=%u", share.count);
-    mark_as_ours(changes, first_change);
+    changes_mark_as_ours(changes, MARK, first_change);
     return !has_count || count_threads(counts) <= share.count ||
            error_unmet(
                warning,

@@ -7,7 +7,9 @@
 #include "affinity/cli/command.h"
 #include "affinity/cli/launcher.h"
 #include "affinity/cli/own_host.h"
+#include "affinity/cli/rendezvous.h"
 #include "affinity/layout/by_hand.h"
+#include "affinity/layout/engine.h"
 #include "affinity/report/report.h"
 #include "affinity/traffic/pattern.h"
 #include "common/text.h"
@@ -38,7 +40,7 @@ struct task {
 static void print_help(void)
 {
     puts("Usage: lama exec [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-         "Bind this task, and run the program. Start it with srun, mpirun or mpiexec.\n"
+         "Bind this task, and run the program. Start it with srun, mpirun, mpiexec or torchrun.\n"
          "The launcher chooses each rank's node, and the request applies within that.");
     arguments_print_request_help();
     puts("Example: mpirun -n 8 lama exec --map gpu --omp -- ./app");
@@ -66,6 +68,20 @@ static bool find_machine(struct task *task, struct error *error)
     return true;
 }
 
+static bool place_roles(struct task *task, struct error *error)
+{
+    unsigned *ranks = request_check_ranks(&task->request, task->launch.rank_count, error)
+                          ? launch_list_local_ranks(&task->launch, error)
+                          : NULL;
+
+    if (ranks)
+        task->layout = layout_create_on_node(
+            &task->request, &task->machine,
+            &(struct node_tasks){.count = task->launch.local_count, .ranks = ranks}, error);
+    free(ranks);
+    return task->layout != NULL;
+}
+
 static bool place(struct task *task, struct error *error)
 {
     struct rankfile rankfile;
@@ -75,8 +91,10 @@ static bool place(struct task *task, struct error *error)
             error,
             "--traffic and --grid move ranks between nodes, which only the launcher can. Give it "
             "the output of 'lama plan' with --format=rankfile, or slurm and hostfile");
+    task->index = task->launch.local_rank;
+    if (task->request.role_count > 0)
+        return place_roles(task, error);
     if (!task->request.rankfile) {
-        task->index = task->launch.local_rank;
         task->layout =
             pattern_place(&task->request, &task->machine, 1, task->launch.local_count, error);
         return task->layout != NULL;
@@ -88,41 +106,60 @@ static bool place(struct task *task, struct error *error)
     return task->layout != NULL;
 }
 
-static void describe_gpu(struct words *changes, const struct task *task)
+static const struct request *find_own_role(const struct task *task)
 {
-    short gpu = task->layout->ranks[task->index].gpu;
-
-    if (gpu == NO_DEVICE)
-        return;
-
-    hwloc_bitmap_t own = hwloc_bitmap_alloc();
-    if (own && hwloc_bitmap_only(own, (unsigned)gpu) == 0)
-        gpu_variables_describe(changes, &task->gpus, own, task->request.keeps_all_gpus, environ);
-    else
-        changes->incomplete = true;
-    hwloc_bitmap_free(own);
+    return request_role(&task->request, task->layout->ranks[task->index].role);
 }
 
-static bool set_variables(const struct task *task, struct error *error)
+/* torchrun's workers choose their GPU by LOCAL_RANK, whether or not the request says `torch`. */
+static bool is_for_torch(const struct task *task)
 {
-    struct words changes = {0};
+    return task->request.torch || task->launch.is_by_torchrun;
+}
+
+static void describe_place(struct words *changes, const struct task *task)
+{
+    hwloc_const_bitmap_t gpus = task->layout->ranks[task->index].gpus;
     struct error warning;
 
-    if (!environment_describe(&changes, task->layout, task->index, &task->request, environ,
+    if (!environment_describe(changes, task->layout, task->index, &task->request, environ,
                               &warning) &&
         task->index == 0)
         fprintf(stderr, "lama: %s: warning: %s\n", task->machine.name, warning.text);
-    describe_gpu(&changes, task);
+    if (gpus)
+        gpu_variables_describe(changes, &task->gpus, gpus,
+                               find_own_role(task)->keeps_all_gpus || is_for_torch(task), environ);
+}
 
-    bool is_set = !changes.incomplete;
+static unsigned find_torchs_local_rank(const struct task *task)
+{
+    hwloc_const_bitmap_t gpus = task->layout ? task->layout->ranks[task->index].gpus : NULL;
+
+    if (gpus)
+        return task->gpus.positions[hwloc_bitmap_first(gpus)];
+    return launch_binds_gpus(&task->launch) ? 0 : task->launch.local_rank;
+}
+
+/* Without a layout, there are only torch's. */
+static bool set_variables(const struct task *task, struct error *error)
+{
+    struct words changes = {0};
+
+    if (task->layout)
+        describe_place(&changes, task);
+
+    bool is_set =
+        (!is_for_torch(task) ||
+         rendezvous_describe(&changes, &task->launch, find_torchs_local_rank(task), error)) &&
+        (!changes.incomplete || error_no_memory(error));
     for (size_t i = 0; is_set && i < changes.count; i++) {
         char *value = changes.items[i];
         const char *name = strsep(&value, "=");
 
-        is_set = (*value ? setenv(name, value, 1) : unsetenv(name)) == 0;
+        is_set = (*value ? setenv(name, value, 1) : unsetenv(name)) == 0 || error_no_memory(error);
     }
     words_clear(&changes);
-    return is_set || error_no_memory(error);
+    return is_set;
 }
 
 /* process_bind() has read the binding back from the kernel. */
@@ -141,9 +178,7 @@ static void report(const struct task *task)
 
 static bool bind_task(struct task *task, struct error *error)
 {
-    if (!launch_read(&task->launch, error))
-        return false;
-    if (task->request.map.by_gpu && launch_binds_gpus(&task->launch))
+    if (request_maps_by_gpu(&task->request) && launch_binds_gpus(&task->launch))
         return error_unmet(
             error, "--map=gpu: srun shows each task only its own GPUs, so the tasks cannot divide "
                    "the cores. Ask for GPUs with --gpus-per-node, and leave --gpu-bind out");
@@ -151,16 +186,20 @@ static bool bind_task(struct task *task, struct error *error)
         fputs("lama: warning: srun has chosen each task's GPUs without knowing its new CPUs. Ask "
               "for GPUs with --gpus-per-node, leave --gpu-bind out, and add --gpu=nearest\n",
               stderr);
-    if (task->request.memory_policy == MEMORY_NONE && launch_binds_near_memory(&task->launch))
-        task->request.memory_policy =
-            getenv("SLURM_MEM_BIND_PREFER") ? MEMORY_PREFERRED : MEMORY_LOCAL;
+    for (unsigned i = 0; launch_binds_near_memory(&task->launch) && i <= task->request.role_count;
+         i++) {
+        enum memory_policy *policy = &request_role(&task->request, i)->memory_policy;
+
+        if (*policy == MEMORY_NONE)
+            *policy = getenv("SLURM_MEM_BIND_PREFER") ? MEMORY_PREFERRED : MEMORY_LOCAL;
+    }
     request_default_width(&task->request, task->launch.cpus_per_task);
     if (!find_machine(task, error) || !place(task, error))
         return false;
     if (launch_binds_gpus(&task->launch))
         layout_drop_gpus(task->layout);
     if ((task->discovery.is_real && !process_bind(layout_binding(task->layout, task->index),
-                                                  task->request.memory_policy, error)) ||
+                                                  find_own_role(task)->memory_policy, error)) ||
         !set_variables(task, error))
         return false;
     if (task->request.report)
@@ -187,7 +226,11 @@ bool command_exec(int argc, char **argv, struct error *error)
             error,
             "the program is missing. Write it last, as in 'lama exec --map socket -- ./app'");
 
-    bool is_bound = options_parse(&options, "--", &task.request, error) && bind_task(&task, error);
+    bool is_only_torch =
+        options.values[OPTION_TORCH] && !options.values[OPTION_REPORT] && !options_place(&options);
+    bool is_bound = options_parse(&options, "--", &task.request, error) &&
+                    launch_read(&task.launch, error) &&
+                    (is_only_torch ? set_variables(&task, error) : bind_task(&task, error));
     layout_destroy(task.layout);
     visible_gpus_clear(&task.gpus);
     discovery_clear(&task.discovery);

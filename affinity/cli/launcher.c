@@ -31,26 +31,15 @@ static bool read_slurms_local_count(const char *name, unsigned *count)
     return false;
 }
 
-/* mpirun and mpiexec start their daemons with srun, so their ranks have its variables too. */
-bool launch_read(struct launch *launch, struct error *error)
-{
-    static const struct launcher {
-        const char *local_rank;
-        const char *local_count;
-        const char *rank;
-        const char *rank_count;
-    } launchers[] = {
-        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK",
-         "OMPI_COMM_WORLD_SIZE"},
-        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"},
-        {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
-    const struct launcher *own = launchers;
+struct launcher {
+    const char *local_rank;
+    const char *local_count;
+    const char *rank;
+    const char *rank_count;
+};
 
-    *launch = (struct launch){.rank_count = 1, .local_count = 1};
-    while (!getenv(own->local_count))
-        if (++own == launchers + ARRAY_LENGTH(launchers))
-            return true;
+static bool read_launcher(struct launch *launch, const struct launcher *own, struct error *error)
+{
     launch->is_by_srun = text_after(own->local_rank, "SLURM_") != NULL;
     if (launch->is_by_srun) {
         read_number("SLURM_NODEID", &launch->node_number);
@@ -66,6 +55,77 @@ bool launch_read(struct launch *launch, struct error *error)
                        "the launcher's variables %s, %s, %s and %s are incomplete, or do not "
                        "agree. Leave them as it sets them",
                        own->local_rank, own->local_count, own->rank, own->rank_count);
+}
+
+/* mpirun and mpiexec start their daemons with srun, so their ranks have its variables too. */
+static bool read_mpi_or_slurm(struct launch *launch, struct error *error)
+{
+    static const struct launcher launchers[] = {
+        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK",
+         "OMPI_COMM_WORLD_SIZE"},
+        {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"},
+        {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+
+    *launch = (struct launch){.rank_count = 1, .local_count = 1};
+    for (size_t i = 0; i < ARRAY_LENGTH(launchers); i++)
+        if (getenv(launchers[i].local_count))
+            return read_launcher(launch, &launchers[i], error);
+    return true;
+}
+
+/* torchrun is itself a task of any other launcher. Scripts set variables like its own for each of
+ * srun's tasks too, so without its mark those count only where they tell of more processes. */
+bool launch_read(struct launch *launch, struct error *error)
+{
+    static const struct launcher torchrun = {"LOCAL_RANK", "LOCAL_WORLD_SIZE", "RANK",
+                                             "WORLD_SIZE"};
+    struct launch worker = {.is_by_torchrun = true};
+    struct error ignored;
+
+    if (getenv("TORCHELASTIC_RUN_ID")) {
+        *launch = worker;
+        return read_launcher(launch, &torchrun, error);
+    }
+    if (!read_mpi_or_slurm(launch, error))
+        return false;
+    if (launch->local_count == 1 && read_launcher(&worker, &torchrun, &ignored) &&
+        worker.local_count > 1)
+        *launch = worker;
+    return true;
+}
+
+static bool read_slurms_ranks(unsigned *ranks, unsigned count)
+{
+    const char *list = getenv("SLURM_GTIDS");
+
+    for (unsigned task = 0; list && task < count; task++, list++)
+        if (!text_scan_number(&list, MOST_RANKS, &ranks[task]) ||
+            *list != (task + 1 < count ? ',' : '\0'))
+            return false;
+    return list != NULL;
+}
+
+unsigned *launch_list_local_ranks(const struct launch *launch, struct error *error)
+{
+    unsigned *ranks = calloc(launch->local_count, sizeof *ranks);
+
+    if (!ranks) {
+        error_no_memory(error);
+        return NULL;
+    }
+    for (unsigned task = 0; task < launch->local_count; task++)
+        ranks[task] = launch->rank - launch->local_rank + task;
+    if (launch->is_by_torchrun || launch->local_count == 1 ||
+        launch->local_count == launch->rank_count ||
+        (launch->is_by_srun && read_slurms_ranks(ranks, launch->local_count) &&
+         ranks[launch->local_rank] == launch->rank))
+        return ranks;
+    free(ranks);
+    error_unmet(
+        error, "--roles: the launcher does not say which other ranks are on this node. Give it the "
+               "output of 'lama plan' with --format=rankfile");
+    return NULL;
 }
 
 /* The masks of all the node's tasks, as in "0x03,0x0C". */
@@ -91,8 +151,10 @@ bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cp
     const char *masks = getenv("SLURM_CPU_BIND_LIST");
     unsigned own_count;
 
-    if (!launch->is_by_srun || !read_number("SLURM_CPUS_ON_NODE", &own_count) ||
-        (int)own_count >= hwloc_bitmap_weight(allowed_cpus))
+    if (launch->is_by_torchrun)
+        masks = NULL;
+    else if (!launch->is_by_srun || !read_number("SLURM_CPUS_ON_NODE", &own_count) ||
+             (int)own_count >= hwloc_bitmap_weight(allowed_cpus))
         return true;
 
     hwloc_bitmap_t own = process_read_cpus(0, error);

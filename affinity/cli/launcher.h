@@ -1,5 +1,5 @@
-/* What the launcher of this process says of it: Open MPI's mpirun, MPICH's mpiexec, or srun. With
- * none of them it is the only rank. */
+/* What the launcher of this process says of it: Open MPI's mpirun, MPICH's mpiexec, srun or
+ * torchrun. With none of them it is the only rank. */
 #ifndef AFFINITY_CLI_LAUNCHER_H
 #define AFFINITY_CLI_LAUNCHER_H
 
@@ -8,6 +8,7 @@
 
 struct launch {
     bool is_by_srun;
+    bool is_by_torchrun;
     unsigned rank;
     unsigned rank_count;
     unsigned local_rank;
@@ -18,7 +19,11 @@ struct launch {
 
 bool launch_read(struct launch *launch, struct error *error);
 
-/* Narrows the allowed CPUs to those of srun's step, where no cpuset has done so. */
+/* The ranks of the node's tasks in the job, which the caller frees. Only srun and torchrun let a
+ * task know those on one of several nodes. */
+unsigned *launch_list_local_ranks(const struct launch *launch, struct error *error);
+
+/* Narrows the allowed CPUs to those of srun's step or of torchrun, where no cpuset has done so. */
 bool launch_keep_own_cpus(const struct launch *launch, hwloc_bitmap_t allowed_cpus,
                           struct error *error);
 

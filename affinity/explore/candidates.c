@@ -180,8 +180,7 @@ struct candidates candidates_find(const struct request *request, const struct de
 
     /* Memory and devices only follow the CPUs. */
     hunt.request.memory_policy = MEMORY_NONE;
-    hunt.request.nearest_gpu = false;
-    hunt.request.nic = NULL;
+    hunt.request.gpu_count = hunt.request.nic_count = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(usual); i++)
         try_map(&hunt, usual[i]);
     choose_levels(&hunt);

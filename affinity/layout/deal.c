@@ -1,6 +1,5 @@
 #include "affinity/layout/deal.h"
 
-#include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -23,14 +22,14 @@ bool deal(unsigned total, unsigned *weights, unsigned count)
 {
     struct remainder *remainders = calloc(count + 1, sizeof *remainders);
     uint64_t sum = 0;
-    unsigned left_over = total;
 
     if (!remainders)
         return false;
     for (unsigned i = 0; i < count; i++)
         sum += weights[i];
-    assert(sum > 0);
-    for (unsigned i = 0; i < count; i++) {
+
+    unsigned left_over = sum > 0 ? total : 0;
+    for (unsigned i = 0; sum > 0 && i < count; i++) {
         uint64_t product = (uint64_t)total * weights[i];
 
         remainders[i] = (struct remainder){product % sum, i};

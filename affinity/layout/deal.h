@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Replaces each of the `count` weights, which are not all 0, by its share. False without memory. */
+/* Replaces each of the `count` weights by its share, unless all are 0. False without memory. */
 bool deal(unsigned total, unsigned *weights, unsigned count);
 
 #endif

@@ -130,7 +130,7 @@ static bool serve_pool(struct layout *layout, unsigned first_rank, const struct 
     bool keeps_to_domains = fits_in_domains(division, pool);
 
     for (unsigned rank = first_rank; rank < layout->rank_count; rank++)
-        if (division->pools.of_gpu[layout->ranks[rank].gpu] == pool &&
+        if (division->pools.of_gpu[hwloc_bitmap_first(layout->ranks[rank].gpus)] == pool &&
             !take_share(layout_binding(layout, rank)->cpus, division, pool,
                         keeps_to_domains ? find_domain_with_room(division, pool) : ANY_DOMAIN,
                         error))
@@ -142,12 +142,15 @@ static bool divide(struct layout *layout, const struct division *division, unsig
                    const unsigned *gpus, unsigned rank_count, struct error *error)
 {
     unsigned first_rank = layout->rank_count;
+    hwloc_bitmap_t own = hwloc_bitmap_alloc();
+    bool added = own != NULL;
 
-    for (unsigned i = 0; i < rank_count; i++) {
-        if (!layout_add_rank(layout, node))
-            return error_no_memory(error);
-        layout->ranks[first_rank + i].gpu = (short)gpus[i];
-    }
+    for (unsigned i = 0; added && i < rank_count; i++)
+        added = layout_add_rank(layout, node) && hwloc_bitmap_only(own, gpus[i]) == 0 &&
+                layout_keep_devices(layout, own, &layout->ranks[first_rank + i].gpus);
+    hwloc_bitmap_free(own);
+    if (!added)
+        return error_no_memory(error);
     for (unsigned i = 0; i < division->pools.count; i++)
         if (!serve_pool(layout, first_rank, division, &division->pools.list[i], error))
             return false;

@@ -21,9 +21,13 @@ static void drop_ranks(struct layout *layout)
         hwloc_bitmap_free(layout->bindings[i].cpus);
         hwloc_bitmap_free(layout->bindings[i].memory);
     }
+    for (unsigned i = 0; i < layout->device_set_count; i++)
+        hwloc_bitmap_free(layout->device_sets[i]);
+    free(layout->device_sets);
     free(layout->bindings);
     free(layout->ranks);
-    layout->binding_count = layout->rank_count = 0;
+    layout->device_sets = NULL;
+    layout->binding_count = layout->rank_count = layout->device_set_count = 0;
 }
 
 bool layout_make_room(struct layout *layout, unsigned rank_count)
@@ -37,7 +41,7 @@ bool layout_make_room(struct layout *layout, unsigned rank_count)
 hwloc_bitmap_t layout_add_rank(struct layout *layout, unsigned node)
 {
     layout->ranks[layout->rank_count++] =
-        (struct rank){node, layout->binding_count, 0, NO_DEVICE, NO_DEVICE};
+        (struct rank){.node = node, .binding = layout->binding_count};
     return layout->bindings[layout->binding_count++].cpus = hwloc_bitmap_alloc();
 }
 
@@ -48,21 +52,62 @@ void layout_destroy(struct layout *layout)
     free(layout);
 }
 
+/* A layout has few such sets, however many ranks it has. */
+bool layout_keep_devices(struct layout *layout, hwloc_const_bitmap_t devices,
+                         hwloc_const_bitmap_t *kept)
+{
+    for (unsigned i = 0; i < layout->device_set_count; i++)
+        if (hwloc_bitmap_isequal(*kept = layout->device_sets[i], devices))
+            return true;
+
+    hwloc_bitmap_t *sets =
+        reallocarray(layout->device_sets, layout->device_set_count + 1, sizeof(hwloc_bitmap_t));
+    if (!sets)
+        return false;
+    layout->device_sets = sets;
+    *kept = sets[layout->device_set_count] = hwloc_bitmap_dup(devices);
+    layout->device_set_count += *kept != NULL;
+    return *kept != NULL;
+}
+
 bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned other)
 {
     const struct binding *left = layout_binding(layout, rank);
     const struct binding *right = layout_binding(layout, other);
 
-    return layout->ranks[rank].gpu == layout->ranks[other].gpu &&
-           layout->ranks[rank].nic == layout->ranks[other].nic &&
+    return layout->ranks[rank].gpus == layout->ranks[other].gpus &&
+           layout->ranks[rank].nics == layout->ranks[other].nics &&
            hwloc_bitmap_isequal(left->cpus, right->cpus) &&
-           (!left->memory || hwloc_bitmap_isequal(left->memory, right->memory));
+           (left->memory && right->memory ? hwloc_bitmap_isequal(left->memory, right->memory)
+                                          : left->memory == right->memory);
+}
+
+bool layout_count_used_gpus(const struct layout *layout, unsigned *count)
+{
+    struct node_ranks node_ranks;
+    hwloc_bitmap_t used = hwloc_bitmap_alloc();
+    bool counted = node_ranks_make(&node_ranks, layout) && used;
+
+    *count = 0;
+    for (unsigned node = 0; counted && node < layout->node_count; node++) {
+        hwloc_bitmap_zero(used);
+        for (unsigned i = node_ranks.starts[node]; counted && i < node_ranks.starts[node + 1];
+             i++) {
+            hwloc_const_bitmap_t own = layout->ranks[node_ranks.ranks[i]].gpus;
+
+            counted = !own || hwloc_bitmap_or(used, used, own) == 0;
+        }
+        *count += (unsigned)hwloc_bitmap_weight(used);
+    }
+    node_ranks_clear(&node_ranks);
+    hwloc_bitmap_free(used);
+    return counted;
 }
 
 void layout_drop_gpus(struct layout *layout)
 {
     for (unsigned rank = 0; rank < layout->rank_count; rank++)
-        layout->ranks[rank].gpu = NO_DEVICE;
+        layout->ranks[rank].gpus = NULL;
 }
 
 unsigned *layout_count_per_node(const struct layout *layout)

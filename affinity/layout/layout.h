@@ -11,16 +11,15 @@ struct binding {
     hwloc_bitmap_t memory; /* OS numbers of NUMA nodes; NULL without a memory policy */
 };
 
-enum {
-    NO_DEVICE = -1
-};
-
 struct rank {
     unsigned node;    /* an index into the machines */
     unsigned binding; /* an index into the bindings */
     unsigned anchor;  /* orders the ranks of one node as their hardware is ordered */
-    short gpu;        /* its number among the machine's, or NO_DEVICE */
-    short nic;        /* an index into the topology's devices, or NO_DEVICE */
+    unsigned role;    /* a number for request_role() */
+
+    /* Each is one of the layout's sets of devices, or NULL for none. */
+    hwloc_const_bitmap_t gpus; /* their numbers among the machine's */
+    hwloc_const_bitmap_t nics; /* indexes into the topology's devices */
 };
 
 struct layout {
@@ -30,6 +29,8 @@ struct layout {
     unsigned rank_count;
     struct binding *bindings;
     unsigned binding_count;
+    hwloc_bitmap_t *device_sets; /* all different */
+    unsigned device_set_count;
     /* For a level of the map that numbers nothing, the named level that it coincides with on every
      * node. For all other levels, the level itself. */
     enum level coincides_with[LEVEL_COUNT];
@@ -47,16 +48,21 @@ static inline const struct machine *layout_machine(const struct layout *layout, 
     return &layout->machines[layout->ranks[rank].node];
 }
 
-/* NULL if the rank has none. */
-static inline const struct device *layout_nic(const struct layout *layout, unsigned rank)
-{
-    short nic = layout->ranks[rank].nic;
+/* Sets `*kept` to the layout's own copy of a set of devices. False without memory. */
+bool layout_keep_devices(struct layout *layout, hwloc_const_bitmap_t devices,
+                         hwloc_const_bitmap_t *kept);
 
-    return nic == NO_DEVICE ? NULL : &layout_machine(layout, rank)->topology->devices.list[nic];
+/* Whether a rank's `gpus` or `nics` hold this one. */
+static inline bool devices_hold(hwloc_const_bitmap_t devices, size_t number)
+{
+    return devices && hwloc_bitmap_isset(devices, (unsigned)number);
 }
 
 /* Whether two ranks, of any nodes, have the same CPUs, memory and devices. */
 bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned other);
+
+/* How many of the machines' GPUs some rank has. False without memory. */
+bool layout_count_used_gpus(const struct layout *layout, unsigned *count);
 
 /* For where the launcher chooses the GPUs itself. */
 void layout_drop_gpus(struct layout *layout);

@@ -76,7 +76,7 @@ static void place_run(struct layout *layout, const struct cohort *cohort, unsign
         unsigned binding = cohort->first_binding + (unsigned)cohort->groups.of_thread[anchor];
 
         layout->ranks[layout->rank_count++] =
-            (struct rank){node, binding, anchor, NO_DEVICE, NO_DEVICE};
+            (struct rank){.node = node, .binding = binding, .anchor = anchor};
     }
 }
 

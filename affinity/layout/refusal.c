@@ -9,6 +9,26 @@ enum {
     MOST_NODES_NAMED = 4
 };
 
+bool refuse_no_cpus(const struct machine *machine, const struct request *request,
+                    struct error *error)
+{
+    const char *prefix = request->prefix;
+
+    if (hwloc_bitmap_iszero(machine->allowed_cpus))
+        return error_unmet(
+            error, "no rank fits: no CPU is left of those that are allowed. Ask for more cores");
+    if (request->spare_count)
+        return error_unmet(error,
+                           "no rank fits: %sspare=%u:%s leaves none of the CPUs %s%s. Spare fewer, "
+                           "or ask for whole nodes",
+                           prefix, request->spare_count, level_token(request->spare_level),
+                           cpulist_quote(machine->allowed_cpus).text,
+                           request->cpus ? " that you name" : "");
+    return error_unmet(
+        error, "no rank fits: %scpus names none of the allowed CPUs, which are %s. Name others",
+        prefix, cpulist_quote(machine->allowed_cpus).text);
+}
+
 static bool describe_empty_sweep(const struct cohorts *cohorts, const struct request *request,
                                  struct error *error)
 {
@@ -26,12 +46,8 @@ static bool describe_empty_sweep(const struct cohorts *cohorts, const struct req
         if (selection->thread_count > most_threads)
             most_threads = selection->thread_count;
     }
-    if (most_threads == 0 && (request->cpus || request->cpu_kind != CPU_KIND_ANY))
-        return error_unmet(
-            error, "no rank fits: %scpus names none of the allowed CPUs, which are %s. Name others",
-            prefix, cpulist_quote(cohorts->list[0]->machine->allowed_cpus).text);
     if (most_threads == 0)
-        return error_unmet(error, "no rank fits: no node has any of the CPUs that are allowed");
+        return refuse_no_cpus(cohorts->list[0]->machine, request, error);
     if (most_objects == 0)
         return error_unmet(error,
                            "no rank fits: %sbind=%u%s needs an %s, and the allowed CPUs have none. "
@@ -126,6 +142,9 @@ bool refuse_surplus(const struct layout *layout, const struct cohorts *cohorts,
         error_append(error, ". Here %scpus leaves only CPU%s %s", request->prefix,
                      text_plural((size_t)hwloc_bitmap_weight(request->cpus)),
                      cpulist_quote(request->cpus).text);
+    if (request->spare_count)
+        error_append(error, ". Here %sspare=%u:%s leaves cores unused", request->prefix,
+                     request->spare_count, level_token(request->spare_level));
     error->lacks_nodes = limited && levels == 1U << LEVEL_NODE;
     return error_for_room(error);
 }

@@ -5,6 +5,10 @@
 #include "affinity/layout/cohort.h"
 #include "affinity/layout/layout.h"
 
+/* The request leaves nothing of this node. */
+bool refuse_no_cpus(const struct machine *machine, const struct request *request,
+                    struct error *error);
+
 /* No node has a single position. */
 bool refuse_empty_sweep(const struct cohorts *cohorts, const struct request *request,
                         struct error *error);

@@ -1,24 +1,16 @@
-/* What ranks get besides their CPUs: NUMA nodes, a GPU and a network device (docs/placement.md,
- * "Devices"). */
+/* What ranks get besides their CPUs: NUMA nodes, GPUs and network devices. */
 #ifndef AFFINITY_LAYOUT_RESOURCES_H
 #define AFFINITY_LAYOUT_RESOURCES_H
 
-#include "affinity/layout/role.h"
+#include "affinity/layout/devices.h"
 
-/* For the role's ranks, in their final order. Those that have a GPU keep it, and the devices of
- * other ranks count as used. */
-bool resources_assign(struct layout *layout, const struct role *role, struct error *error);
+/* For the ranks of one role, in their final order. `offers` are per node, or NULL. */
+bool resources_assign(struct layout *layout, const struct request *request, unsigned role,
+                      const struct offer *offers, struct error *error);
 
-/* Only the NICs, for ranks whose GPUs have changed. */
-bool resources_assign_nics(struct layout *layout, const struct role *role, struct error *error);
-
-/* Gives all ranks their memory and devices. If that fails, or if they could not be placed, it
- * destroys the layout and returns NULL. */
+/* The same for a layout without roles or parts. If that fails, or if the ranks could not be placed,
+ * it destroys the layout and returns NULL. */
 struct layout *resources_finish(struct layout *layout, bool is_placed,
                                 const struct request *request, struct error *error);
-
-/* Sets the error for a node without a usable GPU, and returns false. */
-bool resources_refuse_gpus(const struct machine *machine, const struct request *request,
-                           struct error *error);
 
 #endif

@@ -17,6 +17,42 @@ static bool is_wanted(const struct machine *machine, const struct request *reque
            (request->cpu_kind == CPU_KIND_PERFORMANCE);
 }
 
+/* `dropped` is scratch space for a count per object. A core's threads are adjacent. */
+static void drop_spare_cores(struct selection *selection, const struct request *request,
+                             unsigned *dropped)
+{
+    unsigned kept = 0;
+    int core = NO_OBJECT;
+    bool is_spare = false;
+
+    for (unsigned i = 0; i < selection->thread_count; i++) {
+        const int *objects = selection->threads[i].objects;
+        int object = objects[request->spare_level];
+
+        if (objects[LEVEL_CORE] != core)
+            is_spare = object != NO_OBJECT && ++dropped[object] <= request->spare_count;
+        core = objects[LEVEL_CORE];
+        if (!is_spare)
+            selection->threads[kept++] = selection->threads[i];
+    }
+    selection->thread_count = kept;
+}
+
+static void keep_first_threads(struct selection *selection, unsigned per_core)
+{
+    unsigned kept = 0;
+    unsigned taken = 0;
+    int core = NO_OBJECT;
+
+    for (unsigned i = 0; i < selection->thread_count; i++) {
+        taken = selection->threads[i].objects[LEVEL_CORE] == core ? taken + 1 : 1;
+        core = selection->threads[i].objects[LEVEL_CORE];
+        if (taken <= per_core)
+            selection->threads[kept++] = selection->threads[i];
+    }
+    selection->thread_count = kept;
+}
+
 /* `new_numbers` is scratch space, indexed by the old number + 1 and holding the new one + 1. */
 static void renumber_level(struct selection *selection, enum level level, unsigned *new_numbers)
 {
@@ -43,14 +79,13 @@ bool selection_make(struct selection *selection, const struct machine *machine,
         free(scratch);
         return false;
     }
-    for (unsigned i = 0; i < topology->thread_count; i++) {
-        const struct hardware_thread *thread = &topology->threads[i];
-        unsigned *taken_of_core = &scratch[thread->objects[LEVEL_CORE]];
-
-        if (is_wanted(machine, request, thread->os_index) &&
-            (!request->smt || ++*taken_of_core <= request->smt))
-            selection->threads[selection->thread_count++] = *thread;
-    }
+    for (unsigned i = 0; i < topology->thread_count; i++)
+        if (is_wanted(machine, request, topology->threads[i].os_index))
+            selection->threads[selection->thread_count++] = topology->threads[i];
+    if (request->spare_count)
+        drop_spare_cores(selection, request, scratch);
+    if (request->smt)
+        keep_first_threads(selection, request->smt);
     for (enum level level = 0; level < LEVEL_COUNT; level++)
         renumber_level(selection, level, scratch);
     free(scratch);

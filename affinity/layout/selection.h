@@ -1,4 +1,5 @@
-/* What remains of a node for a request: the allowed threads that `cpus` and `smt` leave. */
+/* What remains of a node for a request: the allowed threads that `cpus`, `spare` and `smt` leave.
+ */
 #ifndef AFFINITY_LAYOUT_SELECTION_H
 #define AFFINITY_LAYOUT_SELECTION_H
 

@@ -2,42 +2,37 @@
 
 #include "affinity/report/markup.h"
 #include "affinity/request/cpulist.h"
-#include "common/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Always in quotes: a list has commas. */
-static char *describe_binding(const struct topology *topology, const struct binding *binding)
+/* CPUs and memory are always in quotes, as a list may have commas. */
+static bool describe_place(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus,
+                           const struct resource_lists *lists)
 {
-    char *cpus = cpulist_format(binding->cpus);
-    char *memory = binding->memory ? cpulist_format(binding->memory) : NULL;
-    char *fields = cpus && (memory || !binding->memory)
-                       ? text_format("\"%s\",\"%s\"", cpus, memory ? memory : "")
-                       : NULL;
+    char *list = cpulist_format(cpus);
 
     (void)topology;
-    free(cpus);
-    free(memory);
-    return fields;
+    if (!list)
+        return false;
+    fprintf(stream, "\"%s\",\"%s\",", list, lists->memory ? lists->memory : "");
+    free(list);
+    if (lists->gpus)
+        fprintf(stream, strpbrk(lists->gpus, ",-") ? "\"%s\"" : "%s", lists->gpus);
+    fputc(',', stream);
+    markup_write_csv(stream, lists->nics ? lists->nics : "");
+    return true;
 }
 
 static void write_rank(const struct report *report, unsigned rank, const char *fields)
 {
-    const struct rank *place = &report->layout->ranks[rank];
-    const struct device *nic = layout_nic(report->layout, rank);
-
-    fprintf(report->stream, "%u,%u,", rank, place->node);
+    fprintf(report->stream, "%u,%u,", rank, report->layout->ranks[rank].node);
     markup_write_csv(report->stream, layout_machine(report->layout, rank)->name);
-    fprintf(report->stream, ",%s,", fields);
-    if (place->gpu != NO_DEVICE)
-        fprintf(report->stream, "%d", place->gpu);
-    fputc(',', report->stream);
-    markup_write_csv(report->stream, nic ? nic->name : "");
-    fputc('\n', report->stream);
+    fprintf(report->stream, ",%s\n", fields);
 }
 
 bool report_write_csv(struct report *report, struct error *error)
 {
     fputs("rank,node,host,cpus,mems,gpus,nics\n", report->stream);
-    return report_each_rank(report, describe_binding, write_rank, error);
+    return report_each_rank(report, describe_place, write_rank, error);
 }

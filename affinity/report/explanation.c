@@ -2,6 +2,7 @@
 
 #include "affinity/bounds.h"
 #include "affinity/layout/capacity.h"
+#include "affinity/layout/leftover.h"
 #include "affinity/report/scene.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
@@ -99,6 +100,73 @@ static void explain_gpus(FILE *stream, const struct request *request,
               stream);
 }
 
+static void explain_shares(FILE *stream, const struct request *request)
+{
+    if (request->limits[LEVEL_NODE])
+        fprintf(stream, "The map even gives each node %u ranks, in order.\n",
+                request->limits[LEVEL_NODE]);
+    else
+        fputs("The map even deals the ranks to the nodes in blocks, by their numbers of cores.\n",
+              stream);
+    fputs("A node's ranks are dealt to its largest objects in the same way, and so on inwards.\n"
+          "Where there are more objects than ranks, each rank takes a run of whole ones.\n",
+          stream);
+    if (request->has_bind)
+        fprintf(stream, "A rank keeps only the first %u of the %ss in its share.\n",
+                request->bind_width, level_noun(request->bind_level));
+}
+
+/* `machine` is the first node, after the part has been cut from it. */
+static void explain_cpus(FILE *stream, const struct request *request, const struct machine *machine)
+{
+    if (request->spare_count)
+        fprintf(stream, "The first %u core%s of each %s %s spare.\n", request->spare_count,
+                text_plural(request->spare_count), level_noun(request->spare_level),
+                request->spare_count == 1 ? "is" : "are");
+    if (request->part_count)
+        fprintf(stream,
+                "Part %u of %u has CPUs %s of %s, and only the devices that go with them.\n",
+                request->part, request->part_count, cpulist_quote(machine->allowed_cpus).text,
+                machine->name);
+}
+
+static void explain_devices(FILE *stream, unsigned count, const char *noun)
+{
+    if (count == ALL_DEVICES)
+        fprintf(stream, "A node's ranks each take an equal number of its %ss, and at least one.\n",
+                noun);
+    else if (count > 1)
+        fprintf(stream, "Each rank has %u %ss.\n", count, noun);
+    if (count > 1)
+        fputs("They choose in rank order, each time the least used of the nearest.\n", stream);
+}
+
+/* How much room a role has depends on the layout of those before it, so only the first is told. */
+static bool explain_role(FILE *stream, const struct request *request,
+                         const struct machine *machines, unsigned node_count, bool is_first)
+{
+    struct leftover leftover;
+    struct error ignored;
+    bool has_part = leftover_make(&leftover, machines, node_count, request, NULL, 0, &ignored);
+    bool told = true;
+
+    if (has_part)
+        explain_cpus(stream, request, leftover.machines);
+    if (request->map.kind == MAP_EVEN) {
+        explain_shares(stream, request);
+    } else if (request->map.kind == MAP_GPU) {
+        explain_gpus(stream, request, has_part ? leftover.machines : machines, node_count);
+    } else {
+        explain_order(stream, request);
+        told = !is_first || !has_part ||
+               explain_room(stream, &leftover.request, leftover.machines, node_count);
+    }
+    leftover_clear(&leftover);
+    explain_devices(stream, request->gpu_count, "GPU");
+    explain_devices(stream, request->nic_count, "NIC");
+    return told;
+}
+
 static bool tell_idle_cores(FILE *stream, const struct panel *panel)
 {
     hwloc_bitmap_t idle = hwloc_bitmap_alloc();
@@ -133,15 +201,22 @@ static bool explain_result(FILE *stream, const struct request *request, const st
 bool report_explain(FILE *stream, const struct request *request, const struct machine *machines,
                     unsigned node_count, const struct layout *layout)
 {
-    if (request->rankfile) {
+    if (request->rankfile)
         fputs("The rankfile names every rank's CPUs.\n", stream);
-    } else if (request->map.by_gpu) {
-        explain_gpus(stream, request, machines, node_count);
-    } else {
-        explain_order(stream, request);
-        if (!explain_room(stream, request, machines, node_count))
+    for (unsigned i = 0; !request->rankfile && i <= request->role_count; i++) {
+        const struct request *role = request_role(request, i);
+
+        if (role->ranks)
+            fprintf(stream, "The role of %s is placed %s:\n", cpulist_quote(role->ranks).text,
+                    i == 0 ? "first" : "next, on the cores that are left");
+        else if (i > 0)
+            fputs("The ranks of no role are placed last, on the cores that are left:\n", stream);
+        if (!explain_role(stream, role, machines, node_count, i == 0))
             return false;
     }
+    if (request->torch && request_wants_gpus(request))
+        fputs("Under torch a rank sees all GPUs, and LOCAL_RANK is the number of its first one.\n",
+              stream);
     if (request_reorders(request))
         fputs("The ranks then change places, so that those that talk much are close.\n", stream);
     return !layout || explain_result(stream, request, layout);

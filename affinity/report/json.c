@@ -2,46 +2,40 @@
 
 #include "affinity/report/markup.h"
 #include "affinity/request/cpulist.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 
-static char *describe_binding(const struct topology *topology, const struct binding *binding)
+static bool describe_place(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus,
+                           const struct resource_lists *lists)
 {
-    char *cpus = cpulist_format(binding->cpus);
-    char *memory = binding->memory ? cpulist_format(binding->memory) : NULL;
-    char *members = NULL;
+    char *list = cpulist_format(cpus);
 
     (void)topology;
-    if (cpus && memory)
-        members = text_format("\"cpus\": \"%s\", \"mems\": \"%s\"", cpus, memory);
-    else if (cpus && !binding->memory)
-        members = text_format("\"cpus\": \"%s\"", cpus);
-    free(cpus);
-    free(memory);
-    return members;
+    if (!list)
+        return false;
+    fprintf(stream, "\"cpus\": \"%s\"", list);
+    free(list);
+    if (lists->memory)
+        fprintf(stream, ", \"mems\": \"%s\"", lists->memory);
+    if (lists->gpus)
+        fprintf(stream, ", \"gpus\": \"%s\"", lists->gpus);
+    if (lists->nics) {
+        fputs(", \"nics\": ", stream);
+        markup_write_json(stream, lists->nics);
+    }
+    return true;
 }
 
 static void write_rank(const struct report *report, unsigned rank, const char *members)
 {
-    const struct rank *place = &report->layout->ranks[rank];
-    const struct device *nic = layout_nic(report->layout, rank);
-
-    fprintf(report->stream, "%s\n  {\"rank\": %u, \"node\": %u, %s", rank ? "," : "", rank,
-            place->node, members);
-    if (place->gpu != NO_DEVICE)
-        fprintf(report->stream, ", \"gpus\": \"%d\"", place->gpu);
-    if (nic) {
-        fputs(", \"nics\": ", report->stream);
-        markup_write_json(report->stream, nic->name);
-    }
-    fputc('}', report->stream);
+    fprintf(report->stream, "%s\n  {\"rank\": %u, \"node\": %u, %s}", rank ? "," : "", rank,
+            report->layout->ranks[rank].node, members);
 }
 
 bool report_write_json(struct report *report, struct error *error)
 {
     fputs("{\"ranks\": [", report->stream);
-    if (!report_each_rank(report, describe_binding, write_rank, error))
+    if (!report_each_rank(report, describe_place, write_rank, error))
         return false;
     fputs("\n], \"notes\": [", report->stream);
     for (size_t i = 0; i < report->notes.count; i++) {

@@ -5,24 +5,32 @@
 #include "affinity/request/cpulist.h"
 #include "affinity/request/rankfile.h"
 
-static char *list_objects(const struct topology *topology, enum level level,
+static bool write_objects(FILE *stream, const struct topology *topology, enum level level,
                           hwloc_const_bitmap_t cpus)
 {
     hwloc_bitmap_t objects = topology_objects_of(topology, level, cpus);
     char *list = objects ? cpulist_format(objects) : NULL;
 
     hwloc_bitmap_free(objects);
-    return list;
+    if (!list)
+        return false;
+    fputs(list, stream);
+    free(list);
+    return true;
 }
 
-static char *list_cores(const struct topology *topology, const struct binding *binding)
+static bool list_cores(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus,
+                       const struct resource_lists *lists)
 {
-    return list_objects(topology, LEVEL_CORE, binding->cpus);
+    (void)lists;
+    return write_objects(stream, topology, LEVEL_CORE, cpus);
 }
 
-static char *list_threads(const struct topology *topology, const struct binding *binding)
+static bool list_threads(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus,
+                         const struct resource_lists *lists)
 {
-    return list_objects(topology, LEVEL_THREAD, binding->cpus);
+    (void)lists;
+    return write_objects(stream, topology, LEVEL_THREAD, cpus);
 }
 
 static bool splits_a_core(const struct layout *layout)

@@ -150,8 +150,8 @@ static void add_devices(struct panel *panel, const struct layout *layout,
 
         for (unsigned i = node_ranks->starts[panel->node]; i < node_ranks->starts[panel->node + 1];
              i++)
-            if (is_gpu ? layout->ranks[node_ranks->ranks[i]].gpu == (short)gpu
-                       : layout_nic(layout, node_ranks->ranks[i]) == device)
+            if (is_gpu ? devices_hold(layout->ranks[node_ranks->ranks[i]].gpus, gpu)
+                       : devices_hold(layout->ranks[node_ranks->ranks[i]].nics, index))
                 add_user(&users, node_ranks->ranks[i]);
         snprintf(gpu_name, sizeof gpu_name, "GPU %u", gpu);
         gpu += is_gpu;

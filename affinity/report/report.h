@@ -45,15 +45,28 @@ bool report_explain(FILE *stream, const struct request *request, const struct ma
 char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding,
                   const struct rank *place);
 
-/* Adds remarks on tokens of the map that do nothing. */
+/* Adds remarks on what may surprise: tokens that do nothing, unequal shares, and idle GPUs. */
 void report_add_notes(struct words *notes, const struct layout *layout,
                       const struct request *request);
 
-/* For the writers: `describe` is called once for each binding in use, however many ranks share it,
- * and `write` for each rank with that text. Either fails only for memory. */
-typedef char *binding_describer(const struct topology *topology, const struct binding *binding);
+/* What a rank has besides its CPUs, as lists. Each is NULL if the rank has none. */
+struct resource_lists {
+    char *memory;
+    char *gpus;
+    char *nics; /* foreign text */
+};
+
+/* For the writers: `describe` writes all that goes with a rank's CPUs and devices, and is false
+ * without memory. It is not called again for ranks that have the same. `write` is called for each
+ * rank, with that text. */
+typedef bool place_describer(FILE *stream, const struct topology *topology,
+                             hwloc_const_bitmap_t cpus, const struct resource_lists *lists);
 typedef void rank_writer(const struct report *report, unsigned rank, const char *description);
-bool report_each_rank(const struct report *report, binding_describer *describe, rank_writer *write,
+bool report_each_rank(const struct report *report, place_describer *describe, rank_writer *write,
                       struct error *error);
+
+/* The text for one rank, which the caller frees; NULL without memory. */
+char *report_describe(place_describer *describe, const struct topology *topology,
+                      const struct binding *binding, const struct rank *place);
 
 #endif

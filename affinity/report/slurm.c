@@ -33,18 +33,60 @@ static bool find_model(const struct layout *layout, const struct node_ranks *nod
     return true;
 }
 
+enum mask_kind {
+    MASK_CPUS,
+    MASK_MEMORY,
+    MASK_GPUS
+};
+
+static hwloc_const_bitmap_t find_mask(const struct layout *layout, unsigned rank,
+                                      enum mask_kind kind)
+{
+    const struct binding *binding = layout_binding(layout, rank);
+
+    return kind == MASK_GPUS     ? layout->ranks[rank].gpus
+           : kind == MASK_MEMORY ? binding->memory
+                                 : binding->cpus;
+}
+
 static bool write_masks(FILE *stream, const char *opening, const struct layout *layout,
-                        struct model model, bool of_memory)
+                        struct model model, enum mask_kind kind)
 {
     for (unsigned task = 0; task < model.count; task++) {
-        const struct binding *binding = layout_binding(layout, model.ranks[task]);
         char *mask;
 
-        if (hwloc_bitmap_taskset_asprintf(&mask, of_memory ? binding->memory : binding->cpus) < 0)
+        if (hwloc_bitmap_taskset_asprintf(&mask, find_mask(layout, model.ranks[task], kind)) < 0)
             return false;
         fprintf(stream, "%s%s", task ? "," : opening, mask);
         free(mask);
     }
+    return true;
+}
+
+static bool write_gpus(FILE *stream, const struct layout *layout, struct model model)
+{
+    for (unsigned task = 0; task < model.count; task++)
+        if (hwloc_bitmap_weight(layout->ranks[model.ranks[task]].gpus) > 1)
+            return write_masks(stream, " --gpu-bind=mask_gpu:", layout, model, MASK_GPUS);
+    for (unsigned task = 0; task < model.count; task++)
+        fprintf(stream, "%s%d", task ? "," : " --gpu-bind=map_gpu:",
+                hwloc_bitmap_first(layout->ranks[model.ranks[task]].gpus));
+    return true;
+}
+
+static bool hides_gpus(const struct request *request)
+{
+    return request_gives_gpus(request) && !request->keeps_all_gpus;
+}
+
+static bool check_roles(const struct request *request, struct error *error)
+{
+    for (unsigned i = 0; i < request->role_count; i++)
+        if (request->roles[i].memory_policy != request->memory_policy ||
+            hides_gpus(&request->roles[i]) != hides_gpus(request))
+            return error_unmet(error,
+                               "srun's options bind the memory and the GPUs of all tasks in one "
+                               "way, but the roles differ in that. Use 'lama exec' instead");
     return true;
 }
 
@@ -68,27 +110,24 @@ static bool write_options(struct report *report, const struct node_ranks *node_r
     const struct request *request = report->request;
     enum memory_policy policy = request->memory_policy;
     bool binds_memory = policy != MEMORY_NONE && policy != MEMORY_INTERLEAVE;
-    bool binds_gpus = request_wants_gpus(request) && !request->keeps_all_gpus;
 
     fprintf(report->stream, "--ntasks=%u %s%s", layout->rank_count,
             layout->node_count > 1 ? "--distribution=arbitrary" : "--nodes=1",
             has_more_ranks_than_cores(layout, node_ranks) ? " --overcommit" : "");
-    if (!write_masks(report->stream, " --cpu-bind=mask_cpu:", layout, model, false) ||
+    if (!write_masks(report->stream, " --cpu-bind=mask_cpu:", layout, model, MASK_CPUS) ||
         (binds_memory && !write_masks(report->stream,
                                       policy == MEMORY_PREFERRED ? " --mem-bind=prefer,mask_mem:"
                                                                  : " --mem-bind=mask_mem:",
-                                      layout, model, true)))
+                                      layout, model, MASK_MEMORY)) ||
+        (hides_gpus(request) && !write_gpus(report->stream, layout, model)))
         return false;
-    for (unsigned task = 0; binds_gpus && task < model.count; task++)
-        fprintf(report->stream, "%s%d",
-                task ? "," : " --gpu-bind=map_gpu:", layout->ranks[model.ranks[task]].gpu);
     fputc('\n', report->stream);
 
     if (layout->node_count > 1)
         words_add(&report->notes,
                   "srun also needs SLURM_HOSTFILE, naming the output of --format=hostfile");
-    if (request->nic || request->openmp || policy == MEMORY_INTERLEAVE)
-        words_add(&report->notes, "srun has no option for a network device, OpenMP or "
+    if (request->nic_count || request->openmp || request->torch || policy == MEMORY_INTERLEAVE)
+        words_add(&report->notes, "srun has no option for a network device, OpenMP, PyTorch or "
                                   "interleaving. 'lama exec' sets those too");
     return true;
 }
@@ -98,6 +137,7 @@ bool report_write_slurm(struct report *report, struct error *error)
     struct node_ranks node_ranks;
     struct model model = {0};
     bool written = (node_ranks_make(&node_ranks, report->layout) || error_no_memory(error)) &&
+                   check_roles(report->request, error) &&
                    find_model(report->layout, &node_ranks, &model, error) &&
                    (write_options(report, &node_ranks, model) || error_no_memory(error));
 

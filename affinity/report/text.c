@@ -1,6 +1,5 @@
 #include "affinity/report/report.h"
 
-#include "affinity/request/cpulist.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -90,60 +89,42 @@ static void write_picture(FILE *stream, const struct topology *topology, struct 
     fputc(']', stream);
 }
 
-static char *describe_binding(const struct topology *topology, const struct binding *binding)
+static bool describe_place(FILE *stream, const struct topology *topology, hwloc_const_bitmap_t cpus,
+                           const struct resource_lists *lists)
 {
-    char *memory = binding->memory ? cpulist_format(binding->memory) : NULL;
-    struct text_builder builder;
-    char *description = NULL;
+    struct span bound = find_bound_rows(topology, cpus);
 
-    if ((memory || !binding->memory) && text_begin(&builder)) {
-        struct span bound = find_bound_rows(topology, binding->cpus);
-
-        write_cores(builder.stream, topology, bound, binding->cpus);
-        fputs(": ", builder.stream);
-        write_picture(builder.stream, topology, bound, binding->cpus);
-        if (memory)
-            fprintf(builder.stream, " memory %s", memory);
-        description = text_end(&builder);
-    }
-    free(memory);
-    return description;
+    write_cores(stream, topology, bound, cpus);
+    fputs(": ", stream);
+    write_picture(stream, topology, bound, cpus);
+    if (lists->memory)
+        fprintf(stream, " memory %s", lists->memory);
+    if (lists->gpus)
+        fprintf(stream, " GPU %s", lists->gpus);
+    if (lists->nics)
+        fprintf(stream, " NIC %s", text_quote(lists->nics).text);
+    return true;
 }
 
-static void write_line(FILE *stream, const struct machine *machine, unsigned rank,
-                       const char *description, const struct rank *place)
-{
-    fprintf(stream, "[%s] MCW rank %u bound to %s", machine->name, rank, description);
-    if (place && place->gpu != NO_DEVICE)
-        fprintf(stream, " GPU %d", place->gpu);
-    if (place && place->nic != NO_DEVICE)
-        fprintf(stream, " NIC %s",
-                text_quote(machine->topology->devices.list[place->nic].name).text);
-    fputc('\n', stream);
-}
+#define LINE_FORMAT "[%s] MCW rank %u bound to %s\n"
 
 char *report_line(const struct machine *machine, unsigned rank, const struct binding *binding,
                   const struct rank *place)
 {
-    char *description = describe_binding(machine->topology, binding);
-    struct text_builder builder;
-    char *line = NULL;
+    char *description = report_describe(describe_place, machine->topology, binding, place);
+    char *line = description ? text_format(LINE_FORMAT, machine->name, rank, description) : NULL;
 
-    if (description && text_begin(&builder)) {
-        write_line(builder.stream, machine, rank, description, place);
-        line = text_end(&builder);
-    }
     free(description);
     return line;
 }
 
 static void write_rank(const struct report *report, unsigned rank, const char *description)
 {
-    write_line(report->stream, layout_machine(report->layout, rank), rank, description,
-               &report->layout->ranks[rank]);
+    fprintf(report->stream, LINE_FORMAT, layout_machine(report->layout, rank)->name, rank,
+            description);
 }
 
 bool report_write_text(struct report *report, struct error *error)
 {
-    return report_each_rank(report, describe_binding, write_rank, error);
+    return report_each_rank(report, describe_place, write_rank, error);
 }

@@ -11,6 +11,9 @@
  * no strides, no bound, and takes "1-" for an infinite set. */
 hwloc_bitmap_t cpulist_parse(const char *text, struct error *error);
 
+/* The same for a list of ranks, whose numbers can be higher. */
+hwloc_bitmap_t cpulist_parse_ranks(const char *text, struct error *error);
+
 /* Ascending, with runs as "a-b". The caller frees it; NULL without memory. */
 char *cpulist_format(hwloc_const_bitmap_t set);
 

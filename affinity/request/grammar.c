@@ -35,6 +35,7 @@ static const char *find_hint(const char *text)
         {"cyclic", "To deal the ranks round the nodes, write node"},
         {"block", "To fill one node after the other, write core"},
         {"gpu", "Write gpu"},
+        {"even", "Write even"},
         {"socket", "Write socket"},
         {"node", "Write node"},
         {"core", "Write core"},
@@ -74,7 +75,7 @@ static bool suggest_map(const char *text, struct error *error)
     error_append(error, ". Try ");
     for (unsigned i = 0; i < map.length; i++)
         error_append(error, "%s", level_token(map.levels[i]));
-    error_append(error, ", or one word such as core, socket, node or gpu");
+    error_append(error, ", or one word such as core, socket, node, gpu or even");
     return false;
 }
 
@@ -102,8 +103,8 @@ bool grammar_parse_map(const char *text, struct request *request, struct error *
     enum level level = LEVEL_CORE;
     bool is_word = level_from_word(text, &level) || text_is_word(text, "slot");
 
-    if (text_is_word(text, "gpu")) {
-        request->map = (struct map){.by_gpu = true};
+    if (text_is_word(text, "gpu") || text_is_word(text, "even")) {
+        request->map = (struct map){.kind = text_is_word(text, "gpu") ? MAP_GPU : MAP_EVEN};
         return true;
     }
     request->map = (struct map){.spelled_out = !is_word};
@@ -131,16 +132,23 @@ static bool scan_count(const char **cursor, const char *what, unsigned *count, s
            error_malformed(error, "the %s must be a number from 1 to %d", what, MOST_RANKS);
 }
 
+static bool parse_count_and_level(const char *text, unsigned *count, enum level *level,
+                                  struct error *error)
+{
+    if (!scan_count(&text, "count", count, error))
+        return false;
+    text = text_skip_blanks(text);
+    if (*text != ':')
+        return error_malformed(error, "a colon must follow the count");
+    return parse_level(text + 1, level, error);
+}
+
 static bool parse_limit(const char *text, struct request *request, struct error *error)
 {
     unsigned count;
     enum level level;
 
-    if (!scan_count(&text, "count", &count, error))
-        return false;
-    if (*text != ':')
-        return error_malformed(error, "a colon must follow the count");
-    if (!parse_level(text + 1, &level, error))
+    if (!parse_count_and_level(text, &count, &level, error))
         return false;
     if (request->limits[level])
         return error_malformed(error, "the level %s is limited twice", level_token(level));
@@ -254,6 +262,29 @@ bool grammar_parse_cpus(const char *text, struct request *request, struct error 
     return true;
 }
 
+bool grammar_parse_spare(const char *text, struct request *request, struct error *error)
+{
+    if (parse_count_and_level(text_skip_blanks(text), &request->spare_count, &request->spare_level,
+                              error))
+        return true;
+    error_append(error, ". Write one COUNT:LEVEL, as in 1:L3 for the first core of each L3 cache");
+    return false;
+}
+
+bool grammar_parse_part(const char *text, struct request *request, struct error *error)
+{
+    text = text_skip_blanks(text);
+
+    bool has_part = text_scan_number(&text, MOST_RANKS, &request->part);
+    text = text_skip_blanks(text);
+    if (!has_part || *text != '/' || !text_to_number(text + 1, MOST_RANKS, &request->part_count) ||
+        request->part_count == 0)
+        return error_malformed(error, "write I/N, as in 0/4 for the first of four parts");
+    return request->part < request->part_count ||
+           error_malformed(error, "parts are numbered from 0, so the last is %u/%u",
+                           request->part_count - 1, request->part_count);
+}
+
 bool grammar_parse_membind(const char *text, struct request *request, struct error *error)
 {
     static const char *const words[] = {
@@ -274,26 +305,52 @@ bool grammar_parse_membind(const char *text, struct request *request, struct err
         error, "there is no such policy. Write local, preferred, interleave, hbm or none");
 }
 
+static bool parse_device_count(const char *text, unsigned *count)
+{
+    *count = ALL_DEVICES;
+    return text_is_word(text, "all") || (text_to_number(text, MOST_DEVICES, count) && *count > 0);
+}
+
 bool grammar_parse_gpu(const char *text, struct request *request, struct error *error)
 {
     char *copy = copy_without_filler(text);
+    char *rest = copy;
 
     if (!copy)
         return error_no_memory(error);
-    request->keeps_all_gpus = text_is_word(copy, "nearest,keep-all");
-    request->nearest_gpu = request->keeps_all_gpus || text_is_word(copy, "nearest");
+
+    const char *choice = strsep(&rest, ",");
+    request->keeps_all_gpus = rest != NULL;
+
+    bool parsed =
+        parse_device_count(text_is_word(choice, "nearest") ? "1" : choice, &request->gpu_count) &&
+        (!rest || text_is_word(rest, "keep-all"));
     free(copy);
-    return request->nearest_gpu ||
-           error_malformed(error, "there is no such choice. Write nearest, or nearest,keep-all");
+    return parsed || error_malformed(
+                         error, "there is no such choice. Write nearest, a number of GPUs, or all. "
+                                "To hide none of the others, write nearest,keep-all or the like");
 }
 
+/* A comma within brackets is part of the pattern. */
 bool grammar_parse_nic(const char *text, struct request *request, struct error *error)
 {
-    request->nic = text;
-    return (*text && strlen(text) <= MOST_PATTERN_LENGTH) ||
+    const char *comma = strrchr(text, ',');
+    const char *end = comma && !strchr(comma, ']') ? comma : text + strlen(text);
+
+    request->nic_count = 1;
+    if (*end && !parse_device_count(end + 1, &request->nic_count))
+        return error_malformed(error, "a number of devices from 1, or all, must follow the comma. "
+                                      "For several names, write one pattern, such as 'hsn[01]'");
+    snprintf(request->nic, sizeof request->nic, "%.*s", (int)(end - text), text);
+    return (end > text && end - text <= MOST_PATTERN_LENGTH) ||
            error_malformed(error,
-                           "write nearest, or a pattern of at most %d characters, such as 'hsi*'",
+                           "write nearest, or a pattern of at most %d characters, such as 'hsn*'",
                            MOST_PATTERN_LENGTH);
+}
+
+bool grammar_parse_torch(const char *text, struct request *request, struct error *error)
+{
+    return grammar_parse_switch(text, &request->torch, error);
 }
 
 bool grammar_parse_omp(const char *text, struct request *request, struct error *error)

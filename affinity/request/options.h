@@ -13,10 +13,14 @@ enum option_id {
     OPTION_OVERSUBSCRIBE,
     OPTION_SMT,
     OPTION_CPUS,
+    OPTION_SPARE,
+    OPTION_PART,
+    OPTION_ROLES,
     OPTION_MEMBIND,
     OPTION_GPU,
     OPTION_NIC,
-    OPTION_OMP,
+    OPTION_OMP, /* the last that a role can have */
+    OPTION_TORCH,
     OPTION_RANKFILE,
     OPTION_GRID,
     OPTION_TRAFFIC,
@@ -28,7 +32,7 @@ struct option_definition {
     const char *name;
     const char *argument; /* for the help text; NULL for a flag, whose value is "yes" or "no" */
     const char *help;
-    grammar_parser *parse;
+    grammar_parser *parse; /* NULL for the roles, which are options themselves */
 };
 
 extern const struct option_definition option_definitions[OPTION_COUNT];
@@ -43,7 +47,9 @@ struct options {
 /* Takes from `weaker` each option that `options` lacks, unless it cannot stand beside them. */
 void options_fill(struct options *options, const struct options *weaker);
 
-/* Whether any option is given that places or binds; a report alone does neither. */
+bool options_are_empty(const struct options *options);
+
+/* Whether any option is given that places or binds; `report` and `torch` do neither. */
 bool options_place(const struct options *options);
 
 /* Whether any option is given that has to do with which CPUs a rank gets. */

@@ -1,11 +1,70 @@
 #include "affinity/request/request.h"
 
+#include <stdlib.h>
+
 bool map_names(const struct map *map, enum level level)
 {
     for (unsigned i = 0; i < map->length; i++)
         if (map->levels[i] == level)
             return true;
     return false;
+}
+
+unsigned request_find_role(const struct request *request, unsigned rank)
+{
+    unsigned number = 0;
+
+    while (number < request->role_count && !hwloc_bitmap_isset(request->roles[number].ranks, rank))
+        number++;
+    return number;
+}
+
+bool request_check_ranks(const struct request *request, unsigned rank_count, struct error *error)
+{
+    for (unsigned i = 0; i < request->role_count; i++) {
+        int last = hwloc_bitmap_last(request->roles[i].ranks);
+
+        if (last >= (int)rank_count)
+            return error_malformed(error,
+                                   "%sroles names rank %d, and there %s only %u, numbered from 0. "
+                                   "Ask for more ranks, or change the role",
+                                   request->prefix, last, rank_count == 1 ? "is" : "are",
+                                   rank_count);
+    }
+    return true;
+}
+
+static bool holds_for_any(const struct request *request, bool (*holds)(const struct request *))
+{
+    for (unsigned i = 0; i <= request->role_count; i++)
+        if (holds(request_role(request, i)))
+            return true;
+    return false;
+}
+
+static bool has_gpu_map(const struct request *request)
+{
+    return request->map.kind == MAP_GPU;
+}
+
+static bool gives_devices(const struct request *request)
+{
+    return request_gives_gpus(request) || request->nic_count > 0;
+}
+
+bool request_maps_by_gpu(const struct request *request)
+{
+    return holds_for_any(request, has_gpu_map);
+}
+
+bool request_wants_gpus(const struct request *request)
+{
+    return holds_for_any(request, request_gives_gpus);
+}
+
+bool request_wants_devices(const struct request *request)
+{
+    return holds_for_any(request, gives_devices);
 }
 
 void request_default_level(struct request *request)
@@ -16,15 +75,25 @@ void request_default_level(struct request *request)
 
 void request_default_width(struct request *request, unsigned cpus_per_task)
 {
-    if (cpus_per_task && !request->has_bind) {
-        request->bind_level = LEVEL_THREAD;
-        request->bind_width = cpus_per_task;
-        request->has_bind = true;
+    for (unsigned i = 0; cpus_per_task && i <= request->role_count; i++) {
+        struct request *role = request_role(request, i);
+
+        if (role->has_bind)
+            continue;
+        role->bind_level = LEVEL_THREAD;
+        role->bind_width = cpus_per_task;
+        role->has_bind = true;
     }
 }
 
 void request_clear(struct request *request)
 {
-    hwloc_bitmap_free(request->cpus);
-    request->cpus = NULL;
+    for (unsigned i = 0; i <= request->role_count; i++) {
+        hwloc_bitmap_free(request_role(request, i)->cpus);
+        hwloc_bitmap_free(request_role(request, i)->ranks);
+    }
+    free(request->roles);
+    request->cpus = request->ranks = NULL;
+    request->roles = NULL;
+    request->role_count = 0;
 }

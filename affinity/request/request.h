@@ -2,16 +2,24 @@
 #ifndef AFFINITY_REQUEST_REQUEST_H
 #define AFFINITY_REQUEST_REQUEST_H
 
+#include "affinity/bounds.h"
 #include "affinity/request/grid.h"
 #include "affinity/request/level.h"
+#include "common/error.h"
 
 #include <hwloc.h>
 
+enum map_kind {
+    MAP_LEVELS,
+    MAP_GPU,
+    MAP_EVEN
+};
+
 struct map {
-    enum level levels[LEVEL_COUNT]; /* the first changes fastest */
+    enum map_kind kind;
+    enum level levels[LEVEL_COUNT]; /* of MAP_LEVELS; the first changes fastest */
     unsigned length;
     bool spelled_out; /* given as tokens, not as a word or by default */
-    bool by_gpu;      /* the map `gpu`, which has no levels */
 };
 
 enum cpu_kind {
@@ -28,7 +36,12 @@ enum memory_policy {
     MEMORY_HBM
 };
 
-/* The texts are borrowed from the options. */
+/* As a number of GPUs or NICs: a rank's share of its node's. */
+enum {
+    ALL_DEVICES = MOST_DEVICES + 1
+};
+
+/* The paths are borrowed from the options. */
 struct request {
     const char *prefix; /* what messages put before an option's name: "--" or "--lama-" */
     struct map map;
@@ -42,26 +55,51 @@ struct request {
     unsigned smt;        /* threads to use of each core; 0 for all */
     hwloc_bitmap_t cpus; /* OS numbers; NULL for all */
     enum cpu_kind cpu_kind;
+    unsigned spare_count; /* cores to leave unused in each object of `spare_level` */
+    enum level spare_level;
+    unsigned part;       /* from 0 */
+    unsigned part_count; /* 0 for whole nodes */
     enum memory_policy memory_policy;
-    bool nearest_gpu;
+    unsigned gpu_count; /* for each rank; 0 leaves that to the map */
     bool keeps_all_gpus;
-    const char *nic; /* "nearest", a pattern, or NULL */
+    unsigned nic_count;                /* for each rank */
+    char nic[MOST_PATTERN_LENGTH + 1]; /* "nearest", or a pattern */
     bool openmp;
+    bool torch;
     const char *rankfile; /* a path, or NULL */
     const char *traffic;  /* likewise */
     struct grid grid;     /* without dimensions if there is none */
+
+    /* Each role is a request of its own, for some `ranks`, and has no roles itself. */
+    struct request *roles;
+    unsigned role_count;
+    hwloc_bitmap_t ranks; /* NULL in the main request, which has the ranks of no role */
 };
 
 bool map_names(const struct map *map, enum level level);
 
-static inline bool request_wants_gpus(const struct request *request)
+/* The requests in the order in which they are placed: the roles, and then, as number
+ * `role_count`, the main one. Like strchr(), it returns what the caller may change if it can. */
+static inline struct request *request_role(const struct request *request, unsigned number)
 {
-    return request->map.by_gpu || request->nearest_gpu;
+    return number < request->role_count ? &request->roles[number] : (struct request *)request;
 }
 
-static inline bool request_wants_devices(const struct request *request)
+/* That number for a rank. */
+unsigned request_find_role(const struct request *request, unsigned rank);
+
+/* Whether all the roles' ranks are among so many. */
+bool request_check_ranks(const struct request *request, unsigned rank_count, struct error *error);
+
+/* Whether this holds for the request or for any of its roles. */
+bool request_maps_by_gpu(const struct request *request);
+bool request_wants_gpus(const struct request *request);
+bool request_wants_devices(const struct request *request);
+
+/* Whether the request's own ranks, whatever those of its roles do, get GPUs. */
+static inline bool request_gives_gpus(const struct request *request)
 {
-    return request_wants_gpus(request) || request->nic;
+    return request->map.kind == MAP_GPU || request->gpu_count > 0;
 }
 
 /* Whether the ranks are to change places, by their traffic or as a grid. */
@@ -79,7 +117,8 @@ static inline bool request_repeats_sweep(const struct request *request)
 /* Sets the level of a binding that is not given, which depends on the map. */
 void request_default_level(struct request *request);
 
-/* A launcher's CPUs per task, unless they are 0, stand for a binding that is not given. */
+/* A launcher's CPUs per task, unless they are 0, stand for a binding that is not given, in
+ * the roles too. */
 void request_default_width(struct request *request, unsigned cpus_per_task);
 
 /* Frees what the request holds. */

@@ -121,6 +121,9 @@ static bool parse_option(struct site_section *section, const char *name, const c
             error,
             "a default leaves each rank's node to Slurm, so it cannot have %s. Make this a preset",
             name);
+    if (section->is_default && id == OPTION_ROLES)
+        return error_malformed(error, "a default serves steps of any size, so it cannot have "
+                                      "roles. Make this a preset");
     return options_check(options, "", error);
 }
 

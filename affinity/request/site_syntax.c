@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 
+#include <ctype.h>
 #include <ini.h>
 #include <string.h>
 
@@ -99,13 +100,25 @@ static bool is_quoted(const char *value)
     return length >= 2 && strchr("'\"", value[0]) && value[length - 1] == value[0];
 }
 
+/* A semicolon before a list of ranks starts the next role, and any other one a comment. */
+static size_t measure_roles(const char *value)
+{
+    const char *end = strchrnul(value, ';');
+
+    while (*end && isdigit((unsigned char)*text_skip_blanks(end + 1)))
+        end = strchrnul(end + 1, ';');
+    return (size_t)(end - value);
+}
+
 /* inih's value may stop early: at its limit, or at a semicolon within quotes. */
 static int take_entry(void *context, const char *section, const char *name, const char *value)
 {
     struct reading *reading = context;
     char *whole = reading->whole_value;
     const char *closing = *whole == '"' || *whole == '\'' ? strchr(whole + 1, *whole) : NULL;
-    size_t length = closing ? (size_t)(closing + 1 - whole) : strlen(value);
+    size_t length = closing                       ? (size_t)(closing + 1 - whole)
+                    : text_is_word(name, "roles") ? measure_roles(whole)
+                                                  : strlen(value);
 
     (void)section;
     if (*text_skip_blanks(whole + length) == ';')

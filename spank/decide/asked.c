@@ -26,7 +26,7 @@ bool asked_concerns_us(const struct asked *asked)
     for (unsigned i = 0; i < asked->site.section_count; i++)
         if (asked->site.sections[i].is_default)
             return true;
-    return given->preset || given->options.values[OPTION_REPORT] || options_place(&given->options);
+    return given->preset || !options_are_empty(&given->options);
 }
 
 /* SPANK reports the options of sbatch or salloc just like srun's own. */

@@ -67,7 +67,7 @@ static bool send_ticket(struct deciding *deciding)
     struct ticket ticket =
         make_ticket(deciding, variables_get(of_step ? of_step : deciding->line.variables,
                                             "SLURM_JOB_PARTITION"));
-    if (ticket.kind == TICKET_REPORT && !ticket.options.values[OPTION_REPORT])
+    if (ticket.kind == TICKET_REPORT && options_are_empty(&ticket.options))
         return choose(deciding, ACTION_STAND_ASIDE);
     if (ticket.kind == TICKET_DEFAULT)
         ticket.warning_node = step_ticket_choose_warning_node(of_step);
@@ -194,6 +194,8 @@ static bool ask_for_job(struct deciding *deciding)
     if (!check_can_start_again(deciding) ||
         !ticket_make_request(&ticket, &request, deciding->error))
         return false;
+    if (ticket.gpus_are_optional)
+        request.gpu_count = 0;
     relaunch_begin(&outer, &deciding->line);
 
     bool sized = size_job(deciding, &outer, &request) &&

@@ -72,7 +72,7 @@ void gpus_keep_count(struct inner_step *step)
 
     if (srun->tasks_per_gpu && srun->tasks && !srun_asks_for_gpus(step->line))
         relaunch_add_number(&step->relaunch, SRUN_GPUS,
-                            (srun->tasks - 1) / srun->tasks_per_gpu + 1);
+                            divide_up(srun->tasks, srun->tasks_per_gpu));
 }
 
 /* Gives the option again, without those of its parts that have `gpu_mark`. Parts are single

@@ -72,10 +72,15 @@ static struct machine *list_machines(const struct inner_step *step, const struct
     struct machine *machines = calloc(size->candidates.count, sizeof *machines);
 
     for (size_t i = 0; machines && i < size->candidates.count; i++) {
+        unsigned *most = &machines[i].most_ranks;
+
         machines[i] = *survey_find(survey, size->candidates.items[i]);
         if (!request->oversubscribe)
-            machines[i].most_ranks =
-                count_ranks_for_gpus(step->srun, step_size_count_gpus(size, i));
+            *most = count_ranks_for_gpus(step->srun, step_size_count_gpus(size, i));
+        /* The limit K:n holds for each role by itself, and --ntasks-per-node for all together. */
+        if (request->role_count > 0 && size->tasks_per_node &&
+            (!*most || size->tasks_per_node < *most))
+            *most = size->tasks_per_node;
     }
     return machines;
 }
@@ -210,22 +215,19 @@ static struct layout *plan_by_map(const struct inner_step *step, const struct re
 
 /* Only srun sees the nodes that the map `gpu` leaves without a rank. */
 static void warn_of_idle_gpus(struct inner_step *step, const struct request *request,
-                              const struct layout *layout, const unsigned *counts)
+                              const struct layout *layout)
 {
     enum gpu_bind_kind binding = step->ticket.gpu_bind.kind;
     struct error warning;
     unsigned count = 0;
-    unsigned used = 0;
+    unsigned used;
 
-    if (!request->map.by_gpu || request->keeps_all_gpus || binding == GPU_BIND_PER_TASK ||
+    if (request->map.kind != MAP_GPU || request->keeps_all_gpus || request->part_count ||
+        !layout_count_used_gpus(layout, &used) || binding == GPU_BIND_PER_TASK ||
         step->srun->gpus_per_task || step->ticket.slurm_binds_gpus)
         return;
-    for (unsigned node = 0; node < layout->node_count; node++) {
-        unsigned own = machine_count_gpus(&layout->machines[node]);
-
-        count += own;
-        used += own < counts[node] ? own : counts[node];
-    }
+    for (unsigned node = 0; node < layout->node_count; node++)
+        count += machine_count_gpus(&layout->machines[node]);
 
     /* A total that does not divide among the nodes has been rounded up. */
     unsigned total = srun_count_gpus(command_line_get(step->line, SRUN_GPUS));
@@ -248,9 +250,9 @@ static bool follow_plan(struct inner_step *step, const struct request *request,
     if (!counts)
         return error_no_memory(error);
     arrange_as(step, layout, counts);
-    step->ticket.digest_scope.lacks_cpus = request->map.by_gpu;
+    step->ticket.digest_scope.lacks_cpus = request_maps_by_gpu(request);
     relaunch_give_digests(&step->relaunch, layout, step->ticket.digest_scope);
-    warn_of_idle_gpus(step, request, layout, counts);
+    warn_of_idle_gpus(step, request, layout);
     free(counts);
     return true;
 }
@@ -281,7 +283,7 @@ static bool arrange_by_plan(struct inner_step *step, const struct request *reque
         decision_set_nodes(step->decision, &step->size->candidates);
         return false;
     }
-    if (request->map.by_gpu)
+    if (request_maps_by_gpu(request))
         gpus_ask_evenly(step);
 
     struct machine *machines = list_machines(step, &step->facts->survey, request);
@@ -316,6 +318,9 @@ static bool arrange_nodes(struct inner_step *step, struct error *error)
         return true;
     if (!ticket_make_request(&step->ticket, &request, error))
         return false;
+    /* A step that may lack GPUs is planned without them, which changes no rank's CPUs. */
+    if (step->ticket.gpus_are_optional)
+        request.gpu_count = 0;
     step->decision->with_devices = request_wants_devices(&request);
 
     bool arranged = (size ? arrange_by_plan : permutation_arrange)(step, &request, error);

@@ -64,10 +64,8 @@ struct invocation probe_step_like(const struct relaunch *step, bool with_devices
     struct relaunch probe = {.line = &line, .dropped = step->dropped};
 
     line.command = command;
-    for (size_t i = 0; i < step->added.count; i++)
-        words_add(&probe.added, step->added.items[i]);
-    for (size_t i = 0; i < step->variables.count; i++)
-        words_add(&probe.variables, step->variables.items[i]);
+    words_add_all(&probe.added, step->added.items);
+    words_add_all(&probe.variables, step->variables.items);
     for (size_t i = 0; i < ARRAY_LENGTH(of_the_program); i++)
         relaunch_drop_typed(&probe, of_the_program[i]);
     for (size_t i = 0; i < ARRAY_LENGTH(its_variables); i++)

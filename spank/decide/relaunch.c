@@ -8,8 +8,7 @@
 void relaunch_begin(struct relaunch *relaunch, const struct command_line *line)
 {
     *relaunch = (struct relaunch){.line = line};
-    for (char *const *variable = line->variables; variable && *variable; variable++)
-        words_add(&relaunch->variables, *variable);
+    words_add_all(&relaunch->variables, line->variables);
 }
 
 void relaunch_drop_typed(struct relaunch *relaunch, enum srun_option id)
@@ -90,15 +89,13 @@ struct invocation relaunch_finish(struct relaunch *relaunch)
     for (size_t i = 0; i < line->option_count; i++)
         if (!relaunch_has_dropped(relaunch, line->options[i].id))
             words_add(arguments, line->options[i].word);
-    for (size_t i = 0; i < relaunch->added.count; i++)
-        words_add(arguments, relaunch->added.items[i]);
+    words_add_all(arguments, relaunch->added.items);
     invocation.file_argument = arguments->count;
     if (invocation.file)
         words_add_format(arguments, "--%s=", srun_option_name(SRUN_NODELIST));
     if (line->command[0] && line->command[0][0] == '-')
         words_add(arguments, "--");
-    for (char *const *word = line->command; *word; word++)
-        words_add(arguments, *word);
+    words_add_all(arguments, line->command);
 
     arguments->incomplete |= relaunch->added.incomplete;
     words_clear(&relaunch->added);

@@ -35,6 +35,14 @@ static bool user_sized_the_job(const struct sizing *sizing)
     return srun_asks_for_whole_nodes(sizing->line);
 }
 
+/* Whether the request needs more than its ranks' CPUs, even if the user's -c says how many those
+ * are. */
+static bool divides_nodes(const struct request *request)
+{
+    return request->map.kind == MAP_GPU || request->spare_count || request->part_count ||
+           request->role_count;
+}
+
 /* Slurm cannot be asked for sockets, NUMA domains, caches, certain CPUs, or those near a GPU. A
  * whole node has all. */
 static bool needs_whole_nodes(const struct request *request)
@@ -42,7 +50,7 @@ static bool needs_whole_nodes(const struct request *request)
     return (request->bind_level >= LEVEL_NUMA && request->bind_level <= LEVEL_L3) ||
            request->limits[LEVEL_NUMA] || request->limits[LEVEL_SOCKET] ||
            request->limits[LEVEL_L3] || request->cpus || request->cpu_kind != CPU_KIND_ANY ||
-           request->map.by_gpu;
+           request->map.kind == MAP_EVEN || divides_nodes(request);
 }
 
 /* How many of a core's threads Slurm counts as CPUs. */
@@ -105,7 +113,8 @@ static bool check_core_limit(const struct sizing *sizing, struct error *error)
     for (unsigned node = 0; node < sizing->most_nodes; node++)
         most += (unsigned long long)(sizing->partition->nodes[node].cores / width) *
                 request->limits[LEVEL_CORE];
-    if (!request->limits[LEVEL_CORE] || request->oversubscribe || sizing->task_count <= most)
+    if (!request->limits[LEVEL_CORE] || request->oversubscribe || request->role_count > 0 ||
+        sizing->task_count <= most)
         return true;
     return error_unmet(error,
                        "%u ranks do not fit: %smppr=%u:c allows %llu on the largest %u node%s that "
@@ -148,7 +157,8 @@ static unsigned count_sharing_nodes(const struct sizing *sizing)
     const struct srun_options *srun = sizing->srun;
     unsigned per_socket_limit = request->limits[LEVEL_SOCKET] * sizing->partition->nodes[0].sockets;
     unsigned per_node = request->limits[LEVEL_NODE];
-    bool spreads = request->map.by_gpu || visits_before_cores(&request->map, LEVEL_NODE);
+    bool spreads =
+        request->map.kind != MAP_LEVELS || visits_before_cores(&request->map, LEVEL_NODE);
 
     for (enum level level = 0; level < LEVEL_L2; level++)
         spreads |= request->limits[level] > 0;
@@ -250,7 +260,8 @@ static struct job_size choose_size(const struct sizing *sizing)
         return is_users_choice && !sizing->request->oversubscribe ? size
                                                                   : take_all_there_is(sizing);
     }
-    size.whole_nodes = !is_sized && (!sizing->srun->cpus_per_task || sizing->request->map.by_gpu) &&
+    size.whole_nodes = !is_sized &&
+                       (!sizing->srun->cpus_per_task || divides_nodes(sizing->request)) &&
                        needs_whole_nodes(sizing->request);
     /* On whole nodes, a -c without -n would make Slurm fill them with tasks. */
     size.cpus_per_task = cpus != typed_cpus && (has_task_count || !size.whole_nodes) ? cpus : 0;
@@ -262,15 +273,22 @@ static struct job_size choose_size(const struct sizing *sizing)
 
 /* A step gets no GPU unless it asks, even on a whole node. This is the most that it can ask of any
  * node that has some, and no more than its ranks use. */
-static unsigned count_gpus_per_node(const struct sizing *sizing)
+static unsigned count_gpus_per_node(const struct sizing *sizing, const struct job_size *size)
 {
     const struct srun_options *srun = sizing->srun;
     unsigned nodes = count_sharing_nodes(sizing);
     unsigned ranks = srun->tasks_per_node ? srun->tasks_per_node
                                           : divide_up(sizing->task_count, nodes ? nodes : 1);
     unsigned count = 0;
+    const struct request *request = sizing->request;
+    bool has_one_each = request->map.kind == MAP_GPU && request->gpu_count <= 1 &&
+                        !request->part_count && !request->role_count;
+    bool has_whole_nodes = size->whole_nodes || srun_asks_for_whole_nodes(sizing->line);
+    bool takes_all = has_whole_nodes && request_wants_gpus(request) &&
+                     (request->map.kind == MAP_EVEN || request->gpu_count > 1 ||
+                      request->part_count || request->role_count);
 
-    if (!sizing->request->map.by_gpu || gpus_go_with_tasks(srun) ||
+    if (!(request_maps_by_gpu(request) || takes_all) || gpus_go_with_tasks(srun) ||
         srun_asks_for_gpus(sizing->line))
         return 0;
     for (unsigned node = 0; node < sizing->partition->count; node++) {
@@ -278,7 +296,7 @@ static unsigned count_gpus_per_node(const struct sizing *sizing)
 
         count = gpus > 0 && (count == 0 || gpus < count) ? gpus : count;
     }
-    return count < ranks ? count : ranks;
+    return has_one_each && ranks < count ? ranks : count;
 }
 
 static void ask_for(struct relaunch *relaunch, const struct job_size *size)
@@ -322,11 +340,12 @@ bool sizing_apply(struct relaunch *relaunch, const struct srun_options *srun,
     /* Slurm will refuse such a job, in its own words. */
     if (partition->count == 0 || partition->count < srun->least_nodes)
         return true;
-    if (!check_core_limit(&sizing, error))
+    if ((srun->tasks && !request_check_ranks(request, srun->tasks, error)) ||
+        !check_core_limit(&sizing, error))
         return false;
 
     struct job_size size = choose_size(&sizing);
-    unsigned gpus = count_gpus_per_node(&sizing);
+    unsigned gpus = count_gpus_per_node(&sizing, &size);
     ask_for(relaunch, &size);
     if (gpus > 0)
         relaunch_add_number(relaunch, SRUN_GPUS_PER_NODE, gpus);

@@ -23,6 +23,9 @@ static void add_default(struct ticket *ticket, const struct options *site_defaul
         weakest.values[OPTION_SMT] = NULL;
     if (command_line_get(line, SRUN_MEM_BIND))
         weakest.values[OPTION_MEMBIND] = NULL;
+    ticket->gpus_are_optional = !ticket->options.values[OPTION_GPU] && weakest.values[OPTION_GPU] &&
+                                strcasestr(weakest.values[OPTION_GPU], "all") ==
+                                    text_skip_blanks(weakest.values[OPTION_GPU]);
     options_fill(&ticket->options, &weakest);
     if (ticket->kind == TICKET_REPORT && options_place(site_default))
         ticket->kind = TICKET_DEFAULT;

@@ -1,5 +1,6 @@
 #include "spank/node/gpus.h"
 
+#include "affinity/bind/changes.h"
 #include "affinity/bind/gpu_variables.h"
 #include "affinity/layout/engine.h"
 #include "affinity/request/cpulist.h"
@@ -58,12 +59,20 @@ bool gpus_find(struct step *step, struct error *error)
                            error_no_memory(error)
                      : visible_gpus_inherit(&step->gpus, topology, step_variables(step), error);
 
+    /* A site's default serves the steps without GPUs too. */
+    if (found && step->ticket.gpus_are_optional &&
+        (step->gpus.count == 0 || !topology_find_gpu(topology, 0)))
+        step->request.gpu_count = 0;
     if (!found || (request_wants_gpus(&step->request) &&
                    !visible_gpus_require_places(&step->gpus, topology, error)))
         return false;
     step->machine.gpus = step->gpus.devices;
     if (step->gpus.count == 0 || !step->gpu_numbers)
         *bind = (struct gpu_bind){GPU_BIND_NONE};
+    /* Slurm's `single` is the engine's choice of the nearest GPU. */
+    for (unsigned i = 0; bind->kind == GPU_BIND_SINGLE && i <= step->request.role_count; i++)
+        if (request_role(&step->request, i)->gpu_count == 0)
+            request_role(&step->request, i)->gpu_count = 1;
     step->gpus_are_slurms = bind->kind != GPU_BIND_NONE && step->ticket.slurm_binds_gpus &&
                             (step->ticket.keeps_cpus || !gpu_bind_follows_cpus(*bind));
     return keep_slurms_variables(step) || error_no_memory(error);
@@ -84,18 +93,19 @@ bool gpus_check_can_follow(const struct step *step, struct error *error)
 static bool are_named(const struct step *step)
 {
     return step->gpus_are_slurms ||
-           (step->ticket.gpu_bind.kind == GPU_BIND_PER_TASK && step->request.map.by_gpu);
+           (step->ticket.gpu_bind.kind == GPU_BIND_PER_TASK && request_maps_by_gpu(&step->request));
 }
 
 bool gpus_lead(const struct step *step)
 {
-    return step->request.map.by_gpu && are_named(step);
+    return request_maps_by_gpu(&step->request) && are_named(step);
 }
 
-static bool choose_for_task(const struct step *step, unsigned task, hwloc_bitmap_t taken)
+/* By Slurm's options. `closest` leaves a task those that our own options have given it. */
+static bool choose_for_task(const struct step *step, unsigned task, hwloc_bitmap_t own,
+                            hwloc_bitmap_t taken)
 {
     struct gpu_bind bind = step->ticket.gpu_bind;
-    hwloc_bitmap_t own = step->task_gpus[task];
 
     if (are_named(step)) {
         gpu_bind_name(own, bind, task, step->gpus.count,
@@ -104,43 +114,43 @@ static bool choose_for_task(const struct step *step, unsigned task, hwloc_bitmap
     }
     if (bind.kind == GPU_BIND_PER_TASK)
         return gpu_bind_find_nearest(own, step->layout, task, bind.count, taken);
-    if (bind.kind == GPU_BIND_CLOSEST && !request_wants_gpus(&step->request))
-        return gpu_bind_find_nearest(own, step->layout, task, 0, NULL);
-    return hwloc_bitmap_only(own, (unsigned)step->layout->ranks[task].gpu) == 0;
+    if (step->layout->ranks[task].gpus)
+        return hwloc_bitmap_copy(own, step->layout->ranks[task].gpus) == 0;
+    return gpu_bind_find_nearest(own, step->layout, task, 0, NULL);
 }
 
-/* Fills `task_gpus`, and returns the first GPU of each task, which stands for the others. The
- * caller frees those; NULL without memory. */
-static unsigned *choose_for_tasks(struct step *step)
+static void free_choice(const struct step *step, hwloc_bitmap_t *choice)
 {
-    unsigned *firsts = calloc(step->task_count + 1, sizeof *firsts);
+    for (unsigned task = 0; choice && task < step->task_count; task++)
+        hwloc_bitmap_free(choice[task]);
+    free(choice);
+}
+
+/* The GPUs of each task; NULL without memory. */
+static hwloc_bitmap_t *choose_for_tasks(const struct step *step, struct error *error)
+{
+    hwloc_bitmap_t *choice = calloc(step->task_count + 1, sizeof(hwloc_bitmap_t));
     hwloc_bitmap_t taken = hwloc_bitmap_alloc();
+    bool chosen = choice && taken;
 
-    step->task_gpus = calloc(step->task_count + 1, sizeof(hwloc_bitmap_t));
-
-    bool chosen = firsts && taken && step->task_gpus;
-    for (unsigned task = 0; chosen && task < step->task_count; task++) {
-        step->task_gpus[task] = hwloc_bitmap_alloc();
-        chosen = step->task_gpus[task] && choose_for_task(step, task, taken);
-        firsts[task] = chosen ? (unsigned)hwloc_bitmap_first(step->task_gpus[task]) : 0;
-    }
+    for (unsigned task = 0; chosen && task < step->task_count; task++)
+        chosen = (choice[task] = hwloc_bitmap_alloc()) &&
+                 choose_for_task(step, task, choice[task], taken);
     hwloc_bitmap_free(taken);
     if (chosen)
-        return firsts;
-    free(firsts);
+        return choice;
+    free_choice(step, choice);
+    error_no_memory(error);
     return NULL;
 }
 
-struct layout *gpus_place_beside(struct step *step, struct error *error)
+struct layout *gpus_place_beside(const struct step *step, struct error *error)
 {
-    unsigned *firsts = choose_for_tasks(step);
+    struct node_tasks tasks = {step->task_count, step->ranks, choose_for_tasks(step, error)};
     struct layout *layout =
-        firsts ? layout_beside_gpus(&step->request, &step->machine, firsts, step->task_count, error)
-               : NULL;
+        tasks.gpus ? layout_create_on_node(&step->request, &step->machine, &tasks, error) : NULL;
 
-    if (!firsts)
-        error_no_memory(error);
-    free(firsts);
+    free_choice(step, tasks.gpus);
     return layout;
 }
 
@@ -154,15 +164,23 @@ static bool warn_of_unknown_places(struct step *step)
     return true;
 }
 
+static bool is_beside_gpu(const struct step *step, unsigned task)
+{
+    return step_find_role(step, task)->map.kind == MAP_GPU;
+}
+
 static bool warn_of_far_gpu(struct step *step)
 {
     hwloc_bitmap_t nearest = hwloc_bitmap_alloc();
     bool is_far = false;
 
     for (unsigned task = 0; nearest && !is_far && task < step->task_count; task++) {
+        hwloc_const_bitmap_t own = step->layout->ranks[task].gpus;
+
         hwloc_bitmap_zero(nearest);
-        is_far = gpu_bind_find_nearest(nearest, step->layout, task, 0, NULL) &&
-                 !hwloc_bitmap_intersects(nearest, step->task_gpus[task]);
+        is_far = own && step->ticket.gpu_bind.kind != GPU_BIND_NONE && !is_beside_gpu(step, task) &&
+                 gpu_bind_find_nearest(nearest, step->layout, task, 0, NULL) &&
+                 !hwloc_bitmap_intersects(nearest, own);
         if (is_far)
             error_unmet(
                 &step->warning,
@@ -174,16 +192,23 @@ static bool warn_of_far_gpu(struct step *step)
     return is_far;
 }
 
-static bool is_on_other_socket(const struct step *step, unsigned task)
+static bool shares_socket(const struct step *step, unsigned task, const struct device *gpu)
 {
     const struct topology *topology = step->machine.topology;
-    const struct device *gpu = step->gpus.devices[step->layout->ranks[task].gpu];
     struct span own = gpu->surroundings[gpu->surroundings[0].count == 0];
 
     for (struct span socket = {0};
          topology_next_object(topology, LEVEL_SOCKET, topology_rows(topology), &socket);)
         if (socket.first < own.first + own.count && own.first < socket.first + socket.count &&
             topology_has_any(topology, socket, layout_binding(step->layout, task)->cpus))
+            return true;
+    return false;
+}
+
+static bool is_on_other_socket(const struct step *step, unsigned task)
+{
+    for (int gpu = -1; (gpu = hwloc_bitmap_next(step->layout->ranks[task].gpus, gpu)) >= 0;)
+        if (shares_socket(step, task, step->gpus.devices[gpu]))
             return false;
     return true;
 }
@@ -192,7 +217,7 @@ static bool is_on_other_socket(const struct step *step, unsigned task)
 static bool warn_of_far_cores(struct step *step)
 {
     for (unsigned task = 0; task < step->task_count; task++)
-        if (is_on_other_socket(step, task))
+        if (is_beside_gpu(step, task) && is_on_other_socket(step, task))
             return error_format(&step->warning, ERROR_UNMET,
                                 "rank %u is on another socket than its GPU, as the step has too "
                                 "few cores beside that. Ask for whole nodes with all their GPUs, "
@@ -201,25 +226,30 @@ static bool warn_of_far_cores(struct step *step)
     return false;
 }
 
-/* The last node has the fewest tasks, and speaks for the step. */
+/* The last node has the fewest tasks, and speaks for the step. A part leaves GPUs to other runs,
+ * and a role without GPUs may have this node to itself. */
 static void warn_of_idle_gpus(struct step *step)
 {
-    hwloc_bitmap_t used = hwloc_bitmap_alloc();
+    unsigned used;
 
-    for (unsigned task = 0; used && task < step->task_count; task++)
-        hwloc_bitmap_or(used, used, step->task_gpus[task]);
-    if (used && step->node_number + 1 == step->node_count && !step->ticket.warned_of_gpus &&
-        !step->gpus_are_slurms && !step->request.keeps_all_gpus)
-        advice_on_idle_gpus(&step->warning, &step->request,
-                            step->gpus.count - (unsigned)hwloc_bitmap_weight(used),
+    if (step->node_number + 1 == step->node_count && !step->ticket.warned_of_gpus &&
+        !step->gpus_are_slurms && !step->request.keeps_all_gpus && !step->request.part_count &&
+        layout_count_used_gpus(step->layout, &used) && used > 0)
+        advice_on_idle_gpus(&step->warning, &step->request, step->gpus.count - used,
                             step->gpus.count, " on this node");
-    hwloc_bitmap_free(used);
+}
+
+static bool follow_slurms_options(struct step *step, struct error *error)
+{
+    hwloc_bitmap_t *choice = choose_for_tasks(step, error);
+    bool given = choice && layout_give_gpus(step->layout, &step->request, choice, error);
+
+    free_choice(step, choice);
+    return given;
 }
 
 bool gpus_give_to_tasks(struct step *step, struct error *error)
 {
-    bool replaces_engines = are_named(step) || step->ticket.gpu_bind.kind == GPU_BIND_PER_TASK;
-
     if (!gpus_matter(step) || step->gpus.count == 0)
         return true;
     /* Slurm chooses for the very CPUs that the tasks keep, and does not say what. */
@@ -227,55 +257,63 @@ bool gpus_give_to_tasks(struct step *step, struct error *error)
         layout_drop_gpus(step->layout);
         return true;
     }
-    if (!gpus_lead(step)) {
-        unsigned *firsts = choose_for_tasks(step);
-        bool given = firsts ? !replaces_engines ||
-                                  layout_give_gpus(step->layout, &step->request, firsts, error)
-                            : error_no_memory(error);
-
-        free(firsts);
-        if (!given)
-            return false;
-    }
+    if (step->ticket.gpu_bind.kind != GPU_BIND_NONE && !gpus_lead(step) &&
+        !follow_slurms_options(step, error))
+        return false;
     if (step->gpus_are_slurms && step->ticket.keeps_cpus)
         return true;
-    if (!*step->warning.text && !warn_of_unknown_places(step) &&
-        !(step->request.map.by_gpu ? warn_of_far_cores : warn_of_far_gpu)(step))
+    if (!*step->warning.text && !warn_of_unknown_places(step) && !warn_of_far_cores(step) &&
+        !warn_of_far_gpu(step))
         warn_of_idle_gpus(step);
     return true;
 }
 
 /* As Slurm has it for a task whose GPUs it binds: with commas, and never a range. */
-static void describe_slurms_numbers(struct words *changes, const struct step *step, unsigned task)
+static void describe_slurms_numbers(struct words *changes, const struct step *step,
+                                    hwloc_const_bitmap_t own)
 {
-    struct text_builder builder;
-    char *list = NULL;
+    struct words numbers = {0};
+    unsigned gpu = 0;
 
-    if (text_begin(&builder)) {
-        unsigned gpu = 0;
-        unsigned listed = 0;
+    for (int number = -1; (number = hwloc_bitmap_next(step->gpu_numbers, number)) >= 0;)
+        if (hwloc_bitmap_isset(own, gpu++))
+            words_add_format(&numbers, "%d", number);
+    changes_add_list(changes, "SLURM_STEP_GPUS", &numbers);
+}
 
-        for (int number = -1; (number = hwloc_bitmap_next(step->gpu_numbers, number)) >= 0;)
-            if (hwloc_bitmap_isset(step->task_gpus[task], gpu++))
-                fprintf(builder.stream, "%s%d", listed++ ? "," : "", number);
-        list = text_end(&builder);
-    }
-    changes->incomplete |= !list;
-    if (list)
-        words_add_format(changes, "SLURM_STEP_GPUS=%s", list);
-    free(list);
+/* NULL where Slurm's variables are left alone. */
+static hwloc_const_bitmap_t find_own(const struct step *step, unsigned task)
+{
+    return step->gpus_are_slurms ? NULL : step->layout->ranks[task].gpus;
 }
 
 void gpus_describe(struct words *changes, const struct step *step, unsigned task)
 {
-    if (!step->task_gpus || step->gpus_are_slurms)
+    hwloc_const_bitmap_t own = find_own(step, task);
+    bool keeps_all = step_find_role(step, task)->keeps_all_gpus;
+
+    if (!own)
         return;
     /* First undo any choice that Slurm has made for the task's former CPUs. Under
      * --gpu-bind=none, Slurm 22.05 has removed its variables altogether. */
-    for (size_t i = 0; i < step->gpu_variables.count; i++)
-        words_add(changes, step->gpu_variables.items[i]);
-    gpu_variables_describe(changes, &step->gpus, step->task_gpus[task],
-                           step->request.keeps_all_gpus, step->gpu_variables.items);
-    if (step->ticket.gpu_bind.kind != GPU_BIND_NONE && !step->request.keeps_all_gpus)
-        describe_slurms_numbers(changes, step, task);
+    words_add_all(changes, step->gpu_variables.items);
+    gpu_variables_describe(changes, &step->gpus, own, keeps_all, step->gpu_variables.items);
+    if (step->ticket.gpu_bind.kind != GPU_BIND_NONE && !keeps_all)
+        describe_slurms_numbers(changes, step, own);
+}
+
+unsigned gpus_find_local_rank(const struct step *step, unsigned task, bool is_placed)
+{
+    hwloc_const_bitmap_t own = is_placed ? find_own(step, task) : NULL;
+    const char *seen = variables_get(step_variables(step), "SLURM_STEP_GPUS");
+    unsigned seen_count = 1;
+
+    if (own)
+        return step->gpus.positions[hwloc_bitmap_first(own)];
+    if (step->ticket.gpu_bind.kind == GPU_BIND_NONE || !step->ticket.slurm_binds_gpus)
+        return task;
+    /* Slurm shows the task only its own GPUs, which under `closest` its neighbours see too. */
+    for (; step->ticket.gpu_bind.kind == GPU_BIND_CLOSEST && seen && *seen; seen++)
+        seen_count += *seen == ',';
+    return task % seen_count;
 }

@@ -18,12 +18,16 @@ bool gpus_check_can_follow(const struct step *step, struct error *error);
 
 /* Whether the tasks' GPUs come first, and the map `gpu` must follow them; and that layout. */
 bool gpus_lead(const struct step *step);
-struct layout *gpus_place_beside(struct step *step, struct error *error);
+struct layout *gpus_place_beside(const struct step *step, struct error *error);
 
 /* Once the step has its layout: settles each task's GPUs, and what to warn of. */
 bool gpus_give_to_tasks(struct step *step, struct error *error);
 
 /* As environment_describe(). */
 void gpus_describe(struct words *changes, const struct step *step, unsigned task);
+
+/* In a task: torch's LOCAL_RANK, which is the place of its GPU among those that it sees; or without
+ * one its own number on the node. `is_placed` says whether the task has its place in the layout. */
+unsigned gpus_find_local_rank(const struct step *step, unsigned task, bool is_placed);
 
 #endif

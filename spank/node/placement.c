@@ -20,29 +20,21 @@
     "Slurm gives this step only those of the job's cores that are beside its GPUs. Ask for all "   \
     "the node's GPUs, or write " OPTION_PREFIX "map=gpu"
 
-/* Slurm's `closest` and `single` start from the engine's choice of the nearest GPU. */
-static struct request with_implied_gpu(const struct step *step)
+static struct layout *place(const struct step *step, struct error *error)
 {
-    struct request request = step->request;
-
-    request.nearest_gpu |= step->ticket.gpu_bind.kind == GPU_BIND_CLOSEST ||
-                           step->ticket.gpu_bind.kind == GPU_BIND_SINGLE;
-    return request;
-}
-
-static struct layout *place(struct step *step, struct error *error)
-{
-    struct request request = with_implied_gpu(step);
+    struct node_tasks tasks = {.count = step->task_count, .ranks = step->ranks};
     struct task_masks masks;
 
+    if (!request_check_ranks(&step->request, step->rank_count, error))
+        return NULL;
     if (gpus_lead(step))
         return gpus_place_beside(step, error);
     if (!options_choose_nodes(&step->ticket.options))
-        return layout_create(&request, &step->machine, 1, step->task_count, error);
+        return layout_create_on_node(&step->request, &step->machine, &tasks, error);
 
     struct layout *layout = task_masks_receive(&masks, step_variables(step), error)
-                                ? task_masks_place(&masks, &request, &step->machine, step->ranks,
-                                                   step->task_count, error)
+                                ? task_masks_place(&masks, &step->request, &step->machine,
+                                                   step->ranks, step->task_count, error)
                                 : NULL;
     task_masks_clear(&masks);
     return layout;
@@ -77,12 +69,15 @@ bool placement_compute(struct step *step, struct error *error)
         advise(step, error);
         return false;
     }
-    if (!step->request.map.by_gpu && has_only_gpus_cores(step)) {
+
+    bool is_as_planned =
+        !digests || digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks);
+    if (!request_maps_by_gpu(&step->request) && has_only_gpus_cores(step)) {
         error_unmet(&step->warning, ONLY_GPUS_CORES);
-        if (digests && !digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks))
+        if (!is_as_planned)
             return error_unmet(error, ONLY_GPUS_CORES);
     }
-    if (digests && !digests_hold(digests, step->ticket.digest_scope, step->layout, step->ranks))
+    if (!is_as_planned)
         return error_unmet(error,
                            "this node's layout is not the one that srun planned. A cli_filter "
                            "plugin may have changed the step; with --distribution=block, the map "

@@ -134,11 +134,11 @@ static bool read_ranks(struct step *step, struct error *error)
 }
 
 /* A node's only task, without -c, is often a threaded program or a launcher such as torchrun, which
- * wants all the step's CPUs. */
+ * wants all the step's CPUs. The map `even` gives it those. */
 static bool default_steps_aside(const struct step *step)
 {
     return step->ticket.kind == TICKET_DEFAULT && step->task_count == 1 &&
-           !step->ticket.cpus_per_task;
+           !step->ticket.cpus_per_task && step->request.map.kind != MAP_EVEN;
 }
 
 static bool step_has_work(const struct step *step)

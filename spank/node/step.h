@@ -42,7 +42,6 @@ struct step {
     hwloc_bitmap_t gpu_numbers; /* Slurm's; NULL where it does not hand out this node's GPUs */
     struct visible_gpus gpus;
     struct words gpu_variables; /* as Slurm set them for the whole step */
-    hwloc_bitmap_t *task_gpus;  /* NULL if the tasks have none of their own */
     bool gpus_are_slurms;       /* its binding stands, and its variables are left alone */
 
     bool wants_cpusets;
@@ -56,6 +55,12 @@ struct step {
 extern struct step this_step;
 
 void step_fail(struct step *step, const struct error *error);
+
+/* The request, or the role of it, by which a task of the layout was placed. */
+static inline const struct request *step_find_role(const struct step *step, unsigned task)
+{
+    return request_role(&step->request, step->layout->ranks[task].role);
+}
 
 /* The job's variables; in a task, the task's. */
 char **step_variables(const struct step *step);

@@ -4,10 +4,12 @@
  * Slurm's for every task, and the task would run unbound if plugstack.conf says `optional`. */
 #include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
+#include "affinity/bind/torch.h"
 #include "affinity/report/report.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "common/words.h"
+#include "spank/choice.h"
 #include "spank/node/gpus.h"
 #include "spank/node/placement.h"
 #include "spank/node/step.h"
@@ -104,6 +106,39 @@ static void restore_environment(spank_t spank)
     words_clear(&ours);
 }
 
+/* SPANK's own ranks start anew in each component of a heterogeneous step, and these do not. */
+static unsigned read_slurms_number(const struct step *step, const char *name)
+{
+    const char *text = variables_get(step_variables(step), name);
+    unsigned number = 0;
+
+    if (text)
+        text_to_number(text, UINT32_MAX, &number);
+    return number;
+}
+
+/* `master` is NULL if srun has not found it. */
+static void describe_torch(struct words *changes, const struct step *step, unsigned task,
+                           bool is_placed, const char *master)
+{
+    struct error error;
+    struct torch_rank rank = {
+        .rank = read_slurms_number(step, "SLURM_PROCID"),
+        .rank_count = read_slurms_number(step, "SLURM_STEP_NUM_TASKS"),
+        .local_rank = gpus_find_local_rank(step, task, is_placed),
+        .local_count = step->task_count,
+        .master = master,
+        .port = torch_choose_port(read_slurms_number(step, "SLURM_JOB_ID"), step->step_id),
+    };
+
+    if (!torch_describe(changes, &rank, step_variables(step)))
+        end_step(
+            step,
+            error_format(&error, ERROR_UNMET,
+                         OPTION_PREFIX
+                         "torch: srun has not said where rank 0 is. Set MASTER_ADDR to its host"));
+}
+
 /* `binding` is NULL where the task keeps Slurm's. */
 static void export_placement(const struct step *step, spank_t spank, int task,
                              const struct binding *binding)
@@ -122,6 +157,9 @@ static void export_placement(const struct step *step, spank_t spank, int task,
         say(step, "warning: ", error.text);
     if (binding)
         gpus_describe(&changes, step, (unsigned)task);
+    if (step->request.torch)
+        describe_torch(&changes, step, (unsigned)task, binding != NULL,
+                       variables_get(environment, MASTER_VARIABLE));
     if (binding && task == 0 && *step->warning.text)
         say(step, "warning: ", step->warning.text);
     if (changes.incomplete)
@@ -146,10 +184,10 @@ static const char *describe_method(const struct step *step, const struct binding
 }
 
 /* `planned` is NULL where the task keeps Slurm's binding. */
-static void report(const struct step *step, spank_t spank, int task, const struct binding *planned)
+static void report(const struct step *step, int task, const struct binding *planned)
 {
     struct error error;
-    uint32_t rank = 0;
+    unsigned rank = read_slurms_number(step, "SLURM_PROCID");
     struct binding shown = {
         .cpus = step->discovery.is_real
                     ? process_read_cpus(0, &error)
@@ -157,7 +195,6 @@ static void report(const struct step *step, spank_t spank, int task, const struc
         .memory = planned ? planned->memory : NULL,
     };
 
-    spank_get_item(spank, S_TASK_GLOBAL_ID, &rank);
     if (task == 0)
         say(step, "", describe_method(step, planned));
 
@@ -187,7 +224,8 @@ static const struct binding *bind_task(struct step *step, int task)
         return NULL;
 
     const struct binding *binding = layout_binding(step->layout, (unsigned)task);
-    if (!step->discovery.is_real || process_bind(binding, step->request.memory_policy, &error))
+    if (!step->discovery.is_real ||
+        process_bind(binding, step_find_role(step, (unsigned)task)->memory_policy, &error))
         return binding;
     fail(step, &error);
     return NULL;
@@ -206,8 +244,8 @@ void node_start_task(spank_t spank)
     const struct binding *binding = bind_task(step, task);
     if (step->ticket.kind == TICKET_PROBE)
         answer_probe(step, task);
-    restore_environment(spank);
     export_placement(step, spank, task, binding);
+    restore_environment(spank);
     if (step->request.report && step->machine.topology)
-        report(step, spank, task, binding);
+        report(step, task, binding);
 }

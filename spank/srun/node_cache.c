@@ -41,7 +41,7 @@ static int open_folder(void)
     return folder;
 }
 
-static void name_memo(char name[NAME_SIZE], const struct job *job, bool has_devices)
+static void name_entry(char name[NAME_SIZE], const struct job *job, bool has_devices)
 {
     const char *cluster = getenv("SLURM_CLUSTER_NAME");
 
@@ -55,14 +55,14 @@ static void format_head(char head[HEAD_SIZE], const struct job *job, const char 
              text_digest(text_digest(TEXT_DIGEST_START, job->identity), body));
 }
 
-static char *read_memo(const struct job *job, bool has_devices)
+static char *read_entry(const struct job *job, bool has_devices)
 {
     char name[NAME_SIZE];
     int folder = open_folder();
 
     if (folder < 0)
         return NULL;
-    name_memo(name, job, has_devices);
+    name_entry(name, job, has_devices);
 
     int file = openat(folder, name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
     char *text = file >= 0 ? file_read_descriptor(file, 256 * MEBIBYTE, 0, NULL) : NULL;
@@ -74,7 +74,7 @@ static char *read_memo(const struct job *job, bool has_devices)
 
 void node_cache_read(const struct job *job, struct survey *survey)
 {
-    char *text = read_memo(job, survey->has_devices);
+    char *text = read_entry(job, survey->has_devices);
     char *line_end = text ? strchr(text, '\n') : NULL;
     char head[HEAD_SIZE];
 
@@ -87,13 +87,13 @@ void node_cache_read(const struct job *job, struct survey *survey)
 }
 
 /* Steps that start together may all write; the rename keeps each file whole. */
-static void write_memo(int folder, const struct job *job, bool has_devices, const char *body)
+static void write_entry(int folder, const struct job *job, bool has_devices, const char *body)
 {
     char name[NAME_SIZE];
     char draft[2 * NAME_SIZE];
     char head[HEAD_SIZE];
 
-    name_memo(name, job, has_devices);
+    name_entry(name, job, has_devices);
     snprintf(draft, sizeof draft, "%s.%d", name, getpid());
     format_head(head, job, body);
 
@@ -105,7 +105,7 @@ static void write_memo(int folder, const struct job *job, bool has_devices, cons
         unlinkat(folder, draft, 0);
 }
 
-static bool is_named_like_a_memo(const char *name)
+static bool is_named_like_an_entry(const char *name)
 {
     return strspn(name, "0123456789abcdef") == 8 && name[8] == '-' &&
            !name[9 + strspn(name + 9, "0123456789.")];
@@ -116,7 +116,7 @@ static void remove_old_caches(DIR *folder)
     struct stat status;
 
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (is_named_like_a_memo(entry->d_name) &&
+        if (is_named_like_an_entry(entry->d_name) &&
             fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             status.st_mtime + KEPT_SECONDS < time(NULL))
             unlinkat(dirfd(folder), entry->d_name, 0);
@@ -129,7 +129,7 @@ void node_cache_write(const struct job *job, const struct survey *survey)
     DIR *listing = folder >= 0 ? fdopendir(folder) : NULL;
 
     if (listing) {
-        write_memo(folder, job, survey->has_devices, body);
+        write_entry(folder, job, survey->has_devices, body);
         remove_old_caches(listing);
         closedir(listing);
     } else if (folder >= 0) {

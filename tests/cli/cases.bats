@@ -47,12 +47,17 @@ wrong_exec_cases() {
     equal "$(wrong_cases "$BATS_TEST_TMPDIR" <"$BATS_TEST_DIRNAME/cases/sites.jsonl")" ''
 }
 
+@test "the cases of shares, spare cores, parts and roles" {
+    "$ROOT/contrib/describe-node" lumi-g >"$BATS_TEST_TMPDIR/lumi-g.xml"
+    equal "$(wrong_cases "$BATS_TEST_TMPDIR" <"$BATS_TEST_DIRNAME/cases/shares.jsonl")" ''
+}
+
 @test "the cases on models of today's hardware, and on the machines in LAMA_CASES" {
     local folder=$BATS_TEST_DIRNAME/cases
     equal "$(wrong_cases "$folder" <"$folder/machines.jsonl")" ''
     equal "$(wrong_exec_cases "$folder" <"$folder/machines.jsonl")" ''
     for folder in ${LAMA_CASES:+"$LAMA_CASES"}; do
-        equal "$(cat "$folder"/cases/{allocations,machines,mapping,sites}.jsonl | wrong_cases "$folder")" ''
+        equal "$(cat "$folder"/cases/{allocations,machines,mapping,shares,sites}.jsonl | wrong_cases "$folder")" ''
     done
 }
 

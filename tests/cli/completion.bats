@@ -21,7 +21,7 @@ offers() {
 }
 
 @test "every value that bash offers is accepted" {
-    "$ROOT/contrib/describe-node" '[numa] l3:1 l2:1 l1d:1 pu:1' NUMANode:0=hbm Machine:0={gpu:01:amd,nic:02:eth0} \
+    "$ROOT/contrib/describe-node" '[numa] l3:1 l2:1 l1d:1 pu:1' NUMANode:0=hbm Machine:0={gpu:0{1,3}:amd,nic:02:eth0,nic:04:eth1} \
         >"$BATS_TEST_TMPDIR/node.xml"
     for option in map bind order cpus membind gpu nic format; do
         [[ $(offers "lama plan --$option ") ]]

@@ -61,7 +61,7 @@ shown() {
     kfd_node 4 4 $((0x1001)) 178
     equal "$(cpus --map gpu)" '2 3 0 1'
     equal "$(ranks_have gpus --map gpu -n 2)" '0 2'
-    equal "$(shown 'LAMA_C|ROCR' ROCR_VISIBLE_DEVICES=GPU-00000000000000b2 lama exec --map gpu)" \
+    equal "$(shown 'LAMA_CP|ROCR' ROCR_VISIBLE_DEVICES=GPU-00000000000000b2 lama exec --map gpu)" \
         'LAMA_CPUS=0-1 ROCR_VISIBLE_DEVICES=GPU-00000000000000b2'
 }
 
@@ -74,7 +74,7 @@ shown() {
     local without_override=()
     ((EUID != 0)) || without_override=(setpriv '--bounding-set=-dac_override,-dac_read_search')
     run ! "${without_override[@]}" cat root/sys/class/kfd/kfd/topology/nodes/0/properties
-    equal "$(shown LAMA_C SLURM_STEP_GPUS=1 "${without_override[@]}" lama exec --map gpu)" LAMA_CPUS=0-1
+    equal "$(shown LAMA_CP SLURM_STEP_GPUS=1 "${without_override[@]}" lama exec --map gpu)" LAMA_CPUS=0-1
 }
 
 @test "NVIDIA's driver makes a VGA card a GPU and names its UUID, and an NPU is none" {
@@ -84,7 +84,7 @@ shown() {
     ln -s ../../../bus/pci/drivers/nvidia "root/$(pci_function 80 1 0300 10de 2684)/driver"
     put proc/driver/nvidia/gpus/0000:80:00.0/information 'Model: \t\t RTX\nGPU UUID: \t GPU-8f3e0000-0000-0000-0000-000000000000'
     equal "$(cpus --map gpu)" '0-1 2-3'
-    equal "$(shown 'LAMA_C|CUDA_V' CUDA_VISIBLE_DEVICES=GPU-8f3e lama exec --map gpu)" 'CUDA_VISIBLE_DEVICES=GPU-8f3e LAMA_CPUS=2-3'
+    equal "$(shown 'LAMA_CP|CUDA_V' CUDA_VISIBLE_DEVICES=GPU-8f3e lama exec --map gpu)" 'CUDA_VISIBLE_DEVICES=GPU-8f3e LAMA_CPUS=2-3'
 }
 
 @test "a Slingshot NIC's cxi device is the kernel's, whatever its interface's number" {

@@ -73,8 +73,8 @@ static void plan(const struct request *request, const struct topology *topology)
     struct machine machine = {"n", topology, all, NULL, 0};
     struct error error;
 
-    use_layout(layout_create(request, &machine, 1, request->map.by_gpu ? 3 : 5, &error), request,
-               &error);
+    use_layout(layout_create(request, &machine, 1, request->map.kind == MAP_GPU ? 3 : 5, &error),
+               request, &error);
     hwloc_bitmap_free(all);
 }
 
@@ -203,7 +203,7 @@ static void fuzz_rankfile(char *text, size_t size)
     struct topology *topology = topology_decode(HYBRID);
     struct error error;
     struct machine machine = {"n", topology, cpulist_parse("1-5", &error), NULL, 0};
-    struct request request = {.prefix = "--", .nearest_gpu = true};
+    struct request request = {.prefix = "--", .gpu_count = 1};
     struct rankfile rankfile;
 
     use_layout(rankfile_parse(&rankfile, "file", strndup(text, size), &error)

@@ -126,60 +126,52 @@ TEST(a_line_shows_every_bound_thread)
 }
 
 /* On two nodes of 2 sockets x 2 cores x 2 threads, each with two GPUs that are near all cores. */
-static char *place_roles(const char *first_ranks, const struct options *first,
-                         const char *other_ranks, const struct options *others, char *gpus)
+static char *place_roles(const struct options *options, char *gpus)
 {
     struct discovery node = discover("pack:2 core:2 pu:2");
     const struct device *both[] = {&node.topology->unplaced_gpu, &node.topology->unplaced_gpu,
                                    NULL};
     struct machine machines[] = {{"a", node.topology, node.allowed_cpus, both, 0},
                                  {"b", node.topology, node.allowed_cpus, both, 0}};
-    struct request earlier = make_request(first);
-    struct request later = make_request(others);
+    struct request request = make_request(options);
     struct error error;
-    hwloc_bitmap_t ranks[] = {cpulist_parse(first_ranks, &error),
-                              cpulist_parse(other_ranks, &error)};
-    struct layout *layout = layout_create_for_roles(
-        (struct role[]){{&earlier, ranks[0]}, {&later, ranks[1]}}, 2, machines, 2, 6, &error);
+    struct layout *layout = layout_create(&request, machines, 2, 6, &error);
     char *text = layout ? describe_layout(layout) : strdup(error.text);
 
     for (unsigned rank = 0; gpus && layout && rank < layout->rank_count; rank++)
-        gpus[rank] = "-01"[layout->ranks[rank].gpu + 1];
+        gpus[rank] =
+            layout->ranks[rank].gpus ? "01"[hwloc_bitmap_first(layout->ranks[rank].gpus)] : '-';
     layout_destroy(layout);
-    request_clear(&earlier);
-    request_clear(&later);
-    hwloc_bitmap_free(ranks[0]);
-    hwloc_bitmap_free(ranks[1]);
+    request_clear(&request);
     discovery_clear(&node);
     return text;
 }
 
 TEST(a_later_role_gets_the_cores_that_no_earlier_one_touches)
 {
-    assert_and_free(place_roles("2,5", OPTIONS([OPTION_MAP] = "node", [OPTION_BIND] = "hwthread"),
-                                "0,1,3,4", OPTIONS([OPTION_MAP] = "core"), NULL),
+    assert_and_free(place_roles(OPTIONS([OPTION_ROLES] = "2,5 map=node bind=hwthread"), NULL),
                     "0:2-3 0:4-5 0:0 0:6-7 1:2-3 1:0");
 }
 
 TEST(devices_stay_counted_from_role_to_role)
 {
-    const struct options *options = OPTIONS([OPTION_MAP] = "node", [OPTION_GPU] = "nearest");
     char gpus[7] = "";
 
-    free(place_roles("4-5", options, "0-3", options, gpus));
+    free(place_roles(
+        OPTIONS([OPTION_MAP] = "node", [OPTION_GPU] = "nearest", [OPTION_ROLES] = "4-5 bind=1c"),
+        gpus));
     assert_string_equal(gpus, "110000");
+    free(place_roles(
+        OPTIONS([OPTION_MAP] = "node", [OPTION_GPU] = "nearest", [OPTION_ROLES] = "4-5 gpu=none"),
+        gpus));
+    assert_string_equal(gpus, "0011--");
 }
 
-TEST(roles_must_divide_the_ranks)
+TEST(a_role_has_only_ranks_of_the_job)
 {
-    const struct options *options = OPTIONS([OPTION_MAP] = "core");
-
-    assert_and_free(place_roles("0-3", options, "3-5", options, NULL),
-                    "rank 3 is in 2 roles, and must be in one");
-    assert_and_free(place_roles("0", options, "2-5", options, NULL),
-                    "rank 1 is in 0 roles, and must be in one");
-    assert_and_free(place_roles("0", options, "1-6", options, NULL),
-                    "a role has a rank beyond the job's 6");
+    assert_and_free(place_roles(OPTIONS([OPTION_ROLES] = "1-6 map=core"), NULL),
+                    "--roles names rank 6, and there are only 6, numbered from 0. Ask for more "
+                    "ranks, or change the role");
 }
 
 int main(void)
@@ -196,7 +188,7 @@ int main(void)
         cmocka_unit_test(a_line_shows_every_bound_thread),
         cmocka_unit_test(a_later_role_gets_the_cores_that_no_earlier_one_touches),
         cmocka_unit_test(devices_stay_counted_from_role_to_role),
-        cmocka_unit_test(roles_must_divide_the_ranks),
+        cmocka_unit_test(a_role_has_only_ranks_of_the_job),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
