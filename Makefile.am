@@ -134,12 +134,16 @@ libadapter_la_SOURCES = \
 	spank/decide/step_size.c spank/decide/step_size.h spank/decide/step_ticket.c \
 	spank/decide/step_ticket.h spank/digest.c spank/digest.h spank/gpu_bind.c \
 	spank/gpu_bind.h spank/gres.c spank/gres.h spank/survey.c spank/survey.h \
-	spank/task_masks.c spank/task_masks.h spank/ticket.c spank/ticket.h
+	spank/task_masks.c spank/task_masks.h spank/ticket.c spank/ticket.h \
+	spank/het_group.c spank/het_group.h spank/decide/invocation.c \
+	spank/decide/components.c spank/decide/components.h \
+	spank/decide/component_nodes.c spank/decide/component_nodes.h \
+	spank/decide/heterogeneous.c spank/decide/heterogeneous.h
 
 slurmdir = $(libdir)/slurm
 slurm_LTLIBRARIES = spank_lama.la
 spank_lama_la_SOURCES = \
-	spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
+	spank/allocator.c spank/client.c spank/compat.h spank/node/confine.c spank/node/cores.c spank/node/cores.h \
 	spank/node/gpus.c spank/node/gpus.h spank/node/placement.c spank/node/placement.h \
 	spank/node/step.c spank/node/step.h spank/node/task.c spank/plugin.c spank/plugin.h \
 	spank/srun/child.c spank/srun/child.h spank/srun/cluster.c spank/srun/cluster.h \
@@ -147,7 +151,7 @@ spank_lama_la_SOURCES = \
 	spank/srun/look_up.c spank/srun/look_up.h spank/srun/node_cache.c spank/srun/node_cache.h \
 	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/order_command.c \
 	spank/srun/order_command.h spank/srun/own_job.c spank/srun/own_job.h spank/srun/probe.c \
-	spank/srun/probe.h spank/srun/srun.c
+	spank/srun/probe.h spank/srun/srun.c spank/master.c spank/master.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map

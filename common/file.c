@@ -156,6 +156,19 @@ char *file_decode_text(char *bytes, size_t length, const char *path, struct erro
     return text;
 }
 
+bool file_read_own_arguments(struct words *arguments, struct error *error)
+{
+    size_t length;
+    char *bytes = file_read("/proc/self/cmdline", 1024 * MEBIBYTE, &length);
+
+    if (!bytes)
+        return error_unmet(error, "cannot read the command line: %s", strerror(errno));
+    for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
+        words_add(arguments, bytes + at);
+    free(bytes);
+    return (arguments->count > 0 && !arguments->incomplete) || error_no_memory(error);
+}
+
 bool file_write_bytes(int descriptor, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {

@@ -3,6 +3,7 @@
 #define COMMON_FILE_H
 
 #include "common/error.h"
+#include "common/words.h"
 
 #include <stddef.h>
 
@@ -21,6 +22,9 @@ char *file_read_text(const char *path, size_t limit, struct error *error);
 
 /* The same for `length` bytes and a NUL from malloc(), which it takes over. */
 char *file_decode_text(char *bytes, size_t length, const char *path, struct error *error);
+
+/* Adds this program's own arguments, as it was started with them. */
+bool file_read_own_arguments(struct words *arguments, struct error *error);
 
 /* Whether the bytes start with the byte-order mark of UTF-16. */
 bool file_is_utf16(const char *bytes);

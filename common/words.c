@@ -65,6 +65,26 @@ void words_remove(struct words *words, size_t index)
     words->count--;
 }
 
+static int compare_words(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void words_sort(struct words *words)
+{
+    if (words->count > 0)
+        qsort(words->items, words->count, sizeof *words->items, compare_words);
+    for (size_t i = words->count; i-- > 1;)
+        if (strcmp(words->items[i], words->items[i - 1]) == 0)
+            words_remove(words, i);
+}
+
+bool words_hold(const struct words *sorted, const char *word)
+{
+    return sorted->count > 0 &&
+           bsearch(&word, sorted->items, sorted->count, sizeof word, compare_words);
+}
+
 void words_clear(struct words *words)
 {
     for (size_t i = 0; i < words->count; i++)

@@ -23,6 +23,10 @@ void words_add_all(struct words *words, char *const *list);
 /* One string, which the caller frees; NULL if the list is incomplete, or without memory. */
 char *words_join(const struct words *words, const char *separator);
 
+/* Sorts by strcmp(), and drops repeats; and searches such a list. */
+void words_sort(struct words *words);
+bool words_hold(const struct words *sorted, const char *word);
+
 void words_remove(struct words *words, size_t index);
 void words_clear(struct words *words);
 

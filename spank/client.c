@@ -25,16 +25,3 @@ void client_warn_of_site(const struct error *error)
 {
     slurm_spank_log("lama: warning: the site's presets and defaults are off: %s", error->text);
 }
-
-void allocator_check(const struct given *given, const char *site_path)
-{
-    struct site site;
-    struct options options;
-    struct error error;
-
-    if (!site_load(&site, given->preset ? site_path : NULL, &error))
-        client_warn_of_site(&error);
-    if (!given_expand(given, &site, &options, &error))
-        client_refuse(&error);
-    site_clear(&site);
-}

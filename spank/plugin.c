@@ -38,7 +38,7 @@ static const char *find_site_path(int argument_count, char **arguments)
  * node ignores its copy of them, since srun sends what they came to (ticket.h). */
 static int take_option(int id, const char *argument, int remote)
 {
-    if (remote)
+    if (remote || allocator_repeats_option(argument))
         return 0;
 
     bool is_flag = id != PRESET_OPTION && !option_definitions[id].argument;
@@ -86,6 +86,8 @@ int slurm_spank_init(spank_t spank, int argument_count, char **arguments)
     (void)arguments;
     if (context == S_CTX_LOCAL)
         srun_start();
+    if (context == S_CTX_ALLOCATOR)
+        allocator_start();
     if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR || context == S_CTX_REMOTE)
         register_options(spank);
     return 0;
@@ -98,7 +100,10 @@ int slurm_spank_init_post_opt(spank_t spank, int argument_count, char **argument
     else if (spank_context() == S_CTX_LOCAL)
         srun_after_options(&given, find_site_path(argument_count, arguments));
     else if (spank_context() == S_CTX_ALLOCATOR)
-        allocator_check(&given, find_site_path(argument_count, arguments));
+        allocator_after_options(&given, find_site_path(argument_count, arguments));
+    /* The hook runs again for each component of a heterogeneous step or job, and keeps the texts.
+     */
+    given = (struct given){0};
     return 0;
 }
 

@@ -6,8 +6,13 @@
 #include "spank/choice.h"
 #include "spank/compat.h"
 
-/* sbatch and salloc: check the options, which Slurm itself passes on to the job's sruns. */
-void allocator_check(const struct given *given, const char *site_path);
+/* sbatch and salloc. The second runs for each component, and may end the program or start it again.
+ */
+void allocator_start(void);
+void allocator_after_options(const struct given *given, const char *site_path);
+
+/* Whether a value comes from the variable in which Slurm has put an earlier component's option. */
+bool allocator_repeats_option(const char *value);
 
 /* srun. Any of these may end the program, or replace it with another srun. */
 void srun_start(void);

@@ -17,7 +17,8 @@
 /* Where srun has planned too: the text of digests_format(). */
 #define DIGESTS_VARIABLE VARIABLE_PREFIX "DIGESTS"
 
-/* For `torch`: the host of rank 0, which only the srun that launches can tell. */
+/* For `torch`: the host of rank 0, unless the step is heterogeneous or srun has not waited for it.
+ */
 #define MASTER_VARIABLE VARIABLE_PREFIX "MASTER"
 
 /* Followed by the name of a variable that a second srun changes. It holds the value that tasks

@@ -6,7 +6,7 @@
 #include <slurm/spank.h>
 #include <string.h>
 
-struct srun_role srun_role_parse(const char *text)
+struct srun_role srun_role_parse(const char *text, unsigned het_group)
 {
     struct srun_role role = {0};
 
@@ -15,7 +15,10 @@ struct srun_role srun_role_parse(const char *text)
     role.is_inner = strcmp(text, ROLE_INNER) == 0;
     role.yields = text_after(text, ROLE_YIELDING_OUTER) != NULL;
     role.is_outer = role.yields || text_after(text, ROLE_OUTER);
-    text_to_number(text + strcspn(text, " "), UINT8_MAX, &role.added_options);
+    text += strcspn(text, " ");
+    for (unsigned group = 0; group <= het_group && *text++ == ' '; group++)
+        if (!text_scan_number(&text, UINT8_MAX, &role.added_options))
+            break;
     return role;
 }
 
@@ -44,5 +47,11 @@ bool asked_choose(const struct asked *asked, struct choice *choice, struct error
     }
     (command_line_has_long(&asked->line, "lama", strlen("lam")) ? &step : &job)->preset =
         asked->given.preset;
+    if (variables_get(asked->line.variables, "SLURM_HET_SIZE")) {
+        if (variables_get(asked->line.variables, JOB_OPTIONS_VARIABLE))
+            job = given_import(asked->line.variables, asked->het_group);
+        else if (asked->het_group > 0)
+            job = (struct given){0};
+    }
     return choice_make(choice, &step, &job, &asked->site, error);
 }

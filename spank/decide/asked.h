@@ -18,11 +18,12 @@ struct asked {
     struct given given;       /* the --lama options, of srun and of its job alike */
     struct site site;
     struct srun_role role;
-    bool has_more_components; /* of a heterogeneous step, after the one in `line` */
+    bool is_component; /* of a heterogeneous step or job: see components.h */
+    unsigned het_group;
 };
 
 /* `text` is NULL for an srun that the user has started. */
-struct srun_role srun_role_parse(const char *text);
+struct srun_role srun_role_parse(const char *text, unsigned het_group);
 
 /* Whether there is any option of ours, or a site default. If not, the line need not be read. */
 bool asked_concerns_us(const struct asked *asked);

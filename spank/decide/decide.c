@@ -2,6 +2,7 @@
 
 #include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
+#include "spank/decide/nodelist.h"
 #include "spank/decide/ordering.h"
 #include "spank/decide/placing.h"
 #include "spank/decide/rankfile_job.h"
@@ -33,10 +34,22 @@ static bool needs_plan(const struct deciding *deciding)
     return options_choose_nodes(&deciding->choice.options) || only_describes(deciding);
 }
 
+/* Runs that take different parts of a node each have all the job's CPUs there, so without --overlap
+ * they would wait for each other. */
+static bool must_overlap(const struct deciding *deciding)
+{
+    const struct srun_options *srun = &deciding->srun;
+
+    return srun->job_id && deciding->choice.options.values[OPTION_PART] &&
+           !command_line_get(&deciding->line, SRUN_OVERLAP) && !srun->is_exact &&
+           !(srun->keeps_slurms_layout && srun->cpus_per_task);
+}
+
 /* Whether the step must be started again even where Slurm's nodes and CPUs will do. */
 static bool needs_inner_anyway(const struct deciding *deciding)
 {
-    return needs_plan(deciding) || gpu_bind_follows_cpus(deciding->srun.gpu_bind);
+    return needs_plan(deciding) || must_overlap(deciding) || deciding->asked->is_component ||
+           gpu_bind_follows_cpus(deciding->srun.gpu_bind);
 }
 
 static struct ticket make_ticket(const struct deciding *deciding, const char *partition)
@@ -75,12 +88,6 @@ static bool send_ticket(struct deciding *deciding)
            choose(deciding, ACTION_SEND_TICKET);
 }
 
-static bool refuse_heterogeneous(struct error *error)
-{
-    return error_unmet(error, "the --lama options do not work in a heterogeneous job or step. "
-                              "Leave them out; if they are the job's, give srun --lama=off");
-}
-
 /* Neither a debugger nor another cluster's controller could follow us into a second srun. */
 static bool check_can_start_again(const struct deciding *deciding)
 {
@@ -95,6 +102,18 @@ static bool check_can_start_again(const struct deciding *deciding)
                        "to sbatch or salloc, and run srun without it in that job");
 }
 
+/* Whether the options have to do with the step's nodes and CPUs. */
+static bool has_own_map(const struct deciding *deciding)
+{
+    return options_place(&deciding->choice.options) &&
+           (!step_keeps_cpus(&deciding->choice, &deciding->srun) || only_describes(deciding));
+}
+
+static bool chooses_nodes(const struct deciding *deciding)
+{
+    return has_own_map(deciding) && !deciding->srun.keeps_slurms_layout;
+}
+
 /* Leaves `size` empty where Slurm's layout stands. */
 static bool find_size(struct deciding *deciding, unsigned job_id, struct step_size *size)
 {
@@ -103,9 +122,7 @@ static bool find_size(struct deciding *deciding, unsigned job_id, struct step_si
     deciding->decision->job_id = job_id;
     if (!decision_knows(deciding->decision, facts, FACT_JOB))
         return false;
-    if (facts->job.is_heterogeneous)
-        return refuse_heterogeneous(deciding->error);
-    if (deciding->srun.keeps_slurms_layout)
+    if (!chooses_nodes(deciding))
         return true;
     if ((deciding->srun.lists_nodes || command_line_typed(&deciding->line, SRUN_EXCLUDE)) &&
         !decision_knows(deciding->decision, facts, FACT_HOST_LISTS))
@@ -121,7 +138,8 @@ static bool start_inner(struct deciding *deciding, const struct step_size *size,
         .line = &deciding->line,
         .srun = &deciding->srun,
         .facts = facts,
-        .size = deciding->srun.keeps_slurms_layout ? NULL : size,
+        .size = chooses_nodes(deciding) ? size : NULL,
+        .is_component = deciding->asked->is_component,
         .ticket = make_ticket(deciding, facts->job.partition),
         .only_describes = only_describes(deciding),
         .decision = deciding->decision,
@@ -129,13 +147,24 @@ static bool start_inner(struct deciding *deciding, const struct step_size *size,
 
     step.ticket.tasks_per_node = size->tasks_per_node;
     relaunch_begin(&step.relaunch, &deciding->line);
+    if (facts->job.het_job_id) {
+        relaunch_drop_typed(&step.relaunch, SRUN_HET_GROUP); /* it may name several */
+        relaunch_add_number(&step.relaunch, SRUN_HET_GROUP, facts->job.het_group);
+    }
     if (action == ACTION_RUN_INNER)
         stand_alone_make_step(&step.relaunch, &facts->own_step, deciding->asked->role.yields);
     if (action == ACTION_RUN_INNER && !step.size)
         stand_alone_keep_distribution(&step.relaunch, &facts->own_step);
+    if (must_overlap(deciding))
+        relaunch_add(&step.relaunch, SRUN_OVERLAP, NULL);
     if (!placing_arrange(&step, deciding->error)) {
         relaunch_clear(&step.relaunch);
         return false;
+    }
+    if (!step.relaunch.nodelist && facts->own_nodes.count > facts->required_hosts.count) {
+        nodelist_drop_choice(&step.relaunch);
+        nodelist_add(&step.relaunch, (const char *const *)facts->own_nodes.items,
+                     facts->own_nodes.count);
     }
     deciding->decision->invocation = relaunch_finish(&step.relaunch);
     return choose(deciding, step.only_describes ? ACTION_DESCRIBE : action);
@@ -174,7 +203,7 @@ static bool size_job(struct deciding *deciding, struct relaunch *outer,
 {
     const struct facts *facts = deciding->facts;
 
-    if (deciding->srun.keeps_slurms_layout)
+    if (!chooses_nodes(deciding))
         return true;
     if (!decision_knows(deciding->decision, facts, FACT_CLUSTER))
         return false;
@@ -202,7 +231,8 @@ static bool ask_for_job(struct deciding *deciding)
                  (!request_reorders(&request) || ordering_check(deciding->decision, deciding->facts,
                                                                 &request, deciding->srun.tasks));
     request_clear(&request);
-    if (!sized || (!yields && relaunch_count_added(&outer) == 0)) {
+    if (!sized ||
+        (!yields && relaunch_count_added(&outer) == 0 && !deciding->asked->is_component)) {
         relaunch_clear(&outer);
         return sized && choose(deciding, ACTION_CREATE_STEP);
     }
@@ -258,6 +288,7 @@ static bool prepare_plan(struct deciding *deciding)
 static bool can_do_without_inner(const struct deciding *deciding)
 {
     return deciding->srun.keeps_slurms_layout && !needs_plan(deciding) &&
+           !deciding->asked->is_component &&
            (!needs_inner_anyway(deciding) || !deciding->asked->site.relaunch ||
             deciding->facts->is_debugged || deciding->facts->leaves_cluster);
 }
@@ -292,17 +323,11 @@ static bool decide_step(struct deciding *deciding)
         return choose(deciding, ACTION_STAND_ASIDE);
     if (!asked_choose(asked, &deciding->choice, deciding->error))
         return false;
-
-    bool places = options_place(&deciding->choice.options);
-    if (deciding->srun.is_heterogeneous || asked->has_more_components)
-        return places ? refuse_heterogeneous(deciding->error)
-                      : choose(deciding, ACTION_STAND_ASIDE);
-    if (!places ||
-        (step_keeps_cpus(&deciding->choice, &deciding->srun) && !only_describes(deciding)))
+    if (!has_own_map(deciding) && !asked->is_component)
         return send_ticket(deciding);
     if (needs_plan(deciding) && !prepare_plan(deciding))
         return false;
-    if (!asked->role.is_outer && !deciding->facts->own_step.variables)
+    if (has_own_map(deciding) && !asked->role.is_outer && !deciding->facts->own_step.variables)
         tell_of_overridden_options(deciding);
     if (!asked->site.relaunch || can_do_without_inner(deciding))
         return send_ticket(deciding);
@@ -311,7 +336,7 @@ static bool decide_step(struct deciding *deciding)
 
 struct decision decide(const struct asked *asked, const struct facts *facts)
 {
-    if (asked->role.is_inner || !asked_concerns_us(asked))
+    if (asked->role.is_inner || (!asked_concerns_us(asked) && !asked->is_component))
         return (struct decision){.action = ACTION_STAND_ASIDE};
 
     struct decision decision = {.action = ACTION_REFUSE};

@@ -1,5 +1,7 @@
 #include "spank/decide/decision.h"
 
+#include <stdlib.h>
+
 bool decision_knows(struct decision *decision, const struct facts *facts, enum fact fact)
 {
     if (facts->known >> fact & 1)
@@ -20,8 +22,7 @@ bool decision_set_text(struct decision *decision, char *text)
 
 void decision_set_nodes(struct decision *decision, const struct words *names)
 {
-    for (size_t i = 0; i < names->count; i++)
-        words_add(&decision->nodes, names->items[i]);
+    words_add_all(&decision->nodes, names->items);
 }
 
 void decision_clear(struct decision *decision)

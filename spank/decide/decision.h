@@ -20,6 +20,7 @@ enum action {
 struct decision {
     enum action action;
     enum fact fact;
+    size_t component; /* which of the step's lacks the fact */
     struct error error;
     struct invocation invocation;
     struct words nodes;

@@ -10,7 +10,7 @@
 /* With each, the members of `struct facts` that it fills, and those of the decision that ask. */
 enum fact {
     FACT_RANKFILE,    /* `rankfile`, from `path` */
-    FACT_JOB,         /* `job`, for `job_id` */
+    FACT_JOB,         /* `job`, for `job_id`; or for a component of that job */
     FACT_HOST_LISTS,  /* `required_hosts` and `excluded_hosts` */
     FACT_CLUSTER,     /* `cluster` and `partition` */
     FACT_TOPOLOGY,    /* `survey`, by a probe of `nodes`, if need be `with_devices` */
@@ -22,12 +22,13 @@ enum fact {
 /* A running job, as the controller has it. */
 struct job {
     unsigned id;
+    unsigned het_job_id; /* of the whole, if this is a component; else 0 */
+    unsigned het_group;
     char *partition;
     struct words nodes;
     hwloc_bitmap_t *gpus;         /* per node */
     unsigned gpus_asked_per_node; /* a step inherits this request; 0 for none */
     unsigned cpu_count;
-    bool is_heterogeneous;
     char *identity; /* differs if the job is requeued or resized, or its id is used again */
 };
 
@@ -70,6 +71,8 @@ struct facts {
     bool is_debugged;    /* a parallel debugger waits for this srun's table of tasks (MPIR) */
     bool leaves_cluster; /* --clusters may send the step to another cluster */
     struct own_step own_step;
+    struct words
+        own_nodes; /* where the components of a step divide one job: this one's; else none */
 
     unsigned known; /* a bit for each `enum fact` */
     struct rankfile rankfile;

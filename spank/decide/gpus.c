@@ -2,6 +2,7 @@
 
 #include "affinity/bounds.h"
 #include "common/text.h"
+#include "spank/choice.h"
 #include "spank/gres.h"
 
 #include <stdlib.h>
@@ -47,6 +48,21 @@ static unsigned count_per_node(const struct inner_step *step, struct gpu_request
     if (request.per_node || request.total >= present)
         return request.per_node;
     return divide_up(request.total, step->size->node_count);
+}
+
+bool gpus_check_all_are_asked(const struct inner_step *step, struct error *error)
+{
+    unsigned per_node = count_per_node(step, find_request(step));
+    unsigned present = step_size_count_gpus(step->size, 0);
+
+    return per_node == 0 || per_node >= present ||
+           error_unmet(error,
+                       OPTION_PREFIX
+                       "part divides the job's %u GPUs on a node, and this step asks for only %u, "
+                       "which every "
+                       "part would then share. Give the job and srun --gpus-per-node=%u in place "
+                       "of other counts, and add " OPTION_PREFIX "gpu=nearest",
+                       present, per_node, present);
 }
 
 void gpus_ask_evenly(struct inner_step *step)

@@ -21,4 +21,8 @@ void gpus_take_over_binding(struct inner_step *step);
 
 void gpus_free(struct machine *machines, const struct step_size *size);
 
+/* Steps that overlap would each get the same few of the job's GPUs, and so could not divide them.
+ */
+bool gpus_check_all_are_asked(const struct inner_step *step, struct error *error);
+
 #endif

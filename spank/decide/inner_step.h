@@ -11,6 +11,7 @@ struct inner_step {
     const struct srun_options *srun;
     const struct facts *facts;    /* the job is known */
     const struct step_size *size; /* NULL where Slurm's layout stands */
+    bool is_component;            /* of a heterogeneous step */
     bool only_describes;          /* for `lama explore` */
 
     struct ticket ticket;

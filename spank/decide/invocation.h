@@ -4,24 +4,22 @@
 
 #include "common/words.h"
 
-#include <stdlib.h>
-
 struct invocation {
     struct words arguments;
     struct words variables;
 
-    /* What would be too long for a command line, or NULL. Whoever starts the program puts it in a
+    /* What would be too long for a command line. Whoever starts the program puts each text in a
      * file, and adds that file's path to the end of the argument with this index. */
-    char *file;
-    size_t file_argument;
+    struct invocation_file {
+        char *text;
+        size_t argument;
+    } * files;
+    size_t file_count;
 };
 
-static inline void invocation_clear(struct invocation *invocation)
-{
-    words_clear(&invocation->arguments);
-    words_clear(&invocation->variables);
-    free(invocation->file);
-    *invocation = (struct invocation){0};
-}
+/* For the argument that will be added next. It takes over the text; NULL is a lack of memory. */
+void invocation_add_file(struct invocation *invocation, char *text);
+
+void invocation_clear(struct invocation *invocation);
 
 #endif

@@ -34,15 +34,15 @@ static void add_locations(struct invocation *invocation, const struct layout *la
 {
     struct location *locations = locations_make(layout);
     struct text_builder builder;
+    char *text = NULL;
 
     if (locations && text_begin(&builder)) {
         srun_pipe_write_numbers(builder.stream, &locations->row,
                                 layout->rank_count * LOCATION_NUMBERS);
-        invocation->file = text_end(&builder);
+        text = text_end(&builder);
     }
-    invocation->file_argument = invocation->arguments.count;
+    invocation_add_file(invocation, text);
     words_add(&invocation->arguments, "");
-    invocation->arguments.incomplete |= !invocation->file;
     free(locations);
 }
 

@@ -104,8 +104,14 @@ static unsigned count_filling_tasks(const struct inner_step *step, const struct 
     return count > step->size->node_count ? count : step->size->node_count;
 }
 
+static bool takes_part(const struct inner_step *step)
+{
+    return step->ticket.options.values[OPTION_PART] != NULL;
+}
+
 /* If it makes no difference which candidates the step gets, Slurm can choose idle ones, and steps
- * that use a part of the job can run side by side. */
+ * that use some of the job's nodes can run side by side. To Slurm, no node is busy with the parts
+ * of other runs. */
 static bool may_slurm_choose_nodes(const struct inner_step *step, const struct machine *machines)
 {
     const struct step_size *size = step->size;
@@ -115,8 +121,8 @@ static bool may_slurm_choose_nodes(const struct inner_step *step, const struct m
             !hwloc_bitmap_isequal(size->gpus[i], size->gpus[0]) ||
             !hwloc_bitmap_isequal(machines[i].allowed_cpus, machines[0].allowed_cpus))
             return false;
-    return !step->ticket.options.values[OPTION_RANKFILE] &&
-           size->candidates.count == step->facts->job.nodes.count &&
+    return !step->ticket.options.values[OPTION_RANKFILE] && !takes_part(step) &&
+           !step->is_component && size->candidates.count == step->facts->job.nodes.count &&
            size->node_count < size->candidates.count;
 }
 
@@ -165,6 +171,11 @@ static void arrange_as(struct inner_step *step, const struct layout *layout, con
                          "the default map fills one node after the other, and uses %u of the %u. "
                          "--lama-map=node spreads the ranks",
                          used, layout->node_count);
+    if (takes_part(step) && used < step->size->candidates.count && !step->srun->lists_nodes)
+        words_add_format(&step->decision->notes,
+                         "this part is taken from %s on. A run with the same part needs other "
+                         "nodes, by --relative or --nodelist",
+                         layout_machine(layout, 0)->name);
     nodelist_drop_choice(&step->relaunch);
     relaunch_add_number(&step->relaunch, SRUN_NTASKS, layout->rank_count);
     if (!relaunch_has_dropped(&step->relaunch, SRUN_GPUS))
@@ -303,11 +314,21 @@ static bool arrange_by_plan(struct inner_step *step, const struct request *reque
     return arranged;
 }
 
+/* One node can refuse for itself, before any task starts; but not for the other components. */
+static bool must_plan(const struct inner_step *step)
+{
+    const struct step_size *size = step->size;
+
+    if (step->only_describes || options_choose_nodes(&step->ticket.options))
+        return true;
+    return size && ((size->node_count > 1 && size->task_count != 1) || step->is_component ||
+                    (takes_part(step) && size->candidates.count > 1));
+}
+
 static bool arrange_nodes(struct inner_step *step, struct error *error)
 {
     const struct step_size *size = step->size;
-    bool needs_plan = step->only_describes || options_choose_nodes(&step->ticket.options) ||
-                      (size && size->node_count > 1 && size->task_count != 1);
+    bool needs_plan = must_plan(step);
     struct request request;
 
     if (size)
@@ -330,8 +351,11 @@ static bool arrange_nodes(struct inner_step *step, struct error *error)
 
 bool placing_arrange(struct inner_step *step, struct error *error)
 {
-    gpus_take_over_binding(step);
-    if (!arrange_nodes(step, error))
+    if (!step->ticket.keeps_cpus && step->ticket.kind != TICKET_REPORT)
+        gpus_take_over_binding(step);
+    if ((takes_part(step) && step->size && step->srun->job_id &&
+         !gpus_check_all_are_asked(step, error)) ||
+        !arrange_nodes(step, error))
         return false;
     relaunch_give_ticket(&step->relaunch.variables, &step->ticket);
     return true;

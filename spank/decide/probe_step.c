@@ -37,14 +37,16 @@ static struct invocation finish(struct relaunch *relaunch, struct ticket ticket,
     return relaunch_finish(relaunch);
 }
 
-struct invocation probe_step_for_nodes(const struct command_line *line, unsigned job_id,
+struct invocation probe_step_for_nodes(const struct command_line *line, const struct job *job,
                                        const struct words *names, bool with_devices)
 {
     struct command_line empty = {.program = line->program, .command = command};
     struct relaunch probe = {.line = &empty};
 
     nodelist_add(&probe, (const char *const *)names->items, names->count);
-    relaunch_add_number(&probe, SRUN_JOB_ID, job_id);
+    relaunch_add_number(&probe, SRUN_JOB_ID, job->het_job_id ? job->het_job_id : job->id);
+    if (job->het_job_id)
+        relaunch_add_number(&probe, SRUN_HET_GROUP, job->het_group);
     relaunch_add_number(&probe, SRUN_NODES, (unsigned)names->count);
     relaunch_add_number(&probe, SRUN_NTASKS, (unsigned)names->count);
     relaunch_add_number(&probe, SRUN_NTASKS_PER_NODE, 1);

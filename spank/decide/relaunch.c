@@ -82,7 +82,7 @@ void relaunch_give_digests(struct relaunch *relaunch, const struct layout *layou
 struct invocation relaunch_finish(struct relaunch *relaunch)
 {
     const struct command_line *line = relaunch->line;
-    struct invocation invocation = {.variables = relaunch->variables, .file = relaunch->nodelist};
+    struct invocation invocation = {.variables = relaunch->variables};
     struct words *arguments = &invocation.arguments;
 
     words_add(arguments, line->program);
@@ -90,9 +90,10 @@ struct invocation relaunch_finish(struct relaunch *relaunch)
         if (!relaunch_has_dropped(relaunch, line->options[i].id))
             words_add(arguments, line->options[i].word);
     words_add_all(arguments, relaunch->added.items);
-    invocation.file_argument = arguments->count;
-    if (invocation.file)
+    if (relaunch->nodelist) {
+        invocation_add_file(&invocation, relaunch->nodelist);
         words_add_format(arguments, "--%s=", srun_option_name(SRUN_NODELIST));
+    }
     if (line->command[0] && line->command[0][0] == '-')
         words_add(arguments, "--");
     words_add_all(arguments, line->command);

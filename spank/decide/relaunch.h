@@ -7,7 +7,8 @@
 #include "spank/ticket.h"
 
 /* Tells an srun that we started it. An inner one launches with the ticket that it is given. For an
- * outer one, the word is followed by the number of options that we added to size its job. */
+ * outer one, the word is followed by the number of options that we added to size its job, for each
+ * component. */
 #define ROLE_VARIABLE VARIABLE_PREFIX "ROLE"
 #define ROLE_INNER "inner"
 #define ROLE_OUTER "outer"

@@ -135,14 +135,6 @@ static bool keeps_slurms_layout(const struct command_line *line, bool has_job)
            command_line_typed(line, SRUN_NO_ALLOCATE);
 }
 
-static bool is_heterogeneous(const struct command_line *line)
-{
-    for (char *const *word = line->command; *word; word++)
-        if (strcmp(*word, ":") == 0)
-            return true;
-    return command_line_get(line, SRUN_HET_GROUP) != NULL;
-}
-
 /* mpirun starts its daemons with srun, which inherits the job's options. Bound to a core each, they
  * would leave nothing for the ranks that they fork. */
 static bool starts_mpi_daemons(const struct command_line *line)
@@ -219,7 +211,6 @@ struct srun_options srun_options_read(const struct command_line *line)
                       !text_is_word(cpu_bind, "v") && !text_is_word(cpu_bind, "quiet"),
         .lists_nodes = lists_nodes(line),
         .near_memory = read_near_memory(line),
-        .is_heterogeneous = is_heterogeneous(line),
         .launches_no_ranks =
             command_line_get(line, SRUN_LAUNCHES_NO_RANKS) || starts_mpi_daemons(line),
     };
@@ -229,6 +220,7 @@ struct srun_options srun_options_read(const struct command_line *line)
     srun.gpu_bind = read_gpu_bind(line, &srun);
     read_node_range(&srun, command_line_get(line, SRUN_NODES));
     srun.keeps_slurms_layout = keeps_slurms_layout(line, srun.job_id != 0);
-    srun.cpus_per_task = read_cpus_per_task(line, !is_exact(line, srun.job_id != 0));
+    srun.is_exact = is_exact(line, srun.job_id != 0);
+    srun.cpus_per_task = read_cpus_per_task(line, !srun.is_exact);
     return srun;
 }

@@ -17,12 +17,12 @@ struct srun_options {
     unsigned cpus_per_task;
     unsigned threads_per_core;
     bool lists_nodes;         /* -w or -F */
-    bool keeps_slurms_layout; /* --exact, or a distribution of the user's own */
+    bool is_exact;            /* --exact, or what means that */
+    bool keeps_slurms_layout; /* that, or a distribution of the user's own */
     bool binds_cpus;          /* --cpu-bind, to anything or to nothing */
     struct gpu_bind gpu_bind; /* --gpu-bind, or what spells or implies it */
     const char *near_memory;  /* for --mem-bind=local, the same as a value of membind; or NULL */
-    bool is_heterogeneous;
-    bool launches_no_ranks; /* mpirun's daemons, a shell, or nothing at all */
+    bool launches_no_ranks;   /* mpirun's daemons, a shell, or nothing at all */
 };
 
 struct srun_options srun_options_read(const struct command_line *line);

@@ -7,17 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static bool holds(const struct words *sorted, const char *name)
-{
-    return sorted->count > 0 &&
-           bsearch(&name, sorted->items, sorted->count, sizeof name, compare_names);
-}
-
 /* With -w, the candidates are those nodes and as many others as -N asks for. */
 static bool list_candidates(struct step_size *size, const struct facts *facts,
                             const struct command_line *line, unsigned typed_nodes,
@@ -39,9 +28,11 @@ static bool list_candidates(struct step_size *size, const struct facts *facts,
         others = job->nodes.count;
     for (size_t i = first; i < job->nodes.count; i++) {
         const char *name = job->nodes.items[i];
-        bool is_required = holds(required, name);
+        bool is_required = words_hold(required, name);
 
-        if (holds(&facts->excluded_hosts, name) || (!is_required && others == 0))
+        if (words_hold(&facts->excluded_hosts, name) ||
+            (facts->own_nodes.count > 0 && !words_hold(&facts->own_nodes, name)) ||
+            (!is_required && others == 0))
             continue;
         found += is_required;
         others -= !is_required;

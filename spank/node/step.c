@@ -4,6 +4,8 @@
 #include "affinity/bounds.h"
 #include "common/text.h"
 #include "common/words.h"
+#include "spank/het_group.h"
+#include "spank/master.h"
 #include "spank/node/cores.h"
 #include "spank/node/gpus.h"
 #include "spank/node/placement.h"
@@ -156,6 +158,21 @@ static bool share_outcome(struct step *step, struct error *error)
     return error_no_memory(error);
 }
 
+/* In a heterogeneous step, this node's component's variables take their usual names. */
+static void adopt_own_component(const struct step *step)
+{
+    struct words own = {0};
+
+    het_group_find_own(&own, step_variables(step), step->job_id, step->machine.name);
+    for (size_t i = 0; i < own.count; i++) {
+        char *value = own.items[i];
+        const char *name = strsep(&value, "=");
+
+        spank_setenv(step->spank, name, value ? value : "", 1);
+    }
+    words_clear(&own);
+}
+
 void node_start(spank_t spank)
 {
     struct step *step = &this_step;
@@ -165,17 +182,27 @@ void node_start(spank_t spank)
     spank_get_item(spank, S_JOB_STEPID, &step->step_id);
 
     /* Batch, extern and interactive steps have the highest numbers. */
+    if (step->step_id > SLURM_MAX_NORMAL_STEP_ID)
+        return;
+    read_identity(step, spank);
+    adopt_own_component(step);
+
     const char *ticket_text = variables_get(step_variables(step), TICKET_VARIABLE);
-    if (!ticket_text || step->step_id > SLURM_MAX_NORMAL_STEP_ID)
+    if (!ticket_text)
         return;
     step->active = true;
-    read_identity(step, spank);
     if (!share_outcome(step, &error) || !read_ticket(step, ticket_text, &error)) {
         step_fail(step, &error);
         return;
     }
     if (default_steps_aside(step))
         step->ticket.kind = TICKET_REPORT;
+    if (step->request.torch) {
+        const char *announced = variables_get(step_variables(step), MASTER_VARIABLE);
+
+        step->master = announced ? strdup(announced)
+                                 : master_find(step_variables(step), step->job_id, step->step_id);
+    }
     if (!step_has_work(step))
         return;
     step->single_threads = cores_count_single_threads(spank, step->machine.name);

@@ -31,6 +31,7 @@ struct step {
 
     spank_t spank;           /* that of the hook which is running */
     unsigned single_threads; /* see cores.h */
+    char *master;            /* for `torch`; NULL if it is not known */
     char *ticket_text;
     struct ticket ticket;
     struct request request;

@@ -39,17 +39,29 @@ static bool is_first_to_tell(const struct step *step)
     return !atomic_flag_test_and_set(&step->outcome->told_user);
 }
 
+/* SPANK tells only of this node's component of a heterogeneous step, and these of the whole. */
+static unsigned read_slurms_number(const struct step *step, const char *name)
+{
+    const char *text = variables_get(step_variables(step), name);
+    unsigned number = 0;
+
+    if (text)
+        text_to_number(text, UINT32_MAX, &number);
+    return number;
+}
+
 /* Tasks that did start, here or on other nodes, would wait for this one for ever. */
 static _Noreturn void end_step(const struct step *step, const struct error *error)
 {
-    bool others_run = step->node_count > 1 || (!step->outcome->failed && step->task_count > 1);
+    bool others_run = read_slurms_number(step, "SLURM_STEP_NUM_TASKS") > step->task_count ||
+                      (!step->outcome->failed && step->task_count > 1);
 
     if (is_first_to_tell(step)) {
         say(step, "", error->text);
         alarm(CANCEL_SECONDS);
         if (others_run) {
             usleep(MESSAGE_MICROSECONDS);
-            compat_kill_step(step->job_id, step->step_id);
+            compat_kill_step(read_slurms_number(step, "SLURM_JOB_ID"), step->step_id);
         }
     }
     _exit(EXIT_FAILURE);
@@ -106,20 +118,8 @@ static void restore_environment(spank_t spank)
     words_clear(&ours);
 }
 
-/* SPANK's own ranks start anew in each component of a heterogeneous step, and these do not. */
-static unsigned read_slurms_number(const struct step *step, const char *name)
-{
-    const char *text = variables_get(step_variables(step), name);
-    unsigned number = 0;
-
-    if (text)
-        text_to_number(text, UINT32_MAX, &number);
-    return number;
-}
-
-/* `master` is NULL if srun has not found it. */
 static void describe_torch(struct words *changes, const struct step *step, unsigned task,
-                           bool is_placed, const char *master)
+                           bool is_placed)
 {
     struct error error;
     struct torch_rank rank = {
@@ -127,16 +127,17 @@ static void describe_torch(struct words *changes, const struct step *step, unsig
         .rank_count = read_slurms_number(step, "SLURM_STEP_NUM_TASKS"),
         .local_rank = gpus_find_local_rank(step, task, is_placed),
         .local_count = step->task_count,
-        .master = master,
+        .master = step->master,
         .port = torch_choose_port(read_slurms_number(step, "SLURM_JOB_ID"), step->step_id),
     };
 
     if (!torch_describe(changes, &rank, step_variables(step)))
         end_step(
             step,
-            error_format(&error, ERROR_UNMET,
-                         OPTION_PREFIX
-                         "torch: srun has not said where rank 0 is. Set MASTER_ADDR to its host"));
+            error_format(
+                &error, ERROR_UNMET,
+                OPTION_PREFIX
+                "torch: the controller has not said where rank 0 is. Set MASTER_ADDR to its host"));
 }
 
 /* `binding` is NULL where the task keeps Slurm's. */
@@ -158,8 +159,7 @@ static void export_placement(const struct step *step, spank_t spank, int task,
     if (binding)
         gpus_describe(&changes, step, (unsigned)task);
     if (step->request.torch)
-        describe_torch(&changes, step, (unsigned)task, binding != NULL,
-                       variables_get(environment, MASTER_VARIABLE));
+        describe_torch(&changes, step, (unsigned)task, binding != NULL);
     if (binding && task == 0 && *step->warning.text)
         say(step, "warning: ", step->warning.text);
     if (changes.incomplete)
@@ -244,8 +244,8 @@ void node_start_task(spank_t spank)
     const struct binding *binding = bind_task(step, task);
     if (step->ticket.kind == TICKET_PROBE)
         answer_probe(step, task);
-    export_placement(step, spank, task, binding);
     restore_environment(spank);
+    export_placement(step, spank, task, binding);
     if (step->request.report && step->machine.topology)
         report(step, task, binding);
 }

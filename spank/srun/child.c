@@ -29,12 +29,12 @@ static volatile sig_atomic_t running_child;
 static volatile sig_atomic_t last_interruption;
 
 /* The descriptor stays open for the child. */
-static bool write_file(struct invocation *invocation, struct error *error)
+static bool write_file(struct words *arguments, struct invocation_file file, struct error *error)
 {
-    char **argument = &invocation->arguments.items[invocation->file_argument];
+    char **argument = &arguments->items[file.argument];
     int descriptor = memfd_create("lama", 0);
 
-    if (descriptor < 0 || !file_write_descriptor(descriptor, invocation->file))
+    if (descriptor < 0 || !file_write_descriptor(descriptor, file.text))
         return error_unmet(error, "cannot make a file in memory: %s", strerror(errno));
 
     char *completed = text_format("%s/proc/self/fd/%d", *argument, descriptor);
@@ -51,8 +51,9 @@ static bool prepare(const char *program, struct invocation *invocation, char pat
 {
     if (invocation->arguments.incomplete || invocation->variables.incomplete)
         return error_no_memory(error);
-    if (invocation->file && !write_file(invocation, error))
-        return false;
+    for (size_t i = 0; i < invocation->file_count; i++)
+        if (!write_file(&invocation->arguments, invocation->files[i], error))
+            return false;
     return realpath(program ? program : "/proc/self/exe", path) ||
            error_unmet(error, "cannot find the file of %s: %s", invocation->arguments.items[0],
                        strerror(errno));

@@ -28,8 +28,9 @@ static bool read_record(struct job *job, const slurm_job_info_t *record, struct 
         return error_unmet(error, "job %u is not running. Check SLURM_JOB_ID and --jobid", job->id);
 
     job->gpus_asked_per_node = gres_count_gpus(record->tres_per_node);
+    job->het_job_id = record->het_job_id;
+    job->het_group = record->het_job_offset;
     job->cpu_count = record->num_cpus;
-    job->is_heterogeneous = record->het_job_id != 0;
     job->partition = strdup(record->partition ? record->partition : "");
     job->identity = text_format("%u %lld %u %u %s", job->id, (long long)record->start_time,
                                 record->restart_cnt, record->num_cpus, record->nodes);
@@ -44,7 +45,7 @@ static bool read_record(struct job *job, const slurm_job_info_t *record, struct 
     return true;
 }
 
-bool job_load(struct job *job, unsigned id, struct error *error)
+bool job_load(struct job *job, unsigned id, unsigned het_group, struct error *error)
 {
     job_info_msg_t *answer;
     const slurm_job_info_t *record = NULL;
@@ -54,29 +55,30 @@ bool job_load(struct job *job, unsigned id, struct error *error)
         return error_unmet(error, "cannot look up job %u: %s", id, slurm_strerror(errno));
 
     /* The id of a job array's last task also stands for all the others. */
-    for (uint32_t i = 0; i < answer->record_count; i++)
-        if (compat_job_id(&answer->job_array[i]) == id)
-            record = &answer->job_array[i];
+    for (uint32_t i = 0; i < answer->record_count; i++) {
+        const slurm_job_info_t *listed = &answer->job_array[i];
 
-    bool loaded = read_record(job, record, error);
+        if (listed->het_job_id == id ? listed->het_job_offset == het_group
+                                     : compat_job_id(listed) == id)
+            record = listed;
+    }
+    job->id = record ? compat_job_id(record) : id;
+
+    bool loaded =
+        record || het_group == 0
+            ? read_record(job, record, error)
+            : error_unmet(error,
+                          "job %u has no component %u. Check --het-group, which counts from 0", id,
+                          het_group);
     slurm_free_job_info_msg(answer);
     return loaded;
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 static void read_sorted(struct words *names, const char *list)
 {
     if (list)
         hosts_expand(names, list);
-    if (names->count > 0)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
-    for (size_t i = names->count; i-- > 1;)
-        if (strcmp(names->items[i], names->items[i - 1]) == 0)
-            words_remove(names, i);
+    words_sort(names);
 }
 
 bool host_lists_read(struct words *required, struct words *excluded,

@@ -5,7 +5,8 @@
 #include "spank/decide/command_line.h"
 #include "spank/decide/facts.h"
 
-bool job_load(struct job *job, unsigned id, struct error *error);
+/* For the id of a heterogeneous job, it loads one of the components. */
+bool job_load(struct job *job, unsigned id, unsigned het_group, struct error *error);
 
 /* Expands -w or -F, and -x, into empty lists. False without memory. */
 bool host_lists_read(struct words *required, struct words *excluded,

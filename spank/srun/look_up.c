@@ -13,7 +13,7 @@ bool look_up(struct facts *facts, struct decision *decision, const struct asked 
     case FACT_RANKFILE:
         return rankfile_load(&facts->rankfile, decision->path, error);
     case FACT_JOB:
-        return job_load(&facts->job, decision->job_id, error);
+        return job_load(&facts->job, decision->job_id, asked->het_group, error);
     case FACT_HOST_LISTS:
         return host_lists_read(&facts->required_hosts, &facts->excluded_hosts, &asked->line) ||
                error_no_memory(error);

@@ -56,7 +56,7 @@ static bool read_answers(struct survey *survey, const struct words *names, char 
 static bool probe_job(struct survey *survey, const struct job *job, const struct words *names,
                       const struct command_line *line, unsigned seconds, struct error *error)
 {
-    struct invocation probe = probe_step_for_nodes(line, job->id, names, survey->has_devices);
+    struct invocation probe = probe_step_for_nodes(line, job, names, survey->has_devices);
     struct child_result result = {0};
     bool answered =
         run(&probe, seconds, &result, error) && read_answers(survey, names, result.output, error);

@@ -2,9 +2,10 @@
 #include "affinity/bind/environment.h"
 #include "common/file.h"
 #include "common/text.h"
-#include "spank/decide/decide.h"
+#include "spank/decide/heterogeneous.h"
 #include "spank/decide/relaunch.h"
 #include "spank/decide/srun_options.h"
+#include "spank/master.h"
 #include "spank/plugin.h"
 #include "spank/srun/child.h"
 #include "spank/srun/internals.h"
@@ -12,7 +13,6 @@
 #include "spank/srun/node_wait.h"
 #include "spank/srun/own_job.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,18 +20,18 @@
 /* SPANK's hooks get no context of their own. These last as long as srun does. */
 static struct words arguments;
 static struct words variables; /* as the user had them: srun soon changes its own */
-static struct asked asked = {.line.command = (char *const[]){NULL}};
-static struct facts facts;
+static struct site site;
+static struct components components;
 
 void srun_start(void)
 {
     const char *role = getenv(ROLE_VARIABLE);
     struct words ours = {0};
 
-    asked.role = srun_role_parse(role);
+    components.role = role ? strdup(role) : NULL;
     for (char **variable = environ; *variable; variable++)
         words_add(text_after(*variable, VARIABLE_PREFIX) ? &ours : &variables, *variable);
-    if (asked.role.yields)
+    if (srun_role_parse(role, 0).yields)
         own_job_yield();
 
     /* What we did not set for this very srun is not meant for it; nor is a task's placement. */
@@ -46,44 +46,52 @@ void srun_start(void)
     words_clear(&ours);
 }
 
-/* When our hook is called, optind is still where srun's getopt left it. */
-static bool read_command_line(struct error *error)
+static bool read_arguments(struct error *error)
 {
-    size_t length;
-    char *bytes = file_read("/proc/self/cmdline", 1024 * MEBIBYTE, &length);
+    bool is_read = file_read_own_arguments(&arguments, error);
 
-    if (!bytes)
-        return error_unmet(error, "cannot read srun's arguments: %s", strerror(errno));
-    for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
-        words_add(&arguments, bytes + at);
-    free(bytes);
-    if (arguments.incomplete || variables.incomplete)
+    components.arguments = arguments.items;
+    components.variables = variables.items;
+    return is_read && (!variables.incomplete || error_no_memory(error));
+}
+
+/* When our hook is called, optind is still where srun's getopt left it. */
+static bool read_component(const struct given *given, struct error *error)
+{
+    if ((!arguments.items && !read_arguments(error)) ||
+        !components_add(&components, (size_t)optind, given, &site, error))
+        return false;
+
+    struct component *component = &components.list[components.count - 1];
+    struct asked *asked = &component->asked;
+    if (!asked->role.is_outer && (asked_concerns_us(asked) || asked->is_component) &&
+        !srun_add_unseen_options(&asked->line))
         return error_no_memory(error);
-    if (optind < 1 || (size_t)optind > arguments.count)
-        return error_unmet(error, "cannot find the command among srun's arguments");
-    return (command_line_parse(&asked.line, arguments.items, (size_t)optind, variables.items) &&
-            (asked.role.is_outer || srun_add_unseen_options(&asked.line))) ||
-           error_no_memory(error);
+    component->facts.is_debugged = srun_is_debugged();
+    component->facts.leaves_cluster = srun_leaves_cluster(&asked->line);
+    return true;
 }
 
 /* Decides again with each fact that was missing. A look-up that fails is a refusal. */
 static struct decision decide_with_facts(void)
 {
-    struct decision decision = decide(&asked, &facts);
+    struct decision decision = heterogeneous_decide(&components);
 
     while (decision.action == ACTION_LOOK_UP) {
-        if (!look_up(&facts, &decision, &asked, &decision.error)) {
+        struct component *component = &components.list[decision.component];
+
+        if (!look_up(&component->facts, &decision, &component->asked, &decision.error)) {
             decision.action = ACTION_REFUSE;
             break;
         }
         decision_clear(&decision);
-        decision = decide(&asked, &facts);
+        decision = heterogeneous_decide(&components);
     }
     return decision;
 }
 
 /* False for a refusal. It does not return where another srun takes over. */
-static bool carry_out(struct decision *decision, struct error *error)
+static bool carry_out(struct decision *decision, const struct component *first, struct error *error)
 {
     switch (decision->action) {
     case ACTION_STAND_ASIDE:
@@ -92,10 +100,10 @@ static bool carry_out(struct decision *decision, struct error *error)
     case ACTION_SEND_TICKET:
         return setenv(TICKET_VARIABLE, decision->text, 1) == 0 || error_no_memory(error);
     case ACTION_START_AGAIN:
-        return nodes_wait(&decision->nodes, &asked.line, error) &&
+        return nodes_wait(&decision->nodes, &first->asked.line, error) &&
                child_replace(&decision->invocation, error);
     case ACTION_RUN_INNER:
-        return own_job_run_inner(facts.own_step.job_id, &decision->invocation, error);
+        return own_job_run_inner(first->facts.own_step.job_id, &decision->invocation, error);
     case ACTION_DESCRIBE:
         exit(fputs(decision->text, stdout) >= 0 && fflush(stdout) == 0 ? EXIT_SUCCESS
                                                                        : EXIT_FAILURE);
@@ -106,49 +114,67 @@ static bool carry_out(struct decision *decision, struct error *error)
 
 static void decide_and_act(void)
 {
+    const struct component *first = components.list;
     struct decision decision = decide_with_facts();
 
     for (size_t i = 0; i < decision.warnings.count; i++)
         slurm_spank_log("lama: warning: %s", decision.warnings.items[i]);
     for (size_t i = 0; i < decision.notes.count; i++)
         slurm_info("lama: %s", decision.notes.items[i]);
-    if (!carry_out(&decision, &decision.error)) {
-        if (facts.own_step.variables && !srun_options_read(&asked.line).job_id)
-            own_job_give_up(facts.own_step.job_id, &decision.error);
+    if (!carry_out(&decision, first, &decision.error)) {
+        if (first->facts.own_step.variables && !srun_options_read(&first->asked.line).job_id)
+            own_job_give_up(first->facts.own_step.job_id, &decision.error);
         client_refuse(&decision.error);
     }
     decision_clear(&decision);
 }
 
-static void gather_what_was_asked(const char *site_path)
-{
-    struct error error;
-
-    if (!site_load(&asked.site, site_path, &error) && !asked.role.is_outer)
-        client_warn_of_site(&error);
-    if (asked_concerns_us(&asked) && !read_command_line(&error))
-        client_refuse(&error);
-    facts.is_debugged = srun_is_debugged();
-    facts.leaves_cluster = srun_leaves_cluster(&asked.line);
-}
-
-/* The hook runs again for each further component of a heterogeneous step. */
 void srun_after_options(const struct given *given, const char *site_path)
 {
-    static unsigned component;
+    struct srun_role role = srun_role_parse(components.role, 0);
+    struct error error;
 
-    asked.given = *given;
-    asked.has_more_components = component++ > 0;
-    if (!asked.role.is_inner && !asked.has_more_components)
-        gather_what_was_asked(site_path);
-    decide_and_act();
+    if (role.is_inner)
+        return;
+    if (components.count == 0 && !site_load(&site, site_path, &error) && !role.is_outer)
+        client_warn_of_site(&error);
+    if (read_component(given, &error)) {
+        if (components.is_complete)
+            decide_and_act();
+    } else if (asked_concerns_us(&(struct asked){.given = *given, .site = site})) {
+        client_refuse(&error);
+    }
 }
 
+/* This spares each node a call to the controller. */
+static void announce_master(uint32_t job_id, uint32_t step_id)
+{
+    const char *ticket = getenv(TICKET_VARIABLE);
+    char *host = ticket && strstr(ticket, ";torch=") ? master_find(environ, job_id, step_id) : NULL;
+
+    if (host)
+        setenv(MASTER_VARIABLE, host, 1);
+    free(host);
+}
+
+/* For a heterogeneous step the hook runs once, and SPANK tells of any one component. */
 void srun_before_launch(spank_t spank)
 {
-    facts.own_step.variables = environ;
-    spank_get_item(spank, S_JOB_ID, &facts.own_step.job_id);
-    spank_get_item(spank, S_JOB_NNODES, &facts.own_step.node_count);
-    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &facts.own_step.task_count);
-    decide_and_act();
+    struct own_step own = {.variables = environ};
+    uint32_t step_id = 0;
+
+    spank_get_item(spank, S_JOB_ID, &own.job_id);
+    spank_get_item(spank, S_JOB_STEPID, &step_id);
+    spank_get_item(spank, S_JOB_NNODES, &own.node_count);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &own.task_count);
+    if (components.is_complete && components.list->asked.is_component) {
+        own.node_count = own.task_count = 0;
+        text_to_number(getenv("SLURM_JOB_ID") ? getenv("SLURM_JOB_ID") : "", UINT32_MAX,
+                       &own.job_id);
+    }
+    for (size_t i = 0; i < components.count; i++)
+        components.list[i].facts.own_step = own;
+    if (components.is_complete)
+        decide_and_act();
+    announce_master(own.job_id, step_id);
 }

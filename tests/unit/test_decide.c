@@ -166,7 +166,8 @@ static void write_new_options(FILE *stream, const struct invocation *invocation,
         if (!is_typed)
             fprintf(stream, " %s", word);
     }
-    for (const char *at = invocation->file; at && at[1]; at++)
+    for (const char *at = invocation->file_count ? invocation->files[0].text : NULL; at && at[1];
+         at++)
         fputc(*at == '\n' ? ' ' : *at, stream);
 }
 
@@ -277,9 +278,9 @@ TEST(a_probe_names_its_nodes_before_its_command)
     struct invocation probe =
         probe_step_for_nodes(&(struct command_line){.program = "srun"}, 7, &names, false);
 
-    assert_string_equal(probe.file, "n2\nn3\n");
-    assert_string_equal(probe.arguments.items[probe.file_argument], "--nodelist=");
-    assert_string_equal(probe.arguments.items[probe.file_argument + 1], "/bin/false");
+    assert_string_equal(probe.files[0].text, "n2\nn3\n");
+    assert_string_equal(probe.arguments.items[probe.files[0].argument], "--nodelist=");
+    assert_string_equal(probe.arguments.items[probe.files[0].argument + 1], "/bin/false");
     invocation_clear(&probe);
     words_clear(&names);
 }
