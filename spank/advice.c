@@ -83,13 +83,13 @@ void advice_for_part_of_job(struct error *error, const struct ticket *ticket,
 bool advice_on_idle_gpus(struct error *warning, const struct request *request, unsigned idle,
                          unsigned count, const char *where)
 {
+    const char *other_way = "spread enough ranks over them with " OPTION_PREFIX "map=gpu";
+
+    if (request->map.kind == MAP_GPU)
+        other_way = request->gpu_count > 1 ? "spread the ranks with " OPTION_PREFIX "map=even"
+                                           : "for more ranks";
     if (idle > 0)
         error_unmet(warning, "%u of the step's %u GPUs%s %s idle. Ask for fewer GPUs, or %s", idle,
-                    count, where, idle == 1 ? "is" : "are",
-                    request->gpu_count > 1 ? "give each rank its share with " OPTION_PREFIX
-                                             "map=even " OPTION_PREFIX "gpu=all"
-                    : request->map.kind == MAP_GPU
-                        ? "for more ranks"
-                        : "spread enough ranks over them with " OPTION_PREFIX "map=gpu");
+                    count, where, idle == 1 ? "is" : "are", other_way);
     return idle > 0;
 }

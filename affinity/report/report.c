@@ -44,8 +44,9 @@ static void note_unequal_shares(struct words *notes, const struct layout *layout
                          least, most);
 }
 
-/* The map `gpu` puts few ranks on the first GPUs, and each then takes those next to its own. */
-static void note_idle_gpus(struct words *notes, const struct layout *layout)
+/* Ranks take the nearest GPUs even if those are in use, and farther ones are not. */
+static void note_idle_gpus(struct words *notes, const struct layout *layout,
+                           const struct request *request)
 {
     unsigned count = 0;
     unsigned used;
@@ -53,9 +54,11 @@ static void note_idle_gpus(struct words *notes, const struct layout *layout)
     for (unsigned node = 0; node < layout->node_count; node++)
         count += machine_count_gpus(&layout->machines[node]);
     if (layout_count_used_gpus(layout, &used) && used < count)
-        words_add_format(notes,
-                         "%u of the %u GPUs %s idle. The map even spreads few ranks over a node",
-                         count - used, count, count - used == 1 ? "is" : "are");
+        words_add_format(
+            notes,
+            "%u of the %u GPUs %s idle. Another number of ranks, or the map %s, may use more",
+            count - used, count, count - used == 1 ? "is" : "are",
+            request->map.kind == MAP_EVEN ? "gpu" : "even");
 }
 
 void report_add_notes(struct words *notes, const struct layout *layout,
@@ -65,8 +68,8 @@ void report_add_notes(struct words *notes, const struct layout *layout,
     for (unsigned i = 0; i <= request->role_count; i++)
         if (request_role(request, i)->map.kind == MAP_EVEN && !request_role(request, i)->has_bind)
             note_unequal_shares(notes, layout, i);
-    if (request->map.kind == MAP_GPU && request->gpu_count > 1 && !request->part_count)
-        note_idle_gpus(notes, layout);
+    if (request->gpu_count > 1 && !request->part_count)
+        note_idle_gpus(notes, layout, request);
 }
 
 char *report_describe(place_describer *describe, const struct topology *topology,

@@ -12,9 +12,9 @@ from steps import kind_of
 
 IS_REAL = sys.argv[1] == "real"
 HOSTS = ["n1", "n2"]
-SITE_DEFAULT = {"map": "socket", "membind": "local"}
+SITE_DEFAULTS = {"sited": {"map": "socket", "membind": "local"}, "even": {"map": "even", "omp": True, "gpu": "all"}}
 SOCKET_OF_GPU = [1, 1, 0, 0]
-LACK_OF_ROOM = "do not fit|no rank fits|cannot share"
+LACK_OF_ROOM = "no rank fits|cannot share|not fit|would have the same|offers only"
 
 
 class Fault(Exception):
@@ -42,7 +42,10 @@ class Task:
         self.is_placed = bool(self.fields["cpus"])
         self.cpus = numbers(self.fields["affinity" if IS_REAL else "cpus"])
         usable = sorted(numbers(self.fields["usable"]))
-        self.gpus = {usable[index] for index in numbers(self.fields["visible"])}
+        self.seen = [usable[int(index)] for index in self.fields["visible"].split(",") if index]
+        self.torch = self.fields["torch"].split("/")
+        keeps_all = self.torch[0] and self.fields["gpus"]
+        self.gpus = {self.seen[index] for index in numbers(self.fields["gpus"])} if keeps_all else set(self.seen)
 
 
 class Run:
@@ -66,13 +69,19 @@ class Run:
         return [task for task in self.tasks if task.host == host]
 
 
+def has_gpus(step):
+    return {"gpus-per-node", "gpus-per-task"} & step["slurm"].keys()
+
+
 def request_of(step):
     """Our options, with what the site's default and Slurm's options add to them."""
     slurm, request = step["slurm"], dict(step["ours"])
     if "mem-bind" in slurm:
         request.setdefault("membind", "preferred" if "prefer" in slurm["mem-bind"] else "local")
-    if step.get("is_sited") and "cpu-bind" not in slurm:
-        request = SITE_DEFAULT | request
+    if step.get("partition") and "cpu-bind" not in slurm:
+        request = SITE_DEFAULTS[step["partition"]] | request
+        if not has_gpus(step):
+            request.pop("gpu", None)
     if "cpus-per-task" in slurm:
         request.setdefault("bind", slurm["cpus-per-task"] + "h")
     if "hint" in slurm:
@@ -80,17 +89,48 @@ def request_of(step):
     return request
 
 
-def plan(request, count, allowed, without=()):
-    """(index of the node, CPUs) for each rank, or None if they do not fit."""
+def roles_of(request):
+    """The ranks and the options of each role."""
+    for role in filter(None, request.get("roles", "").split("; ")):
+        listed, *options = role.split()
+        run, _, stride = listed.partition(":")
+        yield sorted(numbers(run))[::int(stride or 1)], options
+
+
+def role_of(request, task):
+    """The request by which a task is placed."""
+    own = [options for ranks, options in roles_of(request) if task.rank in ranks]
+    return request | dict(option.partition("=")[::2] for options in own for option in options)
+
+
+def on_one_node(request, tasks):
+    """The request for a node alone, whose tasks count from 0."""
+    roles = [([str(index) for index, task in enumerate(tasks) if task.rank in ranks], options)
+             for ranks, options in roles_of(request)]
+    text = "; ".join(" ".join([",".join(ranks), *options]) for ranks, options in roles if ranks)
+    return {name: value for name, value in (request | {"roles": text}).items() if value}
+
+
+def plan_ranks(request, count, allowed, without=()):
+    """The ranks as `lama plan` prints them, or None if they do not fit."""
     command = ["lama", "plan", "--format=json", f"-n{count}"]
     for cpus in allowed:
         command += ["--node", sys.argv[2], "--allowed", ",".join(map(str, cpus))]
     command += [f"--{name}={value}" for name, value in request.items()
-                if name not in ("omp", "gpu", "membind", *without)]
+                if name not in ("omp", "torch", "membind", *without)]
     answer = subprocess.run(command, capture_output=True, text=True)
     require(answer.returncode < 2, answer.stderr)
-    ranks = json.loads(answer.stdout)["ranks"] if answer.returncode == 0 else None
+    return json.loads(answer.stdout)["ranks"] if answer.returncode == 0 else None
+
+
+def plan(request, count, allowed, without=()):
+    """(index of the node, CPUs) for each rank, or None if they do not fit."""
+    ranks = plan_ranks(request, count, allowed, ["gpu", "nic", *without])
     return ranks and [(rank["node"], numbers(rank["cpus"])) for rank in ranks]
+
+
+def maps_by_gpu(request):
+    return request.get("map") == "gpu" or "map=gpu" in request.get("roles", "")
 
 
 def names_gpus(slurm):
@@ -100,11 +140,12 @@ def names_gpus(slurm):
 def check_node_cpus(step, request, tasks, allowed):
     found = [task.cpus for task in tasks]
     require(all(cpus <= allowed for cpus in found), f"CPUs beyond the step's {allowed}")
-    if request.get("map") == "gpu" and names_gpus(step["slurm"]):
-        require(request.get("bind") == "socket" or sum(map(len, found)) == len(set().union(*found)),
+    if maps_by_gpu(request) and names_gpus(step["slurm"]):
+        may_share = request.get("bind") == "socket" or "roles" in request
+        require(may_share or sum(map(len, found)) == len(set().union(*found)),
                 "tasks share CPUs")
         return
-    planned = [cpus for _, cpus in plan(request, len(tasks), [allowed], ["grid"]) or []]
+    planned = [cpus for _, cpus in plan(on_one_node(request, tasks), len(tasks), [allowed], ["grid"]) or []]
     if "grid" in request:
         found, planned = sorted(map(sorted, found)), sorted(map(sorted, planned))
     require(found == planned, f"{tasks[0].host} has {found}, and the plan {planned}")
@@ -122,20 +163,21 @@ def check_whole_plan(step, request, run):
     if "gpus-per-task" in step["slurm"]:
         return
     listed = len(listed_gpus(step["slurm"].get("gpu-bind", "")))
-    if request.get("map") == "gpu" and 0 < listed < len(SOCKET_OF_GPU):
-        check_short_list(step, request, run, listed)
+    if maps_by_gpu(request) and 0 < listed < len(SOCKET_OF_GPU):
+        if not {"part", "roles"} & request.keys():
+            check_short_list(step, request, run, listed)
         return
     planned = plan(request, step["tasks"], [run.job_cpus[host] for host in HOSTS])
     require(planned, "it ran, though the plan does not fit")
     require([HOSTS[node] for node, _ in planned] == [task.host for task in run.tasks],
             f"the plan has the hosts {[node for node, _ in planned]}")
-    if request.get("map") != "gpu" or not names_gpus(step["slurm"]):
+    if not maps_by_gpu(request) or not names_gpus(step["slurm"]):
         require([cpus for _, cpus in planned] == [task.cpus for task in run.tasks],
                 f"the plan has {planned}")
 
 
 def check_memory(request, task):
-    policy = request.get("membind")
+    policy = role_of(request, task).get("membind")
     nodes = sockets(task.cpus) if policy else set()
     if IS_REAL:
         mode = {None: "default", "local": "bind", "interleave": "interleave",
@@ -157,16 +199,48 @@ def named_gpus(binding, index):
     return {value} if binding.startswith("map") else {bit for bit in range(4) if value >> bit & 1}
 
 
-def check_gpus(step, request, run, host):
+def check_planned_devices(step, request, tasks, allowed):
+    """For what our own options choose, which the plan knows unless Slurm names the GPUs."""
+    slurm = step["slurm"]
+    is_bound = "accel-bind" in slurm or slurm.get("gpu-bind", "none") != "none"
+    if names_gpus(slurm) or "grid" in request or (is_bound and "roles" in request):
+        require(all(bool(task.fields["nics"]) == ("nic" in request) for task in tasks), "a NIC is missing")
+        return
+    planned = plan_ranks(on_one_node(request, tasks), len(tasks), [allowed])
+    require(planned, "it ran, though the plan lacks devices")
+    for task, rank in zip(tasks, planned):
+        require(task.fields["nics"] == rank.get("nics", ""), f"rank {task.rank} has other NICs than {rank}")
+        require("gpus" not in rank or task.gpus == numbers(rank["gpus"]), f"rank {task.rank} has other GPUs than {rank}")
+
+
+def check_torch(step, run):
+    for task in run.tasks:
+        rank, size, local_rank, local_size, *master = task.torch
+        peers = run.on(task.host)
+        require([rank, size, local_size] == [str(task.rank), str(step["tasks"]), str(len(peers))],
+                f"rank {task.rank} has other ranks for torch")
+        require(master == [run.tasks[0].host, run.tasks[0].torch[-1]] and master[1], "the ranks do not meet")
+        if task.fields["gpus"]:
+            require(task.seen[int(local_rank)] in task.gpus, f"rank {task.rank} has the LOCAL_RANK of another GPU")
+            require(len(task.seen) >= len(set().union(*(peer.gpus for peer in peers))), "GPUs are hidden")
+        elif len(task.seen) in (0, len(SOCKET_OF_GPU)):
+            require(local_rank == str(peers.index(task)) or step["slurm"].keys() & {"gpu-bind", "accel-bind"},
+                    f"rank {task.rank} has another LOCAL_RANK")
+        else:
+            require(int(local_rank) < len(task.seen), f"rank {task.rank} has the LOCAL_RANK of no GPU")
+
+
+def check_gpus(step, main_request, run, host):
     slurm, tasks = step["slurm"], run.on(host)
     binding = "closest" if "accel-bind" in slurm else slurm.get("gpu-bind", "none")
-    by_gpu = request.get("map") == "gpu"
-    if binding == "none" and not by_gpu and "gpu" not in request and "gpus-per-task" not in slurm:
-        # Under --gpu-bind=none, Slurm 22.05 itself removes the variables.
-        require("gpu-bind" in slurm or all(task.gpus == run.job_gpus[host] for task in tasks),
-                "a task has lost GPUs")
-        return
     for index, task in enumerate(tasks):
+        request = role_of(main_request, task)
+        by_gpu = request.get("map") == "gpu"
+        has_several = request.get("gpu") in ("2", "all")
+        if binding == "none" and not by_gpu and "gpu" not in request and "gpus-per-task" not in slurm:
+            # Under --gpu-bind=none, Slurm 22.05 itself removes the variables.
+            require("gpu-bind" in slurm or task.gpus == run.job_gpus[host], "a task has lost GPUs")
+            continue
         own_sockets = {SOCKET_OF_GPU[gpu] for gpu in task.gpus}
         require(task.gpus, f"rank {task.rank} has no GPU")
         # Slurm 22.05 does not bind a node's only task.
@@ -177,9 +251,9 @@ def check_gpus(step, request, run, host):
                     not any(task.gpus & other.gpus for other in tasks[:index]),
                     f"rank {task.rank} does not have GPUs of its own")
         elif "_gpu:" not in binding and (binding != "closest" or by_gpu or "gpu" in request):
-            require(len(task.gpus) == 1, f"rank {task.rank} has several GPUs")
+            require(len(task.gpus) == 1 or has_several, f"rank {task.rank} has several GPUs")
 
-        if names_gpus(slurm):
+        if names_gpus(slurm) or has_several:
             is_near = own_sockets & sockets(task.cpus)
         else:
             is_near = own_sockets <= sockets(task.cpus)
@@ -202,7 +276,7 @@ def default_may_step_aside(step, request, run, control, host):
     slurm, count = step["slurm"], len(run.on(host))
     follows_cpus = {"accel-bind", "gpus-per-task"} & slurm.keys() or \
         re.match("closest|single", slurm.get("gpu-bind", ""))
-    return (count == 1 and "cpus-per-task" not in slurm) or (IS_REAL and follows_cpus) or \
+    return (count == 1 and "cpus-per-task" not in slurm and request["map"] != "even") or (IS_REAL and follows_cpus) or \
         ("default steps aside" in run.text and not plan(request, count, [control.step_cpus[host]]))
 
 
@@ -227,7 +301,8 @@ def check_host(step, request, run, control, host):
                 f"rank {task.rank} has no cpuset of its own")
         check_memory(request, task)
     check_node_cpus(step, request, tasks, allowed)
-    if {"gpus-per-node", "gpus-per-task"} & step["slurm"].keys():
+    check_planned_devices(step, request, tasks, allowed)
+    if has_gpus(step):
         check_gpus(step, request, run, host)
 
 
@@ -243,7 +318,9 @@ def check_run(step, run, control):
     for host in HOSTS:
         if run.on(host):
             check_host(step, request, run, control, host)
-    for task in run.tasks if "omp" in request else []:
+    if "torch" in request:
+        check_torch(step, run)
+    for task in (task for task in run.tasks if "omp" in role_of(request, task) and task.is_placed):
         sharers = sum(other.cpus == task.cpus for other in run.on(task.host))
         require(int(task.fields["threads"]) == max(len(task.cpus) // sharers, 1), "other threads")
 
@@ -253,15 +330,17 @@ def check_refusal(step, run, control):
     if control.status != 0:
         require(re.search("error: |lama: ", run.text) or run.status == control.status, "no message")
         return
+    if "part" in request and "gpus-per-task" in step["slurm"] and "part divides the job's" in run.text:
+        return
     require(re.search(f"lama: .*({LACK_OF_ROOM})", run.text), "plain srun runs it")
     if names_gpus(step["slurm"]):
         return
     if kind_of(step) == "within":
-        fits = all(plan(request, len(control.on(host)), [control.step_cpus[host]], ["grid"])
-                   for host in HOSTS if control.on(host))
+        fits = all(plan_ranks(on_one_node(request, tasks), len(tasks), [control.step_cpus[host]], ["grid"])
+                   for host in HOSTS if (tasks := control.on(host)))
     else:
         whole = step.get("job") is None and "cpus-per-task" not in step["slurm"]
-        fits = (step.get("job") or whole) and plan(
+        fits = (step.get("job") or whole) and plan_ranks(
             request, step["tasks"], [range(16) if whole else control.job_cpus[host] for host in HOSTS])
     require(not fits, "it is refused, though the plan fits")
 

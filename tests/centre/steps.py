@@ -1,7 +1,7 @@
-"""Usage: steps.py SEED COUNT
+"""Usage: steps.py real|pretend SEED COUNT
 Prints a shell script of steps that cross our options with Slurm's, for the cluster of centre.bash.
 The first two are always the same. Where Slurm's own choice is the measure, or a step fails, the
-script also runs it without our options, as a control."""
+script also runs it without our options, as a control. Only pretend nodes have NICs."""
 import json
 import random
 import sys
@@ -11,7 +11,7 @@ FIXED = [
     dict(tasks=8, ours={"map": "gpu", "membind": "local"},
          slurm={"gpus-per-node": "4", "gpu-bind": "closest"}),
 ]
-CHOOSING_CPUS = {"map", "mppr", "bind", "order", "smt", "grid"}
+CHOOSING_CPUS = {"map", "mppr", "bind", "order", "smt", "grid", "spare", "part", "roles"}
 
 
 def pick(rng, options, name, chance, *values):
@@ -32,7 +32,14 @@ def draw_gpus(rng, slurm, tasks):
              "map_gpu:2,3,0,1", "map_gpu:3*2,0", "mask_gpu:0xc,0x3", "none")
 
 
-def draw(rng):
+def draw_roles(rng, tasks, has_gpus):
+    ways = ["bind=2c", "map=node bind=hwthread", "map=even bind=1c", "map=socket membind=local", "smt=1 omp"]
+    ways += ["map=gpu bind=1c", "gpu=nearest"] * has_gpus
+    lists = rng.choice([["0"], [str(tasks - 1)], [f"0-{tasks - 1}:4"], ["1", "0"]])
+    return "; ".join(f"{ranks} {rng.choice(ways)}" for ranks in lists)
+
+
+def draw(rng, has_nics):
     tasks = rng.choice([2, 3, 4, 4, 5, 6, 8, 8, 12, 16])
     job = rng.choice([None, None, "--exclusive", "--exclusive", "--mincpus=12"])
     ours, slurm = {}, {}
@@ -49,22 +56,27 @@ def draw(rng):
     pick(rng, slurm, "distribution", 0.2, "block", "cyclic", "block:block", "plane=2")
     pick(rng, slurm, "exact", 0.12, True)
 
-    is_sited = rng.random() < 0.25
-    if not is_sited or rng.random() < 0.3:
-        maps = ["socket", "core", "node", "nbsch", "scnh", "hwthread", "numa"]
+    partition = rng.choice(["sited", "even"]) if rng.random() < 0.25 else None
+    if not partition or rng.random() < 0.3:
+        maps = ["socket", "core", "node", "nbsch", "scnh", "hwthread", "numa", *["even"] * 4]
         pick(rng, ours, "map", 0.4 if "cpu-bind" in slurm else 0.85, *maps, *["gpu"] * 5 * has_gpus)
         if ours:
             pick(rng, ours, "bind", 0.25, "core", "2c", "hwthread", "socket")
             pick(rng, ours, "smt", 0.15, "1")
             pick(rng, ours, "grid", 0.3, *[f"2x{tasks // 2}" if tasks % 2 == 0 else str(tasks)])
-        if ours and ours["map"] != "gpu":
+            pick(rng, ours, "spare", 0.12, "1:s", "1:n")
+            pick(rng, ours, "part", 0.25 * (tasks <= 8), "0/2", "1/2", "2/4")
+            pick(rng, ours, "roles", 0.2 * ("grid" not in ours), draw_roles(rng, tasks, has_gpus))
+        if ours and ours["map"] not in ("gpu", "even"):
             pick(rng, ours, "mppr", 0.25, "1:c", "4:s", "8:n")
             pick(rng, ours, "order", 0.15, "sequential")
-        pick(rng, ours, "gpu", 0.3 * has_gpus, "nearest")
+        pick(rng, ours, "gpu", 0.4 * has_gpus, "nearest", "nearest", "2", "all")
+        pick(rng, ours, "nic", 0.2 * has_nics, "nearest", "hsn*,2", "nearest,all")
         pick(rng, ours, "membind", 0.3, "local", "preferred", "interleave")
         pick(rng, ours, "omp", 0.2 if ours else 1, True)
+        pick(rng, ours, "torch", 0.2, True)
 
-    return dict(tasks=tasks, ours=ours, slurm=slurm, job=job, is_sited=is_sited)
+    return dict(tasks=tasks, ours=ours, slurm=slurm, job=job, partition=partition)
 
 
 def kind_of(step):
@@ -81,7 +93,7 @@ def words(prefix, options):
 
 
 def script_of(step):
-    partition = ["-psited"] if step.get("is_sited") else []
+    partition = ["-p" + step["partition"]] if step.get("partition") else []
     srun = ["srun", "-N2", f"-n{step['tasks']}", *words("--", step["slurm"])]
     salloc = []
     if step.get("job"):
@@ -102,6 +114,6 @@ run "$1"; if [ $status != 0 ] || $3; then echo control; run "$2"; fi'
 """
 
 if __name__ == "__main__":
-    generator = random.Random(int(sys.argv[1]))
-    steps = FIXED + [draw(generator) for _ in range(int(sys.argv[2]))]
+    generator = random.Random(int(sys.argv[2]))
+    steps = FIXED + [draw(generator, sys.argv[1] == "pretend") for _ in range(int(sys.argv[3]))]
     print(HEAD + "".join(map(script_of, steps)) + f"echo end {len(steps)}")

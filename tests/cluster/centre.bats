@@ -15,7 +15,7 @@ GPU="sh -c 'echo \$SLURM_PROCID \$SLURMD_NODENAME \$LAMA_CPUS/\$CUDA_VISIBLE_DEV
 # run_series COUNT
 run_series() {
     need python3
-    centre_steps "$1" >"$FILES/home/steps"
+    centre_steps pretend "$1" >"$FILES/home/steps"
     PATIENCE=$((60 + 5 * ${LAMA_TRIALS:-$1})) as_user sh steps >"$BATS_TEST_TMPDIR/log"
     centre_judge pretend "$BATS_FILE_TMPDIR/node.xml" "$BATS_TEST_TMPDIR/log"
 }

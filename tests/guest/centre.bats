@@ -8,7 +8,7 @@ setup_file() {
     need qemu-system-x86_64 cpio depmod python3
     export RESULTS=$BATS_FILE_TMPDIR
     centre_describe "$RESULTS"
-    centre_steps 6 >"$RESULTS/steps"
+    centre_steps real 6 >"$RESULTS/steps"
     cp "$CENTRE/observe" "$RESULTS/"
     cat >"$RESULTS/run" <<'END'
 install /mnt/observe "$SANDBOX/bin/"
