@@ -57,6 +57,7 @@ libaffinity_la_SOURCES = \
 	affinity/request/request.h affinity/request/site.c affinity/request/site.h \
 	affinity/request/slots.c affinity/request/slots.h \
 	affinity/request/site_syntax.c affinity/request/site_syntax.h \
+	affinity/layout/job_pipe.c affinity/layout/job_pipe.h \
 	affinity/machine/synthetic.c affinity/machine/synthetic.h
 libaffinity_la_LIBADD = libcommon.la $(HWLOC_LIBS) $(INIH_LIBS)
 
@@ -85,6 +86,10 @@ bin_PROGRAMS = lama
 lama_SOURCES = \
 	affinity/cli/arguments.c affinity/cli/arguments.h affinity/cli/check.c \
 	affinity/cli/command.h affinity/cli/exec.c affinity/cli/explore.c \
+	affinity/cli/cluster.c affinity/cli/cluster.h affinity/cli/describe.c affinity/cli/job.c \
+	affinity/cli/job.h affinity/cli/node_types.c affinity/cli/node_types.h \
+	affinity/cli/partition.c affinity/cli/partition.h affinity/cli/real_nodes.c \
+	affinity/cli/real_nodes.h affinity/cli/slurm_command.c affinity/cli/slurm_command.h \
 	affinity/cli/installation.c affinity/cli/installation.h affinity/cli/launcher.c \
 	affinity/cli/launcher.h affinity/cli/main.c affinity/cli/nodes.c affinity/cli/nodes.h \
 	affinity/cli/order.c affinity/cli/own_host.c affinity/cli/own_host.h \

@@ -2,6 +2,7 @@
  * Slurm, so that `lama` itself needs nothing of it. */
 #include "affinity/cli/command.h"
 #include "affinity/cli/installation.h"
+#include "affinity/cli/node_types.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/request/site.h"
 #include "common/text.h"
@@ -9,6 +10,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct check_arguments {
     bool help;
@@ -29,8 +31,9 @@ static void print_help(void)
          "  --plugin=FILE   the plugin to check (default: the one that plugstack.conf names)\n"
          "  --site=FILE     the site file to check with it (default: the same)\n"
          "  --node=NAME     this machine's name in slurm.conf (default: its host name)\n\n"
-         "It checks that the site file is valid, that the plugin was built for this Slurm, and\n"
-         "that slurm.conf describes this machine as hwloc finds it.");
+         "It checks that the site file is valid, that the plugin was built for this Slurm, that\n"
+         "slurm.conf describes this machine as hwloc finds it, and that what 'lama describe' has\n"
+         "stored still fits the nodes.");
 }
 
 static void count_fault(struct tally *tally, const struct error *error)
@@ -132,6 +135,32 @@ static bool check_shape(const char *node_name, struct error *error)
     return agree;
 }
 
+static bool compare_types(const struct node_types *types, const struct cluster *cluster,
+                          struct error *error)
+{
+    for (unsigned i = 0; i < cluster->count; i++)
+        if (!node_types_find(types, &cluster->nodes[i], &(struct node_description){0}, error))
+            return error_unmet(error, "%s. Run 'lama describe'", error->text);
+    printf("ok     %s describes every node\n", text_quote(types->path).text);
+    return true;
+}
+
+/* A site need not have them. */
+static bool check_node_types(const char *config, struct error *error)
+{
+    char *path = node_types_locate(config);
+    struct node_types types = {0};
+    struct cluster cluster = {0};
+    bool is_sound = access(path, F_OK) != 0 ||
+                    (node_types_load(&types, path, error) && cluster_load(&cluster, error) &&
+                     compare_types(&types, &cluster, error));
+
+    cluster_clear(&cluster);
+    node_types_clear(&types);
+    free(path);
+    return is_sound;
+}
+
 static void check_with_config(const struct check_arguments *arguments, const char *config,
                               struct tally *tally)
 {
@@ -147,6 +176,8 @@ static void check_with_config(const struct check_arguments *arguments, const cha
     if (entry.site_path && !arguments->site_path && !check_site(entry.site_path, &error))
         count_fault(tally, &error);
     if (!check_shape(arguments->node_name, &error))
+        count_fault(tally, &error);
+    if (!check_node_types(config, &error))
         count_fault(tally, &error);
     free(entry.plugin_path);
     free(entry.site_path);

@@ -10,6 +10,7 @@ bool command_exec(int argc, char **argv, struct error *error);
 bool command_traffic(int argc, char **argv, struct error *error);
 bool command_explore(int argc, char **argv, struct error *error);
 bool command_order(int argc, char **argv, struct error *error);
+bool command_describe(int argc, char **argv, struct error *error);
 bool command_check(int argc, char **argv, struct error *error);
 
 /* Sets the error for a '?' or ':' from getopt_long(), and returns false. */

@@ -1,73 +1,25 @@
 #include "affinity/cli/installation.h"
 
+#include "affinity/cli/slurm_command.h"
 #include "common/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define PLUGIN_NAME "spank_lama"
 #define RELEASE_MARK "LAMA plugin for Slurm number "
 
 enum {
-    SCONTROL_SECONDS = 60,
     MOST_INCLUDE_DEPTH = 8
 };
 
-static pid_t start_program(char *const *arguments, int output)
-{
-    posix_spawn_file_actions_t actions;
-    pid_t child;
-
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    errno = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
-
-    bool started = errno == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    return started ? child : -1;
-}
-
-/* The output of `scontrol show WHAT [NAME]`. */
-static char *ask_scontrol(const char *what, const char *name, struct error *error)
-{
-    char *const arguments[] = {"scontrol", "show", (char *)what, (char *)name, NULL};
-    int ends[2] = {-1, -1};
-    int status = 0;
-    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? start_program(arguments, ends[1]) : -1;
-
-    if (child < 0)
-        error_unmet(error, "cannot run scontrol: %s. Put Slurm's commands on the PATH",
-                    strerror(errno));
-    close(ends[1]);
-
-    char *output =
-        child < 0 ? NULL : file_read_descriptor(ends[0], MEBIBYTE, SCONTROL_SECONDS, NULL);
-    close(ends[0]);
-    if (child < 0)
-        return NULL;
-    if (!output)
-        kill(child, SIGKILL);
-    waitpid(child, &status, 0);
-    if (output && status == 0)
-        return output;
-    error_unmet(error, "'scontrol show %s' failed: %s", what,
-                output ? text_quote(text_trim(output)).text : "it gave no answer in time");
-    free(output);
-    return NULL;
-}
-
 char *installation_read_config(struct error *error)
 {
-    return ask_scontrol("config", NULL, error);
+    return scontrol_show("config", NULL, error);
 }
 
 char *installation_find_setting(const char *config, const char *name)
@@ -162,11 +114,19 @@ static void search_plugin_folders(const char *config, struct plugstack_entry *en
     free(folders);
 }
 
-bool installation_find_entry(const char *config, struct plugstack_entry *entry, struct error *error)
+char *installation_find_beside_config(const char *config, const char *path)
 {
     char *slurm_conf = installation_find_setting(config, "SLURM_CONF");
+    char *resolved = resolve_beside(slurm_conf ? slurm_conf : "", path);
+
+    free(slurm_conf);
+    return resolved;
+}
+
+bool installation_find_entry(const char *config, struct plugstack_entry *entry, struct error *error)
+{
     char *named = installation_find_setting(config, "PlugStackConfig");
-    char *path = resolve_beside(slurm_conf ? slurm_conf : "", named ? named : "plugstack.conf");
+    char *path = installation_find_beside_config(config, named ? named : "plugstack.conf");
 
     *entry = (struct plugstack_entry){0};
     if (path)
@@ -178,7 +138,6 @@ bool installation_find_entry(const char *config, struct plugstack_entry *entry, 
                     "%s does not enable " PLUGIN_NAME ".so. Add it, or check a plugin that is not "
                     "enabled yet with --plugin",
                     text_quote(path ? path : "plugstack.conf").text);
-    free(slurm_conf);
     free(named);
     free(path);
     return entry->plugin_path != NULL;
@@ -225,7 +184,7 @@ bool installation_read_node(const char *name, struct node_shape *shape, struct e
     name = name ? name : getenv("SLURMD_NODENAME");
     name = name ? name : host;
 
-    char *record = ask_scontrol("node", name, error);
+    char *record = scontrol_show("node", name, error);
     if (!record)
         return false;
     *shape = (struct node_shape){
@@ -241,7 +200,7 @@ bool installation_read_node(const char *name, struct node_shape *shape, struct e
 bool installation_has_gres_gpus(const char *node)
 {
     struct error ignored;
-    char *description = ask_scontrol("node", node, &ignored);
+    char *description = scontrol_show("node", node, &ignored);
     const char *gres = description ? strstr(description, " Gres=") : NULL;
     bool has_gpus = gres && memmem(gres, strcspn(gres, "\n"), "gpu:", strlen("gpu:"));
 

@@ -9,6 +9,9 @@
 char *installation_read_config(struct error *error);
 char *installation_find_setting(const char *config, const char *name);
 
+/* A relative path starts in the folder of slurm.conf. The caller frees the result. */
+char *installation_find_beside_config(const char *config, const char *path);
+
 /* The caller frees both paths. */
 struct plugstack_entry {
     char *plugin_path;

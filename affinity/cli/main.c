@@ -16,6 +16,7 @@ static const struct {
     {"traffic", "analyse what the ranks of a program send each other", command_traffic},
     {"explore", "try the maps on a program, and find the fastest", command_explore},
     {"check", "check a site file, or the installation of the plugin", command_check},
+    {"describe", "store the cluster's types of node, for plan --partition", command_describe},
     {ORDER_COMMAND, NULL, command_order}, /* only for srun */
 };
 

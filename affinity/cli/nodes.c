@@ -1,6 +1,8 @@
 #include "affinity/cli/nodes.h"
 
 #include "affinity/bounds.h"
+#include "affinity/cli/job.h"
+#include "affinity/cli/partition.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
@@ -15,7 +17,9 @@ enum {
     NODES_NODE = FIRST_NODE_OPTION,
     NODES_ALLOWED,
     NODES_NODES,
-    NODES_HOSTS
+    NODES_HOSTS,
+    NODES_JOB,
+    NODES_PARTITION
 };
 
 const struct option nodes_options[] = {
@@ -23,6 +27,8 @@ const struct option nodes_options[] = {
     {"allowed", required_argument, NULL, NODES_ALLOWED},
     {"nodes", required_argument, NULL, NODES_NODES},
     {"hosts", required_argument, NULL, NODES_HOSTS},
+    {"job", required_argument, NULL, NODES_JOB},
+    {"partition", required_argument, NULL, NODES_PARTITION},
     {0},
 };
 
@@ -70,6 +76,12 @@ bool nodes_take_option(struct nodes *nodes, int option, struct error *error)
         return take_allowed(nodes, error);
     case NODES_NODES:
         return arguments_take_count("--nodes=", MOST_NODES, &nodes->copies, error);
+    case NODES_JOB:
+        nodes->job = optarg;
+        return true;
+    case NODES_PARTITION:
+        nodes->partition = optarg;
+        return true;
     default:
         nodes->hosts = optarg;
         return true;
@@ -136,9 +148,11 @@ static bool count_and_name(struct nodes *nodes, struct error *error)
 {
     if (nodes->hosts && !read_hosts(nodes, error))
         return false;
-    nodes->count = nodes->copies                                 ? nodes->copies
-                   : nodes->hosts && nodes->described_count == 1 ? (unsigned)nodes->names.count
-                                                                 : nodes->described_count;
+    nodes->has_host_names = nodes->hosts != NULL;
+    nodes->count = nodes->copies                ? nodes->copies
+                   : nodes->described_count > 1 ? nodes->described_count
+                   : nodes->hosts               ? (unsigned)nodes->names.count
+                                                : 1;
     if (nodes->described_count > 1 && nodes->count != nodes->described_count)
         return error_malformed(
             error,
@@ -154,7 +168,7 @@ static bool count_and_name(struct nodes *nodes, struct error *error)
                            text_plural(nodes->count));
 }
 
-bool nodes_load(struct nodes *nodes, bool with_devices, struct error *error)
+static bool load_described(struct nodes *nodes, bool with_devices, struct error *error)
 {
     if ((nodes->described_count == 0 && !add_node(nodes, NULL, error)) ||
         !count_and_name(nodes, error))
@@ -177,6 +191,75 @@ bool nodes_load(struct nodes *nodes, bool with_devices, struct error *error)
     return true;
 }
 
+static bool check_one_source(const struct nodes *nodes, struct error *error)
+{
+    if (nodes->job && nodes->partition)
+        return error_malformed(error, "--job and --partition both choose the nodes. Leave one out");
+    if (nodes->job && nodes->hosts)
+        return error_malformed(error, "--job has the nodes' names. Leave out --hosts");
+    if (nodes->described_count == 0)
+        return true;
+    return error_malformed(error, "%s has the nodes' topology and CPUs. Leave out %s",
+                           nodes->job ? "--job" : "--partition",
+                           nodes->described[0].source ? "--node"
+                                                      : "--allowed; --cpus narrows the CPUs");
+}
+
+static bool load_real(struct nodes *nodes, const struct options *options, unsigned rank_count,
+                      struct error *error)
+{
+    struct real_nodes *real = &nodes->real;
+
+    if (!check_one_source(nodes, error))
+        return false;
+    if (nodes->job ? !job_load_nodes(real, nodes->job, options, nodes->copies, rank_count, error)
+                   : !count_and_name(nodes, error) ||
+                         !partition_load_nodes(real, nodes->partition, &nodes->names,
+                                               nodes->has_host_names, error))
+        return false;
+    if (!(nodes->machines = calloc(real->count, sizeof *nodes->machines)))
+        return error_no_memory(error);
+    nodes->count = real->count;
+    nodes->has_host_names |= nodes->job != NULL;
+    for (unsigned i = 0; i < real->count; i++) {
+        nodes->machines[i] = real->machines[i];
+        if (nodes->job)
+            words_add(&nodes->names, real->machines[i].name);
+    }
+    return !nodes->names.incomplete || error_no_memory(error);
+}
+
+bool nodes_load(struct nodes *nodes, bool with_devices, struct error *error)
+{
+    bool loaded = nodes->job || nodes->partition ? load_real(nodes, &(struct options){0}, 0, error)
+                                                 : load_described(nodes, with_devices, error);
+
+    nodes_print_notes(nodes);
+    return loaded;
+}
+
+bool nodes_load_for_step(struct nodes *nodes, const struct options *options,
+                         struct request *request, unsigned *rank_count, bool with_devices,
+                         struct error *error)
+{
+    if (!nodes->job && !nodes->partition)
+        return load_described(nodes, with_devices || request_wants_devices(request), error);
+    if (!load_real(nodes, options, *rank_count, error) ||
+        !real_nodes_complete_request(&nodes->real, options, request, error))
+        return false;
+    /* A rankfile has its own number of ranks. */
+    if (*rank_count == 0 && !request->rankfile)
+        *rank_count = nodes->real.terms.rank_count;
+    return true;
+}
+
+void nodes_print_notes(struct nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->real.notes.count; i++)
+        fprintf(stderr, "lama: note: %s\n", nodes->real.notes.items[i]);
+    words_clear(&nodes->real.notes);
+}
+
 void nodes_clear(struct nodes *nodes)
 {
     for (unsigned i = 0; i < nodes->described_count; i++) {
@@ -186,5 +269,6 @@ void nodes_clear(struct nodes *nodes)
     free(nodes->described);
     free(nodes->machines);
     words_clear(&nodes->names);
+    real_nodes_clear(&nodes->real);
     *nodes = (struct nodes){0};
 }

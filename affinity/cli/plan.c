@@ -1,4 +1,4 @@
-/* `lama plan`: the layout that srun would give, without Slurm. */
+/* `lama plan`: the layout that srun would give, without running anything. */
 #include "affinity/bounds.h"
 #include "affinity/cli/command.h"
 #include "affinity/cli/nodes.h"
@@ -53,9 +53,9 @@ struct plan {
 static void print_help(void)
 {
     puts("Usage: lama plan [OPTION]...\n"
-         "Show where the ranks of a request would run, without Slurm.\n\n"
+         "Show where the ranks of a request would run.\n\n"
          "The job:\n"
-         "  -n NP              number of ranks (default: one per core, as far as they "
+         "  -n NP              number of ranks (default: the job's, or one per core as far as they "
          "fit)\n" NODES_HELP "\n\n"
          "The output, which on a terminal is text and a drawing, and elsewhere text:\n"
          "  --format=FORMAT    text, drawing, svg, json or csv; slurm or hostfile for srun;\n"
@@ -96,14 +96,16 @@ static void suit_terminal(struct report *report)
                          !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static bool print_layout(const struct plan *plan, const struct layout *layout,
+static bool print_layout(struct plan *plan, const struct layout *layout,
                          const struct request *request, struct error *error)
 {
     struct report report = {.stream = stdout,
                             .layout = layout,
                             .request = request,
-                            .has_host_names = plan->nodes.hosts != NULL};
+                            .has_host_names = plan->nodes.has_host_names,
+                            .notes = plan->nodes.real.notes};
 
+    plan->nodes.real.notes = (struct words){0};
     suit_terminal(&report);
     if (!plan->explains || !plan->format->is_for_people)
         report_add_notes(&report.notes, layout, request);
@@ -120,19 +122,21 @@ static bool print_layout(const struct plan *plan, const struct layout *layout,
 static void advise_on_nodes(const struct nodes *nodes, const struct request *request,
                             struct error *error)
 {
-    if (request->rankfile && !nodes->hosts)
+    if (request->rankfile && !nodes->has_host_names)
         error_append(error, ". --hosts gives the nodes your own names");
-    if (request_wants_devices(request) && nodes->machines[0].topology->devices.count == 0)
+    if (request_wants_devices(request) && nodes->described_count > 0 &&
+        nodes->machines[0].topology->devices.count == 0)
         error_append(error,
                      ". A synthetic string has no devices, but a file from 'lstopo node.xml' "
                      "on such a node does");
 }
 
-static bool plan_request(struct plan *plan, const struct request *request, struct error *error)
+static bool plan_request(struct plan *plan, struct request *request, struct error *error)
 {
     struct nodes *nodes = &plan->nodes;
 
-    if (!nodes_load(nodes, plan->format->shows_devices || request_wants_devices(request), error))
+    if (!nodes_load_for_step(nodes, &plan->options, request, &plan->rank_count,
+                             plan->format->shows_devices, error))
         return false;
 
     struct layout *layout =
@@ -183,6 +187,7 @@ bool command_plan(int argc, char **argv, struct error *error)
     struct plan plan = {.format = isatty(STDOUT_FILENO) ? &for_a_terminal : &formats[0]};
     bool succeeded = run(argc, argv, &plan, error);
 
+    nodes_print_notes(&plan.nodes);
     nodes_clear(&plan.nodes);
     return succeeded;
 }

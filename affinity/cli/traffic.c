@@ -176,7 +176,7 @@ static void measure_placement(struct study *study, const struct layout *layout)
     free(locations);
 }
 
-static bool place(struct study *study, const struct request *request, struct error *error)
+static bool place(struct study *study, struct request *request, struct error *error)
 {
     unsigned rank_count = study->traffic.rank_count;
 
@@ -189,9 +189,10 @@ static bool place(struct study *study, const struct request *request, struct err
     }
 
     struct layout *layout =
-        nodes_load(&study->nodes, request_wants_devices(request), error)
+        nodes_load_for_step(&study->nodes, &study->options, request, &rank_count, false, error)
             ? pattern_place(request, study->nodes.machines, study->nodes.count, rank_count, error)
             : NULL;
+    nodes_print_notes(&study->nodes);
     if (!layout)
         return false;
     measure_placement(study, layout);
@@ -199,7 +200,7 @@ static bool place(struct study *study, const struct request *request, struct err
     return true;
 }
 
-static bool analyse(struct study *study, const struct request *request, struct error *error)
+static bool analyse(struct study *study, struct request *request, struct error *error)
 {
     struct analysis *analysis = &study->analysis;
 

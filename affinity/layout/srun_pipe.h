@@ -6,7 +6,8 @@
  * which reads the ranks' locations from that file, and prints each rank's new place. Without the
  * file it only checks its arguments.
  *
- * `lama explore` sets DESCRIBE_VARIABLE, and srun then prints its step and launches nothing. */
+ * `lama explore` sets DESCRIBE_VARIABLE, and srun then prints its step and launches nothing.
+ * job_pipe.h has another use of that variable. */
 #ifndef AFFINITY_LAYOUT_SRUN_PIPE_H
 #define AFFINITY_LAYOUT_SRUN_PIPE_H
 

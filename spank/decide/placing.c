@@ -2,6 +2,7 @@
 
 #include "affinity/layout/by_hand.h"
 #include "affinity/layout/engine.h"
+#include "affinity/layout/job_pipe.h"
 #include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
 #include "spank/advice.h"
@@ -282,6 +283,39 @@ static bool describe_step(struct decision *decision, const struct request *reque
            (is_whole || error_no_memory(&decision->error));
 }
 
+/* For `lama plan --job`, which can draw the devices even where the request wants none. */
+static bool describe_job(struct inner_step *step, const struct request *request,
+                         struct error *error)
+{
+    const struct ticket *ticket = &step->ticket;
+    const struct step_terms terms = {
+        ticket->options,        step->size->task_count,   ticket->cpus_per_task,
+        ticket->tasks_per_node, ticket->threads_per_core, ticket->gpu_bind.kind != GPU_BIND_NONE};
+    struct text_builder builder;
+
+    step->decision->with_devices = true;
+    if (!decision_knows(step->decision, step->facts, FACT_TOPOLOGY)) {
+        decision_set_nodes(step->decision, &step->size->candidates);
+        return false;
+    }
+
+    struct machine *machines = list_machines(step, &step->facts->survey, request);
+    if (!machines)
+        return error_no_memory(error);
+
+    bool described = gpus_give_machines(machines, step, error) &&
+                     (text_begin(&builder) || error_no_memory(error));
+    if (described) {
+        bool is_whole = job_pipe_write(builder.stream, &terms, machines, step->size->node_count);
+
+        described = decision_set_text(step->decision, text_end(&builder)) &&
+                    (is_whole || error_no_memory(error));
+    }
+    gpus_free(machines, step->size);
+    free(machines);
+    return described;
+}
+
 static bool arrange_by_plan(struct inner_step *step, const struct request *request,
                             struct error *error)
 {
@@ -290,6 +324,9 @@ static bool arrange_by_plan(struct inner_step *step, const struct request *reque
                            "a map is limited to %d nodes. With a --distribution of your "
                            "own, it applies within each of any number",
                            MOST_PLANNED_NODES);
+    if (step->only_describes &&
+        text_is_word(variables_get(step->line->variables, DESCRIBE_VARIABLE), DESCRIBE_JOB))
+        return describe_job(step, request, error);
     if (!decision_knows(step->decision, step->facts, FACT_TOPOLOGY)) {
         decision_set_nodes(step->decision, &step->size->candidates);
         return false;
