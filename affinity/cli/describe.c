@@ -38,8 +38,6 @@ struct inquiry {
 struct inquiries {
     const struct describe_arguments *arguments;
     struct cluster cluster;
-    struct inquiry *list;
-    unsigned count;
     unsigned answers;
     unsigned failures;
     struct node_types former;
@@ -66,22 +64,23 @@ static bool has_type(const struct cluster_node *node, const struct inquiry *inqu
            strcmp(node->partitions, inquiry->first->partitions) == 0;
 }
 
-static void list_types(struct inquiries *inquiries)
+/* The list ends in one without a node. The caller frees it. */
+static struct inquiry *list_types(const struct cluster *cluster)
 {
-    inquiries->list = allocate(inquiries->cluster.count, sizeof *inquiries->list);
-    for (unsigned i = 0; i < inquiries->cluster.count; i++) {
-        const struct cluster_node *node = &inquiries->cluster.nodes[i];
-        struct inquiry *inquiry = inquiries->list;
+    struct inquiry *list = allocate(cluster->count + 1, sizeof *list);
+
+    for (unsigned i = 0; i < cluster->count; i++) {
+        const struct cluster_node *node = &cluster->nodes[i];
+        struct inquiry *inquiry = list;
 
         while (inquiry->first && !has_type(node, inquiry))
             inquiry++;
-        if (!inquiry->first) {
+        if (!inquiry->first)
             inquiry->first = node;
-            inquiries->count++;
-        }
         inquiry->node_count++;
         inquiry->takes_jobs |= node->takes_jobs;
     }
+    return list;
 }
 
 /* A job takes the first free node of the type by excluding all others, since 22.05 would want every
@@ -185,18 +184,19 @@ static bool is_wanted(const struct inquiry *inquiry, const struct describe_argum
 /* The jobs wait for their nodes side by side. */
 static void ask_nodes(struct inquiries *inquiries)
 {
-    struct inquiry *end = inquiries->list + inquiries->count;
+    struct inquiry *list = list_types(&inquiries->cluster);
 
-    for (struct inquiry *inquiry = inquiries->list; inquiry < end; inquiry++)
+    for (struct inquiry *inquiry = list; inquiry->first; inquiry++)
         if (!inquiry->takes_jobs)
             error_unmet(&inquiry->error, "every one is down or drained");
         else if (is_wanted(inquiry, inquiries->arguments))
             start(inquiry, inquiries);
-    for (struct inquiry *inquiry = inquiries->list; inquiry < end; inquiry++)
+    for (struct inquiry *inquiry = list; inquiry->first; inquiry++)
         if (is_wanted(inquiry, inquiries->arguments))
             finish(inquiry, inquiries);
         else
             store(inquiries, inquiry, NULL);
+    free(list);
 }
 
 /* A file that is not ours is never replaced. */
@@ -212,7 +212,6 @@ static bool describe(struct inquiries *inquiries, const char *path, struct error
     if (!node_types_check_writable(path, error) || !cluster_load(&inquiries->cluster, error) ||
         (partition && !cluster_check_partition(&inquiries->cluster, partition, error)))
         return false;
-    list_types(inquiries);
     ask_nodes(inquiries);
     if (inquiries->answers > 0 && !node_types_save(&inquiries->types, error))
         return false;
@@ -276,7 +275,6 @@ bool command_describe(int argc, char **argv, struct error *error)
     node_types_clear(&inquiries.types);
     node_types_clear(&inquiries.former);
     cluster_clear(&inquiries.cluster);
-    free(inquiries.list);
     free(path);
     free(config);
     return described;

@@ -83,6 +83,18 @@ static bool check_record(const struct words *record, const char *id, struct erro
     return false;
 }
 
+/* srun would lower --nodes to the number of ranks first, and so might not refuse it. */
+static bool check_size(const struct words *record, const char *id, unsigned node_count,
+                       struct error *error)
+{
+    unsigned own_count;
+
+    return !text_to_number(get_field(record, "NumNodes"), MOST_NODES, &own_count) ||
+           node_count <= own_count ||
+           error_unmet(error, "job %s has only %u node%s. Lower --nodes", id, own_count,
+                       text_plural(own_count));
+}
+
 /* Slurm writes 0, "*" or "N/A" for what the job has not asked for. */
 static void set_count(struct words *variables, const char *name, const char *text, unsigned least)
 {
@@ -103,7 +115,7 @@ static const char *find_gpu_count(const char *list)
     return count;
 }
 
-/* Those of the job's variables that bear on a step's plan. Before 23.11, the record does not tell
+/* Those of the job's variables that bear on a step's plan. In 22.05, the record does not tell
  * --cpus-per-task=1 from none. */
 static void recall_variables(struct words *variables, const struct words *record)
 {
@@ -230,7 +242,8 @@ bool job_load_nodes(struct real_nodes *nodes, const char *id, const struct optio
     struct words record = {0};
     struct words variables = {0};
     struct words step = {0};
-    bool loaded = find_record(&record, id, error) && check_record(&record, id, error);
+    bool loaded = find_record(&record, id, error) && check_record(&record, id, error) &&
+                  check_size(&record, id, node_count, error);
 
     if (loaded) {
         list_variables(&variables, &record);

@@ -58,7 +58,6 @@ agree() {
 @test "the job's ranks, -c, ranks per node and hint hold for its plan" {
     agree '-w n2,n3 -n4 -c4' --map=node
     agree '-w n2,n3 --exclusive --ntasks-per-node=3 --hint=nomultithread' --map=socket
-    agree '-w n2,n3 --exclusive -n4 --gpus-per-task=1' --map=node
     agree '-N3 --exclusive' --map=node
 }
 
@@ -66,6 +65,8 @@ agree() {
     run -0 as_user salloc -Q -N3 --exclusive sh -c \
         'ran -N2 -n4 --map=nch; plans --job $SLURM_JOB_ID --nodes 2 -n4 --map=nch'
     equal "$output" $'n1:0: n2:0,8: n1:1: n2:1,9:\nn1:0: n2:0,8: n1:1: n2:1,9:'
+    run -1 as_user salloc -Q -N2 sh -c 'lama plan --job $SLURM_JOB_ID --nodes 3 -n 2'
+    contains "$output" 'has only 2 nodes'
 }
 
 @test "a job's plan has only the job's GPUs" {
@@ -76,6 +77,14 @@ agree() {
     agree '-w n2,n3 --exclusive --gpus-per-node=4' '-n6 --map=socket --gpu=nearest'
     run -1 as_user salloc -Q -w n2 sh -c 'lama plan --job $SLURM_JOB_ID --map gpu'
     contains "$output" GPU
+}
+
+@test "where Slurm binds the GPUs, a plan has srun's nodes and CPUs, and warns of the GPUs" {
+    run -0 --separate-stderr as_user salloc -Q -w n2,n3 --exclusive -n4 --gpus-per-task=2 sh -c \
+        'ran --map=gpu; env -u SLURM_JOB_ID plans --job $SLURM_JOB_ID --map=gpu'
+    equal "$(sed -E 's/:[^: ]*( |$)/\1/g' <<<"$output" | uniq -d)" 'n2:4-7,12-15 n2:0-3,8-11 n3:4-7,12-15 n3:0-3,8-11'
+    # shellcheck disable=SC2154 # run sets it
+    contains "$stderr" "the job has Slurm choose each task's GPUs"
 }
 
 @test "the site's default and the job's own options fill a plan in, and it says so" {
@@ -151,7 +160,6 @@ agree() {
 
     newest=$(last_job JobId)
     run -0 --separate-stderr as_user plans --partition main --nodes 2 -n8 --map gpu
-    # shellcheck disable=SC2154 # run sets it
     contains "$stderr" 'several types' 'the most common, that of n2' '1 like n1, 2 like n2'
     equal "$(last_job JobId)" "$newest"
     equal "$(sed 's/node0/n2/g; s/node1/n3/g' <<<"$output")" \
