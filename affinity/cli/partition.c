@@ -123,7 +123,7 @@ static bool check_enough(const struct partition *partition, size_t wanted, struc
     if (wanted > total)
         return error_unmet(error, "partition %s has only %u node%s. Lower --nodes",
                            text_quote(partition->name).text, total, text_plural(total));
-    if (partition->count > 0 && wanted <= partition->count)
+    if (wanted <= partition->count)
         return true;
     *error = partition->why_undescribed;
     return advise_on_describing(partition, error);
