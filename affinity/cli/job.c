@@ -129,6 +129,8 @@ static void recall_variables(struct words *variables, const struct words *record
               strstr(per_task, "cpu") ? 1 : 2);
     set_count(variables, "SLURM_THREADS_PER_CORE", threads ? threads + 1 : NULL, 1);
     set_count(variables, "SLURM_GPUS", find_gpu_count(get_field(record, "TresPerJob")), 1);
+    set_count(variables, "SLURM_GPUS_PER_SOCKET",
+              find_gpu_count(get_field(record, "TresPerSocket")), 1);
     set_count(variables, "SLURM_GPUS_PER_TASK", find_gpu_count(per_task), 1);
     set_count(variables, "SLURM_NTASKS_PER_GPU", get_field(record, "NtasksPerTRES"), 1);
     if (gpu_bind)

@@ -5,6 +5,7 @@
 #include "affinity/request/site.h"
 #include "affinity/traffic/allocate.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -167,6 +168,7 @@ static bool add_any_nodes(struct real_nodes *nodes, struct partition *partition,
         return false;
 
     const struct member *commonest = partition->members;
+    assert(commonest->node);
     for (unsigned i = 0; i < partition->count; i++)
         if (partition->members[i].alike_count > commonest->alike_count)
             commonest = &partition->members[i];
@@ -191,7 +193,8 @@ static void take_default(struct real_nodes *nodes, const char *config, const cha
 
     const struct options *options = site_find_default(&site, partition);
     if (options)
-        real_nodes_set_terms(nodes, &(struct step_terms){.options = *options});
+        real_nodes_set_terms(nodes,
+                             &(struct step_terms){.options = *options, .gpus_are_optional = true});
     site_clear(&site);
     free(entry.plugin_path);
     free(entry.site_path);

@@ -98,22 +98,48 @@ static void list_added_options(struct error *list, const struct options *all,
     }
 }
 
-/* Slurm's own options stand for parts of a request. */
+/* Slurm's own options stand for parts of a request, and of each of its roles. */
 static void add_implied(struct request *request, const struct step_terms *terms, struct error *list)
 {
-    unsigned *node_limit = &request->limits[LEVEL_NODE];
+    bool sets_width = false;
+    bool sets_limit = false;
+    bool sets_smt = false;
 
-    if (terms->cpus_per_task && !request->has_bind)
-        error_append(list, " --cpus-per-task=%u", terms->cpus_per_task);
+    for (unsigned i = 0; i <= request->role_count; i++) {
+        struct request *role = request_role(request, i);
+
+        sets_width |= terms->cpus_per_task && !role->has_bind;
+        if (terms->tasks_per_node &&
+            (!role->limits[LEVEL_NODE] || terms->tasks_per_node < role->limits[LEVEL_NODE])) {
+            role->limits[LEVEL_NODE] = terms->tasks_per_node;
+            sets_limit = true;
+        }
+        if (terms->threads_per_core && !role->smt) {
+            role->smt = terms->threads_per_core;
+            sets_smt = true;
+        }
+    }
     request_default_width(request, terms->cpus_per_task);
-    if (terms->tasks_per_node && (!*node_limit || terms->tasks_per_node < *node_limit)) {
-        *node_limit = terms->tasks_per_node;
+    if (sets_width)
+        error_append(list, " --cpus-per-task=%u", terms->cpus_per_task);
+    if (sets_limit)
         error_append(list, " --ntasks-per-node=%u", terms->tasks_per_node);
-    }
-    if (terms->threads_per_core && !request->smt) {
-        request->smt = terms->threads_per_core;
+    if (sets_smt)
         error_append(list, " --threads-per-core=%u", terms->threads_per_core);
-    }
+}
+
+/* Under srun each node decides this for itself, and a plan has GPUs on all its nodes or on none. */
+static void drop_optional_gpus(struct real_nodes *nodes, struct request *request)
+{
+    unsigned with_gpus = 0;
+
+    for (unsigned i = 0; i < nodes->count; i++)
+        with_gpus += machine_count_gpus(&nodes->machines[i]) > 0;
+    if (with_gpus < nodes->count)
+        request->gpu_count = 0;
+    if (with_gpus < nodes->count && with_gpus > 0)
+        words_add(&nodes->notes, "only some of the nodes have GPUs, so this plan does not show how "
+                                 "the default's --gpu=all shares those");
 }
 
 static void note_doubts_on_gpus(struct real_nodes *nodes)
@@ -150,6 +176,9 @@ bool real_nodes_complete_request(struct real_nodes *nodes, const struct options 
     if (*added.text)
         words_add_format(&nodes->notes, "as in srun, the job or the site's default adds%s",
                          added.text);
+    if (nodes->terms.gpus_are_optional && !options->values[OPTION_GPU] &&
+        request->gpu_count == ALL_DEVICES)
+        drop_optional_gpus(nodes, request);
     if (request_wants_gpus(request))
         note_doubts_on_gpus(nodes);
     return true;

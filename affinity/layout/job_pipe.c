@@ -52,9 +52,9 @@ static bool write_node(FILE *stream, const struct machine *machine, bool is_as_b
 bool job_pipe_write(FILE *stream, const struct step_terms *terms, const struct machine *machines,
                     unsigned node_count)
 {
-    fprintf(stream, HEAD " %u %u %u %u %u %d\n", node_count, terms->rank_count,
+    fprintf(stream, HEAD " %u %u %u %u %u %d %d\n", node_count, terms->rank_count,
             terms->cpus_per_task, terms->tasks_per_node, terms->threads_per_core,
-            terms->slurm_binds_gpus);
+            terms->slurm_binds_gpus, terms->gpus_are_optional);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if (!terms->options.values[id])
             continue;
@@ -74,14 +74,16 @@ static bool read_numbers(const char *line, struct described_job *job)
 {
     struct step_terms *terms = &job->terms;
     unsigned binds_gpus = 0;
-    unsigned *const numbers[] = {&job->node_count,         &terms->rank_count,
-                                 &terms->cpus_per_task,    &terms->tasks_per_node,
-                                 &terms->threads_per_core, &binds_gpus};
+    unsigned are_optional = 0;
+    unsigned *const numbers[] = {
+        &job->node_count,         &terms->rank_count, &terms->cpus_per_task, &terms->tasks_per_node,
+        &terms->threads_per_core, &binds_gpus,        &are_optional};
 
     for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++)
         if (*line++ != ' ' || !text_scan_number(&line, MOST_RANKS, numbers[i]))
             return false;
     terms->slurm_binds_gpus = binds_gpus > 0;
+    terms->gpus_are_optional = are_optional > 0;
     return !*line && job->node_count > 0 && job->node_count <= MOST_NODES;
 }
 

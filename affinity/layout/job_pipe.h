@@ -24,6 +24,7 @@ struct step_terms {
     unsigned tasks_per_node;
     unsigned threads_per_core;
     bool slurm_binds_gpus;
+    bool gpus_are_optional; /* a `gpu=all` is only the default's, for nodes that have some */
 };
 
 /* A machine as texts, which are borrowed. */

@@ -6,9 +6,10 @@ setup_file() {
     local gpus=$BATS_FILE_TMPDIR/gpus.xml
     "$ROOT/contrib/describe-node" 'pack:2 [numa] l3:2 core:2 pu:2(indexes=2*8:1*2)' \
         Package:1=gpu:0{1,2}:nvidia Package:0=gpu:0{3,4}:nvidia >"$gpus"
-    printf '[default narrow]\nbind = 1h\nmap = socket\n' >"$BATS_FILE_TMPDIR/lama.conf"
+    printf '[default narrow]\nbind = 1h\nmap = socket\n[default even]\nmap = even\ngpu = all\n' >"$BATS_FILE_TMPDIR/lama.conf"
     cluster_start --node 'pack:1 core:4 pu:1' --node "$gpus" --node "$gpus" --gpus 4 \
-        --site "$BATS_FILE_TMPDIR/lama.conf" --conf 'PartitionName=narrow Nodes=n[2-3] Hidden=YES'
+        --site "$BATS_FILE_TMPDIR/lama.conf" --conf 'PartitionName=narrow Nodes=n[2-3] Hidden=YES' \
+        --conf 'PartitionName=even Nodes=ALL'
 
     # For one request in this job: what srun does, and then what is planned, as "NODE:CPUS:GPUS ...".
     install /dev/stdin "$FILES/bin/ran" <<'EOF'
@@ -59,6 +60,7 @@ agree() {
     agree '-w n2,n3 -n4 -c4' --map=node
     agree '-w n2,n3 --exclusive --ntasks-per-node=3 --hint=nomultithread' --map=socket
     agree '-N3 --exclusive' --map=node
+    agree '-w n2,n3 --exclusive --ntasks-per-node=3 --hint=nomultithread' '--roles="0-1 bind=2c"'
 }
 
 @test "--nodes takes the job's first nodes, as srun's -N does" {
@@ -75,8 +77,8 @@ agree() {
     agree '-w n2,n3 --gres=gpu:2 --mincpus=14' '-n4 --map=gpu'
     as_user scancel "$other"
     agree '-w n2,n3 --exclusive --gpus-per-node=4' '-n6 --map=socket --gpu=nearest'
-    run -1 as_user salloc -Q -w n2 sh -c 'lama plan --job $SLURM_JOB_ID --map gpu'
-    contains "$output" GPU
+    run -1 as_user salloc -Q -w n2 --exclusive sh -c 'ran --map=gpu; lama plan --job $SLURM_JOB_ID --map gpu'
+    equal "$(count_lines "$output" 'the step has none of the GPUs of n2')" 2
 }
 
 @test "where Slurm binds the GPUs, a plan has srun's nodes and CPUs, and warns of the GPUs" {
@@ -89,6 +91,9 @@ agree() {
 
 @test "the site's default and the job's own options fill a plan in, and it says so" {
     agree '-p narrow -N1 --exclusive' '-n3 --smt=1'
+    agree '-p even -w n2 --exclusive --gres=gpu:4' '-n2 --smt=1'
+    agree '-p even -w n2 --exclusive' '-n3 --smt=1'
+    agree '-p even -w n1' '-n1 --smt=1'
     run -0 --separate-stderr as_user salloc -Q -w n2 --exclusive --lama-bind=2c sh -c \
         'lama plan --job $SLURM_JOB_ID -n2 --map socket --format json'
     equal "$(jq -r '[.ranks[].cpus, .notes[]] | join(" ")' <<<"$output")" \
@@ -148,13 +153,13 @@ agree() {
     run -1 as_user LAMA_NODE_TYPES=nodes.json lama plan --partition main --hosts n1
     contains "$output" 'has no description of n1'
     run -1 as_user lama plan --partition mian
-    contains "$output" 'main,narrow'
+    contains "$output" 'Name one of' main narrow
 }
 
 @test "one command describes every type, and a partition's plan is what srun does, without a job" {
     local newest
     run -0 as_root sh -c 'umask 077; lama describe'
-    contains "$output" 'ok     1 node like n1 in main: Sockets=1' 'ok     2 nodes like n'
+    contains "$output" 'ok     1 node like n1 in ' 'Sockets=1 CoresPerSocket=4' 'ok     2 nodes like n'
     equal "$(stat -c %a "$FILES"/etc/lama-nodes.json*)" 644
     contains "$(as_user lama check)" 'lama-nodes.json describes every node'
 
@@ -170,6 +175,8 @@ agree() {
     equal "$(sed 's/node0/n1/g; s/node1/n2/g; s/node2/n3/g' <<<"$output")" \
         "$(as_user salloc -Q -N3 --exclusive ran -n9 --map=nsch)"
     equal "$(as_user plans --partition main --hosts n1 -n2)" 'n1:0: n1:1:'
+    equal "$(as_user plans --partition even --hosts n1 -n2)" 'n1:0-1: n1:2-3:'
+    equal "$(as_user plans --partition even -n2)" 'node0:0-3,8-11:2-3 node0:4-7,12-15:0-1'
     run -1 as_user lama plan --partition narrow --nodes 3
     contains "$output" 'has only 2 nodes'
 }
