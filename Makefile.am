@@ -100,7 +100,7 @@ lama_LDADD = libtuning.la libaffinity.la
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
 	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
-	docs/glossary.md docs/traffic.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
+	docs/glossary.md docs/shares.md docs/traffic.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
 MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples
@@ -140,7 +140,9 @@ libadapter_la_SOURCES = \
 	spank/decide/step_ticket.h spank/digest.c spank/digest.h spank/gpu_bind.c \
 	spank/gpu_bind.h spank/gres.c spank/gres.h spank/survey.c spank/survey.h \
 	spank/task_masks.c spank/task_masks.h spank/ticket.c spank/ticket.h \
-	spank/het_group.c spank/het_group.h spank/decide/invocation.c \
+	spank/het_group.c spank/het_group.h \
+	spank/decide/machines.c spank/decide/machines.h \
+	spank/decide/description.c spank/decide/description.h spank/decide/invocation.c \
 	spank/decide/components.c spank/decide/components.h \
 	spank/decide/component_nodes.c spank/decide/component_nodes.h \
 	spank/decide/heterogeneous.c spank/decide/heterogeneous.h

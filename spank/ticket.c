@@ -117,15 +117,8 @@ bool ticket_make_request(const struct ticket *ticket, struct request *request, s
     if (!options_parse(&ticket->options, OPTION_PREFIX, request, error))
         return false;
 
-    request_default_width(request, ticket->cpus_per_task);
-    for (unsigned i = 0; i <= request->role_count; i++) {
-        struct request *role = request_role(request, i);
-        unsigned *node_limit = &role->limits[LEVEL_NODE];
-
-        if (ticket->tasks_per_node && (!*node_limit || ticket->tasks_per_node < *node_limit))
-            *node_limit = ticket->tasks_per_node;
-        if (!role->smt)
-            role->smt = ticket->threads_per_core;
-    }
+    request_add_terms(request,
+                      (struct launcher_terms){ticket->cpus_per_task, ticket->tasks_per_node,
+                                              ticket->threads_per_core});
     return true;
 }

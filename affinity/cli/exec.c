@@ -193,7 +193,8 @@ static bool bind_task(struct task *task, struct error *error)
         if (*policy == MEMORY_NONE)
             *policy = getenv("SLURM_MEM_BIND_PREFER") ? MEMORY_PREFERRED : MEMORY_LOCAL;
     }
-    request_default_width(&task->request, task->launch.cpus_per_task);
+    request_add_terms(&task->request,
+                      (struct launcher_terms){.cpus_per_task = task->launch.cpus_per_task});
     if (!find_machine(task, error) || !place(task, error))
         return false;
     if (launch_binds_gpus(&task->launch))

@@ -101,30 +101,15 @@ static void list_added_options(struct error *list, const struct options *all,
 /* Slurm's own options stand for parts of a request, and of each of its roles. */
 static void add_implied(struct request *request, const struct step_terms *terms, struct error *list)
 {
-    bool sets_width = false;
-    bool sets_limit = false;
-    bool sets_smt = false;
+    struct launcher_terms applied = request_add_terms(
+        request, (struct launcher_terms){terms->cpus_per_task, terms->tasks_per_node,
+                                         terms->threads_per_core});
 
-    for (unsigned i = 0; i <= request->role_count; i++) {
-        struct request *role = request_role(request, i);
-
-        sets_width |= terms->cpus_per_task && !role->has_bind;
-        if (terms->tasks_per_node &&
-            (!role->limits[LEVEL_NODE] || terms->tasks_per_node < role->limits[LEVEL_NODE])) {
-            role->limits[LEVEL_NODE] = terms->tasks_per_node;
-            sets_limit = true;
-        }
-        if (terms->threads_per_core && !role->smt) {
-            role->smt = terms->threads_per_core;
-            sets_smt = true;
-        }
-    }
-    request_default_width(request, terms->cpus_per_task);
-    if (sets_width)
+    if (applied.cpus_per_task)
         error_append(list, " --cpus-per-task=%u", terms->cpus_per_task);
-    if (sets_limit)
+    if (applied.tasks_per_node)
         error_append(list, " --ntasks-per-node=%u", terms->tasks_per_node);
-    if (sets_smt)
+    if (applied.threads_per_core)
         error_append(list, " --threads-per-core=%u", terms->threads_per_core);
 }
 

@@ -73,17 +73,25 @@ void request_default_level(struct request *request)
         request->bind_level = request->map.levels[0] == LEVEL_THREAD ? LEVEL_THREAD : LEVEL_CORE;
 }
 
-void request_default_width(struct request *request, unsigned cpus_per_task)
+struct launcher_terms request_add_terms(struct request *request, struct launcher_terms terms)
 {
-    for (unsigned i = 0; cpus_per_task && i <= request->role_count; i++) {
-        struct request *role = request_role(request, i);
+    struct launcher_terms applied = {0};
 
-        if (role->has_bind)
-            continue;
-        role->bind_level = LEVEL_THREAD;
-        role->bind_width = cpus_per_task;
-        role->has_bind = true;
+    for (unsigned i = 0; i <= request->role_count; i++) {
+        struct request *role = request_role(request, i);
+        unsigned *node_limit = &role->limits[LEVEL_NODE];
+
+        if (terms.cpus_per_task && !role->has_bind) {
+            role->has_bind = true;
+            role->bind_level = LEVEL_THREAD;
+            role->bind_width = applied.cpus_per_task = terms.cpus_per_task;
+        }
+        if (terms.tasks_per_node && (!*node_limit || terms.tasks_per_node < *node_limit))
+            *node_limit = applied.tasks_per_node = terms.tasks_per_node;
+        if (terms.threads_per_core && !role->smt)
+            role->smt = applied.threads_per_core = terms.threads_per_core;
     }
+    return applied;
 }
 
 void request_clear(struct request *request)

@@ -117,9 +117,15 @@ static inline bool request_repeats_sweep(const struct request *request)
 /* Sets the level of a binding that is not given, which depends on the map. */
 void request_default_level(struct request *request);
 
-/* A launcher's CPUs per task, unless they are 0, stand for a binding that is not given, in
- * the roles too. */
-void request_default_width(struct request *request, unsigned cpus_per_task);
+/* What a launcher's own options say; 0 for nothing. */
+struct launcher_terms {
+    unsigned cpus_per_task;    /* the width of a binding that is not given */
+    unsigned tasks_per_node;   /* the limit on nodes, unless that is lower */
+    unsigned threads_per_core; /* an `smt` that is not given */
+};
+
+/* Applies them to the request and its roles, and returns those that have changed anything. */
+struct launcher_terms request_add_terms(struct request *request, struct launcher_terms terms);
 
 /* Frees what the request holds. */
 void request_clear(struct request *request);

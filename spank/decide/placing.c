@@ -7,8 +7,10 @@
 #include "common/text.h"
 #include "spank/advice.h"
 #include "spank/compat.h"
+#include "spank/decide/description.h"
 #include "spank/decide/distribution.h"
 #include "spank/decide/gpus.h"
+#include "spank/decide/machines.h"
 #include "spank/decide/nodelist.h"
 #include "spank/decide/ordering.h"
 #include "spank/decide/permutation.h"
@@ -56,34 +58,6 @@ static void arrange_on_one_node(struct inner_step *step)
     }
     relaunch_add_number(&step->relaunch, SRUN_NODES, 1);
     relaunch_add_number(&step->relaunch, SRUN_NTASKS, task_count);
-}
-
-/* Slurm gives a node no more tasks than its GPUs serve. */
-static unsigned count_ranks_for_gpus(const struct srun_options *srun, unsigned gpu_count)
-{
-    if (srun->gpus_per_task)
-        return gpu_count / srun->gpus_per_task;
-    return gpu_count * srun->tasks_per_gpu;
-}
-
-static struct machine *list_machines(const struct inner_step *step, const struct survey *survey,
-                                     const struct request *request)
-{
-    const struct step_size *size = step->size;
-    struct machine *machines = calloc(size->candidates.count, sizeof *machines);
-
-    for (size_t i = 0; machines && i < size->candidates.count; i++) {
-        unsigned *most = &machines[i].most_ranks;
-
-        machines[i] = *survey_find(survey, size->candidates.items[i]);
-        if (!request->oversubscribe)
-            *most = count_ranks_for_gpus(step->srun, step_size_count_gpus(size, i));
-        /* The limit K:n holds for each role by itself, and --ntasks-per-node for all together. */
-        if (request->role_count > 0 && size->tasks_per_node &&
-            (!*most || size->tasks_per_node < *most))
-            *most = size->tasks_per_node;
-    }
-    return machines;
 }
 
 /* With -c and no -n, srun fills the job's CPUs. */
@@ -269,72 +243,6 @@ static bool follow_plan(struct inner_step *step, const struct request *request,
     return true;
 }
 
-/* For `lama explore`. The request's numbers include what Slurm's own options stand for. */
-static bool describe_step(struct decision *decision, const struct request *request,
-                          const struct layout *layout)
-{
-    struct text_builder builder;
-
-    if (!text_begin(&builder))
-        return error_no_memory(&decision->error);
-
-    bool is_whole = srun_pipe_write_step(builder.stream, request, layout);
-    return decision_set_text(decision, text_end(&builder)) &&
-           (is_whole || error_no_memory(&decision->error));
-}
-
-/* A job with --exclusive holds its nodes' GPUs, but a step gets none unless one of the two asks. */
-static void drop_unasked_gpus(struct machine *machines, const struct inner_step *step)
-{
-    if (srun_asks_for_gpus(step->line) || step->facts->job.gpus_asked_per_node ||
-        step->srun->gpus_per_task || step->srun->tasks_per_gpu)
-        return;
-    for (unsigned node = 0; node < step->size->node_count; node++)
-        if (machines[node].gpus)
-            *(const struct device **)machines[node].gpus = NULL;
-}
-
-/* For `lama plan --job`, which can draw the devices even where the request wants none. */
-static bool describe_job(struct inner_step *step, const struct request *request,
-                         struct error *error)
-{
-    const struct ticket *ticket = &step->ticket;
-    const struct step_terms terms = {
-        .options = ticket->options,
-        .rank_count = step->size->task_count,
-        .cpus_per_task = ticket->cpus_per_task,
-        .tasks_per_node = ticket->tasks_per_node,
-        .threads_per_core = ticket->threads_per_core,
-        .slurm_binds_gpus = ticket->gpu_bind.kind != GPU_BIND_NONE,
-        .gpus_are_optional = ticket->gpus_are_optional,
-    };
-    struct text_builder builder;
-
-    step->decision->with_devices = true;
-    if (!decision_knows(step->decision, step->facts, FACT_TOPOLOGY)) {
-        decision_set_nodes(step->decision, &step->size->candidates);
-        return false;
-    }
-
-    struct machine *machines = list_machines(step, &step->facts->survey, request);
-    if (!machines)
-        return error_no_memory(error);
-
-    bool described = gpus_give_machines(machines, step, error) &&
-                     (text_begin(&builder) || error_no_memory(error));
-    if (described) {
-        drop_unasked_gpus(machines, step);
-
-        bool is_whole = job_pipe_write(builder.stream, &terms, machines, step->size->node_count);
-
-        described = decision_set_text(step->decision, text_end(&builder)) &&
-                    (is_whole || error_no_memory(error));
-    }
-    gpus_free(machines, step->size);
-    free(machines);
-    return described;
-}
-
 static bool arrange_by_plan(struct inner_step *step, const struct request *request,
                             struct error *error)
 {
@@ -345,28 +253,20 @@ static bool arrange_by_plan(struct inner_step *step, const struct request *reque
                            MOST_PLANNED_NODES);
     if (step->only_describes &&
         text_is_word(variables_get(step->line->variables, DESCRIBE_VARIABLE), DESCRIBE_JOB))
-        return describe_job(step, request, error);
-    if (!decision_knows(step->decision, step->facts, FACT_TOPOLOGY)) {
-        decision_set_nodes(step->decision, &step->size->candidates);
-        return false;
-    }
+        return description_of_job(step, request, error);
     if (request_maps_by_gpu(request))
         gpus_ask_evenly(step);
 
-    struct machine *machines = list_machines(step, &step->facts->survey, request);
-    if (!machines)
-        return error_no_memory(error);
-
-    struct layout *layout = NULL;
-    if (!request_wants_gpus(request) || gpus_give_machines(machines, step, error))
-        layout =
-            (request->rankfile ? plan_by_rankfile : plan_by_map)(step, request, machines, error);
-
-    bool arranged = layout && (step->only_describes ? describe_step(step->decision, request, layout)
-                                                    : follow_plan(step, request, layout, error));
+    struct machine *machines = machines_list(step, request, request_wants_gpus(request), error);
+    struct layout *layout =
+        machines
+            ? (request->rankfile ? plan_by_rankfile : plan_by_map)(step, request, machines, error)
+            : NULL;
+    bool arranged =
+        layout && (step->only_describes ? description_of_step(step->decision, request, layout)
+                                        : follow_plan(step, request, layout, error));
     layout_destroy(layout);
-    gpus_free(machines, step->size);
-    free(machines);
+    machines_free(machines, step);
     return arranged;
 }
 

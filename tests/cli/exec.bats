@@ -108,3 +108,42 @@ task() {
     COMMAND='exec' refused 2 'Try' --map xyz true
     MPI_LOCALNRANKS=2 COMMAND='exec' refused 1 'are incomplete' true
 }
+
+@test "several devices are lists in the variables that take one" {
+    describe_node "$SHAPE" Package:0={gpu:0{1,2}:nvidia,nic:03:ib0:mlx5_0,nic:04:ib1:mlx5_1} Package:1=slingshot:{05:hsn0,06:hsn1}
+    equal "$(task 0/1 lama exec --gpu all)" 'CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=0,1 LAMA_GPUS=0-1'
+    SHOWN='LAMA_N|UCX|NCCL|FI_(VERBS_D|CXI)'
+    equal "$(task 0/1 lama exec --nic nearest,2)" \
+        'FI_VERBS_DEVICE_NAME=mlx5_0 LAMA_NICS=mlx5_0,mlx5_1 NCCL_IB_HCA==mlx5_0:1,mlx5_1:1 UCX_NET_DEVICES=mlx5_0:1,mlx5_1:1'
+    equal "$(task 0/1 lama exec --nic 'hsn*,all')" 'FI_CXI_DEVICE_NAME=cxi0,cxi1 LAMA_NICS=hsn0,hsn1 UCX_NET_DEVICES=hsn0,hsn1'
+}
+
+@test "a task takes its own role's options, if the launcher says who its neighbours are" {
+    describe_node "$SHAPE"
+    SHOWN='LAMA_(CPUS|MEMS)|OMP_NUM'
+    equal "$(task 1/2 lama exec --roles '1 bind=socket omp membind=local')" 'LAMA_CPUS=0-3 LAMA_MEMS=0 OMP_NUM_THREADS=4'
+    equal "$(task 0/2 lama exec --roles '1 bind=socket omp membind=local')" LAMA_CPUS=4-5
+    run -0 task 0/2 PMI_SIZE=4 lama exec --roles '1 bind=socket'
+    contains "$output" 'does not say which other ranks are on this node'
+    lacks "$output" LAMA_CPUS
+}
+
+@test "under torch all GPUs stay visible, and LOCAL_RANK is the place of the rank's own" {
+    describe_node "$SHAPE" Package:{1=gpu:01,0=gpu:02}:nvidia
+    SHOWN='(LOCAL_)?(RANK|WORLD)|MASTER|CUDA_V|LAMA_CPUS'
+    equal "$(task 0/2 MASTER_PORT=7 CUDA_VISIBLE_DEVICES=0,1 lama exec --torch --map even --gpu nearest)" \
+        'CUDA_VISIBLE_DEVICES=0,1 LAMA_CPUS=0-3 LOCAL_RANK=1 LOCAL_WORLD_SIZE=2 MASTER_ADDR=localhost MASTER_PORT=7 RANK=0 WORLD_SIZE=2'
+    equal "$(task 1/2 MASTER_PORT=7 MASTER_ADDR=h lama exec --torch)" \
+        'LOCAL_RANK=1 LOCAL_WORLD_SIZE=2 MASTER_ADDR=h MASTER_PORT=7 RANK=1 WORLD_SIZE=2'
+    contains "$(task 0/2 PMI_SIZE=4 lama exec --torch 2>&1)" 'Set MASTER_ADDR'
+}
+
+@test "a worker of torchrun takes its place from torchrun's variables, inside any other launcher" {
+    local worker=(RANK=2 WORLD_SIZE=4 LOCAL_RANK=0 LOCAL_WORLD_SIZE=2)
+    describe_node "$SHAPE" Package:{1=gpu:01,0=gpu:02}:nvidia
+    SHOWN='(LOCAL_)?RANK|CUDA_V|LAMA_CPUS'
+    equal "$(task 0/1 "${worker[@]}" lama exec --map even --gpu nearest)" 'LAMA_CPUS=0-3 LOCAL_RANK=1 RANK=2'
+    equal "$(task 1/4 "${worker[@]}" TORCHELASTIC_RUN_ID=x lama exec --map even --roles '2 bind=1c')" 'LAMA_CPUS=0-1 LOCAL_RANK=0 RANK=2'
+    # A script's own variables do not make it torchrun.
+    equal "$(task 1/4 "${worker[@]}" lama exec --map even)" 'LAMA_CPUS=2-3 LOCAL_RANK=0 RANK=2'
+}

@@ -7,19 +7,35 @@ page() {
     sed -e :more -e '/\\$/ { N; s/\\\n *//; b more; }' "$ROOT/docs/$1.md"
 }
 
-# recipes NODE GPUS: runs those that are planned for NODE.xml.
-recipes() {
-    local step plan count=0
+# A task that prints its rank, node, CPUs and devices.
+TASK="sh -c 'echo \$SLURM_PROCID \$SLURMD_NODENAME \$LAMA_CPUS/\$LAMA_MEMS/\$LAMA_GPUS/\$LAMA_NICS'"
+
+# start_centre NODE GPUS [COUNT]
+start_centre() {
     cd "$BATS_TEST_TMPDIR" || return
     ln -s "$ROOT/contrib" .
-    page cookbook | sed -n 's/^\$ contrib/contrib/p' | bash -e
-    cluster_start --node "$PWD/$1.xml" --gpus "$2"
+    page cookbook | sed -n "/>$1.xml/s/^\$ contrib/contrib/p" | bash -e
+    cluster_start --node "$PWD/$1.xml" --gpus "$2" --nodes "${3:-1}"
+}
+
+# The same as `placed` shows of that task, from the options of a `lama plan`. The sandbox keeps no cores
+# for the system.
+previewed() {
+    eval "lama plan --format json $(sed 's/--allowed [^ ]*//; s/--format.*//' <<<"$1")" |
+        jq -r '[.ranks[] | "n\(.node + 1):" + ([.cpus, .mems, .gpus, .nics] | join("/"))] | join(" ")'
+}
+
+# recipes NODE GPUS [COUNT]: runs those that are planned for NODE.xml.
+recipes() {
+    local step plan count=0
+    start_centre "$@"
+    echo "0-99 $TASK" >"$FILES/home/programs"
     while read -r step && read -r plan; do
         [[ $plan == *"$1.xml"* ]] || continue
-        # The sandbox keeps no cores for the system.
-        equal "$(placed "${step%./app} where")" "$(eval "planned $(sed 's/--allowed [^ ]*//; s/--format.*//' <<<"$plan")")"
+        step=${step/.\/app/$TASK}
+        equal "$(placed "${step/python train.py/$TASK}")" "$(previewed "$plan")"
         ((++count))
-    done < <(page cookbook | sed -n 's/^    srun/srun/p; s/^\$ lama plan//p')
+    done < <(page cookbook | sed -En 's/^    (srun|for)/\1/p; s/^\$ lama plan//p')
     ((count > 0))
 }
 
@@ -62,6 +78,38 @@ teardown() {
 
 @test "the recipe for Aurora" {
     recipes aurora 6
+}
+
+@test "the recipe for JUWELS Booster" {
+    recipes juwels-booster 4
+}
+
+@test "the recipe for Polaris" {
+    recipes polaris 4
+}
+
+@test "the recipe for Perlmutter" {
+    recipes perlmutter 4
+}
+
+@test "the recipe for an ensemble on Alps" {
+    local line plan
+    start_centre alps 4
+    line=$(page cookbook | sed -n 's/^    for/for/p')
+    plan=$(page cookbook | sed -n '/alps.xml/s/^\$ lama plan//p')
+    echo "${line/.\/app/"$TASK >run-\$i"}" >"$FILES/home/ensemble"
+    as_user salloc -Q --exclusive --gpus-per-node=4 bash ensemble
+    for part in 0 1 2 3; do
+        equal "$(in_rank_order <"$FILES/home/run-$part")" "$(previewed "${plan/2\/4/$part/4}")"
+    done
+}
+
+@test "the recipe for NEMO on ARCHER2" {
+    recipes archer2 0 2
+}
+
+@test "the recipe for DGX nodes" {
+    recipes dgx 8 2
 }
 
 @test "the user's tutorial shows what its commands print" {

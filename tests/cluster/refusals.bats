@@ -58,10 +58,16 @@ refused() {
     refused 'srun --jobid=99999 --lama-map=core' 'job 99999'
 }
 
-@test "a heterogeneous step is refused, wherever the option stands" {
-    refused 'srun -n1 --lama-map=core : -n1' heterogeneous
-    refused 'srun -n1 true : -n1 --lama-map=core' heterogeneous
-    refused 'salloc -Q -N2 srun -N1 : -N1 --lama-bind=core' heterogeneous
+@test "a component that does not fit stops the whole heterogeneous step" {
+    refused 'salloc -Q -N2 --exclusive srun -n1 : -n9 --lama-mppr=1:c' 'component 1: 9 ranks do not fit'
+    refused 'salloc -Q -N2 srun -N2 --lama-map=node : -N1' 'component 1 needs 1 node of its own' --multi-prog
+    refused 'srun -n1 : -n1 --lama-map=sideways' sideways
+}
+
+@test "a role beyond the step's ranks is refused" {
+    for way in srun 'salloc -Q -N1 --exclusive srun' 'salloc -Q -N2 --exclusive srun'; do
+        refused "$way -n2 --lama-roles='2 bind=2c'" 'names rank 2, and there are only 2'
+    done
 }
 
 @test "long and hostile values are refused as text" {

@@ -1,14 +1,16 @@
 /* What srun does about a command line, with no Slurm running. The cluster has the nodes n1 to n3 of
- * 2 sockets x 2 cores x 2 threads, and job 7 has all of n1 and n2. Job 8 has n1 alone. */
+ * 2 sockets x 2 cores x 2 threads, and job 7 has all of n1 and n2. Job 8 has n1 alone. In a
+ * heterogeneous job 7, the first component has n1, and the second is job 8 on n2. */
 #include "tests/unit/support.h"
 
 #include "affinity/layout/srun_pipe.h"
-#include "spank/decide/decide.h"
+#include "spank/decide/heterogeneous.h"
 #include "spank/decide/probe_step.h"
 #include "spank/ticket.h"
 
 #define IN_JOB "SLURM_JOB_ID=7"
 #define ON_ONE_NODE "SLURM_JOB_ID=8"
+#define IN_HET_JOB IN_JOB " SLURM_HET_SIZE=2"
 #define SITE_DEFAULT "[default]\nmap = socket\n"
 
 struct row {
@@ -59,24 +61,47 @@ static const struct row table[] = {
      "--nodes=2"},
     {"", "-N2 -n4 --exact --lama-map=node", "create step, ticket map=node"},
 
+    {IN_JOB, "-n4 --lama-torch=yes", "create step, ticket torch=yes"},
+    {ON_ONE_NODE, "-n2 --lama-part=1/2", "job, again --overlap --overcommit --nodes=1 --ntasks=2"},
+    {ON_ONE_NODE, "-n2 --overlap --lama-part=1/2", "job, create step, ticket part=1/2"},
+    {IN_JOB, "-N1 -n2 --lama-part=1/2",
+     "job, topology n1 n2, note, again --overlap --overcommit --ntasks=2 "
+     "--distribution=block,NoPack --nodes=1 --nodelist=n1"},
+    {"", "-N2 -n4 --lama-map=even",
+     "cluster, again --exclusive --cpus-per-task=2 --nodes=2 --ntasks=4 --ntasks-per-node=2"},
+
+    {IN_JOB, "-n2 : -n2", "stand aside", SITE_DEFAULT},
+    {IN_HET_JOB, "-n2 : -n3 --lama-map=even",
+     "job, job, topology n2, again --het-group=0 --het-group=1 --overcommit --ntasks=3 "
+     "--distribution=block,NoPack --nodes=1"},
+    {IN_HET_JOB " SLURM_NTASKS=2 SLURM_NTASKS_HET_GROUP_1=3", "--het-group=1 --lama-map=even",
+     "job, topology n2, again --overcommit --ntasks=3 --distribution=block,NoPack --nodes=1"},
+    {"", "-n2 : -n2 --lama-bind=socket", "cluster, again --exclusive --cpus-per-task=2"},
+
     {IN_JOB, "-n4 --lama-map=sideways", "refuse --lama-map=sideways"},
     {IN_JOB, "-n4 --lama=tidy", "refuse --lama=tidy"},
     {IN_JOB, "-n9 --lama-map=node --lama-mppr=1:c", "job, topology n1 n2, refuse 9 ranks do not"},
     {"", "-N2 -n9 --lama-map=node --lama-mppr=1:c", "cluster, refuse 9 ranks do not fit"},
     {IN_JOB, "-N3 -n3 --lama-map=node", "job, refuse the step needs 3 nodes"},
-    {IN_JOB, "-n2 --het-group=1 --lama-map=node", "refuse the --lama options do not work in a het"},
+    {"", "-n2 --lama-roles=2\tbind=2c", "cluster, refuse --lama-roles names rank 2"},
+    {IN_JOB, "-N2 -n2 : --lama-map=node",
+     "job, host lists, job, host lists, refuse component 1 needs 1 node"},
+    {IN_HET_JOB, "-n2 : -n9 --lama-map=even",
+     "job, job, topology n2, refuse component 1: 9 ranks do not"},
+    {IN_HET_JOB, "-n2 : -n2 --lama-map=even", "refuse a heterogeneous step with --lama",
+     "relaunch = no\n"},
     {IN_JOB, "-n2 --exact --lama-rankfile=file", "refuse this request chooses each rank's node"},
     {IN_JOB, "-n4 --lama-map=node", "job, refuse this request starts srun a second time",
      .is_debugged = true},
 };
 
 /* Stands in for SPANK, which reports our options. */
-static struct given find_our_options(const struct words *arguments)
+static struct given find_our_options(char *const *words, size_t count)
 {
     struct given given = {0};
 
-    for (size_t i = 0; i < arguments->count; i++) {
-        const char *word = arguments->items[i];
+    for (size_t i = 0; i < count; i++) {
+        const char *word = words[i];
 
         given.preset = text_after(word, "--lama=") ? text_after(word, "--lama=") : given.preset;
         for (enum option_id id = 0; id < OPTION_COUNT && text_after(word, OPTION_PREFIX); id++) {
@@ -114,9 +139,11 @@ static char *write_order(void)
 }
 
 /* Stands in for spank/srun/look_up.c, and returns the fact's name. */
-static const char *look_up(struct facts *facts, const struct decision *decision,
+static const char *look_up(struct component *component, const struct decision *decision,
                            hwloc_bitmap_t *no_gpus)
 {
+    struct facts *facts = &component->facts;
+    unsigned group = component->asked.het_group;
     static struct partition_node nodes[] = {{4, 2, 2}, {4, 2, 2}, {4, 2, 2}};
     struct error error;
 
@@ -132,9 +159,19 @@ static const char *look_up(struct facts *facts, const struct decision *decision,
                                   .nodes = split(decision->job_id == 7 ? "n1 n2" : "n1"),
                                   .gpus = no_gpus,
                                   .cpu_count = decision->job_id == 7 ? 16 : 8};
+        if (variables_get(component->variables.items, "SLURM_HET_SIZE")) {
+            words_remove(&facts->job.nodes, 1 - group);
+            facts->job = (struct job){.id = 7 + group,
+                                      .het_job_id = 7,
+                                      .het_group = group,
+                                      .nodes = facts->job.nodes,
+                                      .gpus = no_gpus,
+                                      .cpu_count = 8};
+        }
         return "job";
     case FACT_HOST_LISTS:
-        facts->excluded_hosts = split("n1");
+        if (command_line_typed(&component->asked.line, SRUN_EXCLUDE))
+            facts->excluded_hosts = split("n1");
         return "host lists";
     case FACT_CLUSTER:
         facts->partition = (struct partition){nodes, ARRAY_LENGTH(nodes), 0};
@@ -178,7 +215,10 @@ static void write_end(FILE *stream, struct decision *decision, const struct word
     switch (decision->action) {
     case ACTION_SEND_TICKET:
         assert_true(ticket_decode(decision->text, &ticket, &decision->error));
-        fprintf(stream, "ticket map=%s", ticket.options.values[OPTION_MAP]);
+        fputs("ticket", stream);
+        for (enum option_id id = 0; id < OPTION_COUNT; id++)
+            if (ticket.options.values[id])
+                fprintf(stream, " %s=%s", option_definitions[id].name, ticket.options.values[id]);
         break;
     case ACTION_START_AGAIN:
     case ACTION_RUN_INNER:
@@ -194,17 +234,18 @@ static void write_end(FILE *stream, struct decision *decision, const struct word
 }
 
 /* Stands in for spank/srun/srun.c. Returns whether there is more to decide. */
-static bool follow(FILE *stream, const struct asked *asked, struct facts *facts,
-                   const struct words *typed, hwloc_bitmap_t *no_gpus)
+static bool follow(FILE *stream, struct components *components, const struct words *typed,
+                   hwloc_bitmap_t *no_gpus)
 {
-    struct decision decision = decide(asked, facts);
+    struct facts *facts = &components->list->facts;
+    struct decision decision = heterogeneous_decide(components);
     bool goes_on = decision.action == ACTION_LOOK_UP || decision.action == ACTION_CREATE_STEP;
 
     if (decision.action != ACTION_LOOK_UP)
         fprintf(stream, "%s%s", decision.warnings.count ? "warning, " : "",
                 decision.notes.count ? "note, " : "");
     if (decision.action == ACTION_LOOK_UP) {
-        fputs(look_up(facts, &decision, no_gpus), stream);
+        fputs(look_up(&components->list[decision.component], &decision, no_gpus), stream);
         for (size_t i = 0; i < decision.nodes.count; i++)
             fprintf(stream, " %s", decision.nodes.items[i]);
     } else if (decision.action == ACTION_CREATE_STEP) {
@@ -219,34 +260,54 @@ static bool follow(FILE *stream, const struct asked *asked, struct facts *facts,
     return goes_on;
 }
 
+/* Stands in for srun's getopt. Only the last component has a command. */
+static void read_components(struct components *components, const struct site *site)
+{
+    struct error error;
+
+    while (!components->is_complete) {
+        char *const *words = components->arguments + components->start;
+        size_t count = 1;
+
+        while (*words[count] == '-')
+            count++;
+
+        struct given given = find_our_options(words, count);
+        assert_true(components_add(components, count, &given, site, &error));
+    }
+}
+
 static char *find_course(const struct row *row)
 {
     char *text = text_format("srun %s app", row->options);
     struct words arguments = split(text);
     struct words variables = split(row->variables);
-    struct asked asked = {.given = find_our_options(&arguments),
-                          .role =
-                              srun_role_parse(variables_get(variables.items, "SLURM_LAMA_ROLE"))};
-    struct facts facts = {.is_debugged = row->is_debugged};
+    struct components components = {arguments.items, variables.items,
+                                    variables_get(variables.items, "SLURM_LAMA_ROLE")};
     hwloc_bitmap_t none = hwloc_bitmap_alloc();
     struct text_builder builder;
+    struct site site;
     struct error error;
 
-    assert_true(site_parse(&asked.site, strdup(row->site ? row->site : ""), &error));
-    assert_true(
-        command_line_parse(&asked.line, arguments.items, arguments.count - 1, variables.items));
+    assert_true(site_parse(&site, strdup(row->site ? row->site : ""), &error));
+    read_components(&components, &site);
+    components.list->facts.is_debugged = row->is_debugged;
     assert_true(text_begin(&builder));
-    while (follow(builder.stream, &asked, &facts, &arguments, (hwloc_bitmap_t[]){none, none}))
+    while (follow(builder.stream, &components, &arguments, (hwloc_bitmap_t[]){none, none}))
         continue;
 
-    rankfile_clear(&facts.rankfile);
-    words_clear(&facts.job.nodes);
-    words_clear(&facts.excluded_hosts);
-    survey_clear(&facts.survey);
-    free(facts.order);
+    for (size_t i = 0; i < components.count; i++) {
+        struct facts *facts = &components.list[i].facts;
+
+        rankfile_clear(&facts->rankfile);
+        words_clear(&facts->job.nodes);
+        words_clear(&facts->excluded_hosts);
+        survey_clear(&facts->survey);
+        free(facts->order);
+    }
+    components_clear(&components);
     hwloc_bitmap_free(none);
-    command_line_clear(&asked.line);
-    site_clear(&asked.site);
+    site_clear(&site);
     words_clear(&arguments);
     words_clear(&variables);
     free(text);
@@ -275,8 +336,8 @@ TEST(each_command_line_takes_its_course)
 TEST(a_probe_names_its_nodes_before_its_command)
 {
     struct words names = split("n2 n3");
-    struct invocation probe =
-        probe_step_for_nodes(&(struct command_line){.program = "srun"}, 7, &names, false);
+    struct invocation probe = probe_step_for_nodes(&(struct command_line){.program = "srun"},
+                                                   &(struct job){.id = 7}, &names, false);
 
     assert_string_equal(probe.files[0].text, "n2\nn3\n");
     assert_string_equal(probe.arguments.items[probe.files[0].argument], "--nodelist=");
