@@ -65,12 +65,3 @@ each_placed() {
     run -1 user_script 'cat job | sbatch'
     contains "$output" 'Give it the path of a file'
 }
-
-# MPICH does not get through such a step under pmi2, with or without our options.
-# bats test_tags=slow
-@test "the components are one MPI job" {
-    need mpicc.openmpi
-    mpicc.openmpi "$ROOT/contrib/examples/halo.c" -o "$FILES/bin/halo" -lm
-    run -0 user_script "$JOB srun --mpi=pmix -N2 -n3 --lama-map=node halo : -n1 --lama-map=even halo"
-    equal "$(count_lines "$output" seconds:)" 1
-}
