@@ -44,8 +44,9 @@ struct ticket {
 
     struct gpu_bind gpu_bind; /* what the user has asked of Slurm */
     bool slurm_binds_gpus;    /* and Slurm still knows of it */
-    bool gpus_are_optional;   /* they are only the default's, for a step that has some */
-    bool warned_of_gpus;      /* srun has looked for idle ones */
+    bool gpus_are_optional; /* they are only the default's, for a step to which Slurm has given some
+                             */
+    bool warned_of_gpus;    /* srun has looked for idle ones */
 
     bool keeps_slurms_layout; /* otherwise the step should have all the job's CPUs here */
     bool keeps_cpus;          /* the options only add to the user's own --cpu-bind */

@@ -28,8 +28,13 @@ static bool describe_place(FILE *stream, const struct topology *topology, hwloc_
 
 static void write_rank(const struct report *report, unsigned rank, const char *members)
 {
-    fprintf(report->stream, "%s\n  {\"rank\": %u, \"node\": %u, %s}", rank ? "," : "", rank,
+    fprintf(report->stream, "%s\n  {\"rank\": %u, \"node\": %u, %s", rank ? "," : "", rank,
             report->layout->ranks[rank].node, members);
+    if (report->has_host_names) {
+        fputs(", \"host\": ", report->stream);
+        markup_write_json(report->stream, layout_machine(report->layout, rank)->name);
+    }
+    fputc('}', report->stream);
 }
 
 bool report_write_json(struct report *report, struct error *error)

@@ -33,7 +33,7 @@ static void drop_unasked_gpus(struct machine *machines, const struct inner_step 
 bool description_of_job(struct inner_step *step, const struct request *request, struct error *error)
 {
     const struct ticket *ticket = &step->ticket;
-    const struct step_terms terms = {
+    struct step_terms terms = {
         .options = ticket->options,
         .rank_count = step->size->task_count,
         .cpus_per_task = ticket->cpus_per_task,
@@ -50,6 +50,8 @@ bool description_of_job(struct inner_step *step, const struct request *request, 
     bool described = machines && (text_begin(&builder) || error_no_memory(error));
     if (described) {
         drop_unasked_gpus(machines, step);
+        if (terms.gpus_are_optional && !machines[0].gpus)
+            terms.options.values[OPTION_GPU] = NULL;
 
         bool is_whole = job_pipe_write(builder.stream, &terms, machines, step->size->node_count);
 

@@ -11,10 +11,18 @@ static unsigned at_most(unsigned number, unsigned most)
     return number < most ? number : most;
 }
 
+static bool shares_all_gpus(const struct options *options)
+{
+    const char *choice = options->values[OPTION_GPU];
+
+    return choice && strncasecmp(text_skip_blanks(choice), "all", strlen("all")) == 0;
+}
+
 /* Slurm's own options are on the command line too, and so beat the default. */
 static void add_default(struct ticket *ticket, const struct options *site_default,
                         const struct command_line *line, const struct srun_options *srun)
 {
+    const char *const *own = ticket->options.values;
     struct options weakest = *site_default;
 
     if (srun->cpus_per_task)
@@ -23,9 +31,11 @@ static void add_default(struct ticket *ticket, const struct options *site_defaul
         weakest.values[OPTION_SMT] = NULL;
     if (command_line_get(line, SRUN_MEM_BIND))
         weakest.values[OPTION_MEMBIND] = NULL;
-    ticket->gpus_are_optional = !ticket->options.values[OPTION_GPU] && weakest.values[OPTION_GPU] &&
-                                strcasestr(weakest.values[OPTION_GPU], "all") ==
-                                    text_skip_blanks(weakest.values[OPTION_GPU]);
+    /* Those of the user's options that may say which ranks get which GPUs say it alone. */
+    if (shares_all_gpus(&weakest) && (own[OPTION_GPU] || own[OPTION_ROLES] ||
+                                      (own[OPTION_MAP] && text_is_word(own[OPTION_MAP], "gpu"))))
+        weakest.values[OPTION_GPU] = NULL;
+    ticket->gpus_are_optional = shares_all_gpus(&weakest);
     options_fill(&ticket->options, &weakest);
     if (ticket->kind == TICKET_REPORT && options_place(site_default))
         ticket->kind = TICKET_DEFAULT;

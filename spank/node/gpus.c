@@ -23,6 +23,10 @@ bool gpus_read_numbers(struct step *step, struct error *error)
     const char *list = variables_get(step_variables(step), "SLURM_STEP_GPUS");
     node_info_msg_t *answer;
 
+    /* A default serves every step, so it must not cost those without GPUs a call to the controller.
+     */
+    if (!list && step->ticket.gpus_are_optional)
+        step->request.gpu_count = 0;
     if (!list && request_wants_gpus(&step->request) &&
         slurm_load_node_single(&answer, (char *)step->machine.name, SHOW_ALL) == SLURM_SUCCESS) {
         bool are_free =
@@ -59,9 +63,7 @@ bool gpus_find(struct step *step, struct error *error)
                            error_no_memory(error)
                      : visible_gpus_inherit(&step->gpus, topology, step_variables(step), error);
 
-    /* A site's default serves the steps without GPUs too. */
-    if (found && step->ticket.gpus_are_optional &&
-        (step->gpus.count == 0 || !topology_find_gpu(topology, 0)))
+    if (step->ticket.gpus_are_optional && !topology_find_gpu(topology, 0))
         step->request.gpu_count = 0;
     if (!found || (request_wants_gpus(&step->request) &&
                    !visible_gpus_require_places(&step->gpus, topology, error)))

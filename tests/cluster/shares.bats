@@ -29,6 +29,7 @@ shown() {
     task=$(shown '$LAMA_CPUS/$OMP_NUM_THREADS/$LAMA_GPUS')
     equal "$(placed "$NODE_JOB -p even srun -n1 $task" 2>&1)" n1:0-15/16/0-3
     equal "$(placed "salloc -Q -w n1 --exclusive -p even srun -n3 $task" 2>&1)" 'n1:0-3/4/ n1:4-7/4/ n1:8-15/8/'
+    equal "$(placed "$NODE_JOB -p even srun -Q -n2 --lama-map=gpu $task")" 'n1:8-11/4/0 n1:12-15/4/1'
     equal "$(placed "srun -w n1 -p even -n16 $task" 2>&1)" "$(echo n1:{0..15}/1/)"
 }
 
