@@ -39,6 +39,8 @@ void allocator_start(void)
     words_clear(&stale);
 }
 
+/* SPANK calls back alike for a typed option and for its variable, but passes on the latter's very
+ * text. */
 bool allocator_repeats_option(const char *value)
 {
     for (char **variable = environ; component_count > 0 && *variable; variable++)
@@ -47,6 +49,8 @@ bool allocator_repeats_option(const char *value)
     return false;
 }
 
+/* Whether an argument is a script's file or --wrap, so that sbatch has not read its standard input.
+ */
 static bool has_script_elsewhere(const struct words *arguments)
 {
     for (size_t i = 1; i < arguments->count; i++) {

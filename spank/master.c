@@ -38,11 +38,27 @@ static char *find_host_of(char *node)
     return host;
 }
 
-char *master_find(char *const *variables, uint32_t job_id, uint32_t step_id)
+static bool is_users_job(uint32_t job_id, uid_t user)
 {
+    job_info_msg_t *answer;
+
+    if (compat_load_job(&answer, job_id) != SLURM_SUCCESS)
+        return false;
+
+    bool is_own = answer->record_count > 0 && answer->job_array[0].user_id == user;
+    slurm_free_job_info_msg(answer);
+    return is_own;
+}
+
+char *master_find(char *const *variables, uid_t user, uint32_t own_job_id, uint32_t step_id)
+{
+    uint32_t job_id = own_job_id;
     bool shares_job = false;
 
-    het_group_find_first(variables, &job_id, &shares_job);
+    /* slurmstepd asks as root, and any user can forge the variables. */
+    if (het_group_find_first(variables, &job_id, &shares_job) && job_id != own_job_id &&
+        !is_users_job(job_id, user))
+        return NULL;
 
     slurm_step_id_t id = compat_step_id(job_id, step_id);
     id.step_het_comp = shares_job ? 0 : NO_VAL;

@@ -133,10 +133,8 @@ static void describe_place(struct words *changes, const struct task *task)
 
 static unsigned find_torchs_local_rank(const struct task *task)
 {
-    hwloc_const_bitmap_t gpus = task->layout ? task->layout->ranks[task->index].gpus : NULL;
-
-    if (gpus)
-        return task->gpus.positions[hwloc_bitmap_first(gpus)];
+    if (task->layout && task->layout->ranks[task->index].gpus)
+        return task->gpus.positions[layout_find_main_gpu(task->layout, task->index)];
     return launch_binds_gpus(&task->launch) ? 0 : task->launch.local_rank;
 }
 

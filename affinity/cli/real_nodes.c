@@ -161,6 +161,9 @@ bool real_nodes_complete_request(struct real_nodes *nodes, const struct options 
     if (*added.text)
         words_add_format(&nodes->notes, "as in srun, the job or the site's default adds%s",
                          added.text);
+    if (!options_place(options))
+        words_add(&nodes->notes, "this plan is for a step with a request. For one without any, "
+                                 "Slurm chooses each rank's node");
     if (nodes->terms.gpus_are_optional && !options->values[OPTION_GPU] &&
         request->gpu_count == ALL_DEVICES)
         drop_optional_gpus(nodes, request);

@@ -29,6 +29,14 @@ static unsigned find_role(const struct job *job, unsigned index)
                              job->tasks && job->tasks->ranks ? job->tasks->ranks[index] : index);
 }
 
+static bool follows_greedy_role(const struct request *request, unsigned number)
+{
+    for (unsigned i = 0; i < number; i++)
+        if (request->roles[i].map.kind == MAP_EVEN && !request->roles[i].has_bind)
+            return true;
+    return false;
+}
+
 /* Says which role or part an error is about, and returns false. */
 static bool blame(const struct job *job, unsigned number, struct error *error)
 {
@@ -46,6 +54,9 @@ static bool blame(const struct job *job, unsigned number, struct error *error)
         error_append(error, "%sin %spart=%u/%u", *error->text ? ", " : "", role->prefix, role->part,
                      role->part_count);
     error_append(error, "%s%s", *error->text ? ": " : "", cause.text);
+    if (error->kind == ERROR_UNMET && follows_greedy_role(job->request, number))
+        error_append(error, ". A role with the map even takes all the cores of its nodes, unless "
+                            "you give it a bind");
     return false;
 }
 

@@ -82,6 +82,17 @@ bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned o
                                           : left->memory == right->memory);
 }
 
+unsigned layout_find_main_gpu(const struct layout *layout, unsigned rank)
+{
+    hwloc_const_bitmap_t own = layout->ranks[rank].gpus;
+    int gpu = hwloc_bitmap_first(own);
+
+    for (unsigned earlier = 0; earlier < rank; earlier++)
+        if (layout->ranks[earlier].gpus == own && (gpu = hwloc_bitmap_next(own, gpu)) < 0)
+            gpu = hwloc_bitmap_first(own);
+    return (unsigned)gpu;
+}
+
 bool layout_count_used_gpus(const struct layout *layout, unsigned *count)
 {
     struct node_ranks node_ranks;

@@ -61,6 +61,10 @@ static inline bool devices_hold(hwloc_const_bitmap_t devices, size_t number)
 /* Whether two ranks, of any nodes, have the same CPUs, memory and devices. */
 bool layout_is_same_place(const struct layout *layout, unsigned rank, unsigned other);
 
+/* The one of its GPUs on which a rank of one node's layout does its main work. Ranks that have the
+ * same ones take them in turn. */
+unsigned layout_find_main_gpu(const struct layout *layout, unsigned rank);
+
 /* How many of the machines' GPUs some rank has. False without memory. */
 bool layout_count_used_gpus(const struct layout *layout, unsigned *count);
 

@@ -215,7 +215,7 @@ bool report_explain(FILE *stream, const struct request *request, const struct ma
             return false;
     }
     if (request->torch && request_wants_gpus(request))
-        fputs("Under torch a rank sees all GPUs, and LOCAL_RANK is the number of its first one.\n",
+        fputs("Under torch a rank sees all GPUs, and LOCAL_RANK is the number of its own.\n",
               stream);
     if (request_reorders(request))
         fputs("The ranks then change places, so that those that talk much are close.\n", stream);

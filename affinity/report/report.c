@@ -65,6 +65,10 @@ void report_add_notes(struct words *notes, const struct layout *layout,
                       const struct request *request)
 {
     note_idle_tokens(notes, layout, request);
+    if (request->spare_count &&
+        layout->machines->topology->object_counts[request->spare_level] == 0)
+        words_add_format(notes, "no core is spare, as %s has no %s", layout->machines->name,
+                         level_noun(request->spare_level));
     for (unsigned i = 0; i <= request->role_count; i++)
         if (request_role(request, i)->map.kind == MAP_EVEN && !request_role(request, i)->has_bind)
             note_unequal_shares(notes, layout, i);

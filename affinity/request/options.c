@@ -175,7 +175,8 @@ void options_fill(struct options *options, const struct options *weaker)
 
 static bool suits_a_role(enum option_id id)
 {
-    return id <= OPTION_OMP && id != OPTION_ROLES;
+    return id != OPTION_ROLES && id != OPTION_TORCH && id != OPTION_RANKFILE && id != OPTION_GRID &&
+           id != OPTION_TRAFFIC && id != OPTION_REPORT;
 }
 
 static bool read_role_option(char *value, struct options *own, struct error *error)

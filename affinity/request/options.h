@@ -19,7 +19,7 @@ enum option_id {
     OPTION_MEMBIND,
     OPTION_GPU,
     OPTION_NIC,
-    OPTION_OMP, /* the last that a role can have */
+    OPTION_OMP,
     OPTION_TORCH,
     OPTION_RANKFILE,
     OPTION_GRID,

@@ -102,6 +102,13 @@ static inline bool request_gives_gpus(const struct request *request)
     return request->map.kind == MAP_GPU || request->gpu_count > 0;
 }
 
+/* Whether a GPU that no rank is given is worth a warning. A program that asks to see them all may
+ * use any, and a part leaves some to other runs. */
+static inline bool request_minds_idle_gpus(const struct request *request)
+{
+    return (!request->keeps_all_gpus || request->torch) && !request->part_count;
+}
+
 /* Whether the ranks are to change places, by their traffic or as a grid. */
 static inline bool request_reorders(const struct request *request)
 {

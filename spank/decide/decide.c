@@ -38,11 +38,23 @@ static bool needs_plan(const struct deciding *deciding)
  * they would wait for each other. */
 static bool must_overlap(const struct deciding *deciding)
 {
+    return deciding->srun.job_id && deciding->choice.options.values[OPTION_PART] &&
+           !command_line_get(&deciding->line, SRUN_OVERLAP);
+}
+
+/* Each run would cut its part from other CPUs, and from too few. */
+static bool check_part_has_all_cpus(const struct deciding *deciding)
+{
     const struct srun_options *srun = &deciding->srun;
 
-    return srun->job_id && deciding->choice.options.values[OPTION_PART] &&
-           !command_line_get(&deciding->line, SRUN_OVERLAP) && !srun->is_exact &&
-           !(srun->keeps_slurms_layout && srun->cpus_per_task);
+    return !deciding->choice.options.values[OPTION_PART] ||
+           !(srun->is_exact || (srun->keeps_slurms_layout && srun->cpus_per_task)) ||
+           error_malformed(deciding->error,
+                           OPTION_PREFIX
+                           "part divides all the job's CPUs, and %s gives the step only some. "
+                           "Leave that out: parts run side by side without it",
+                           srun->is_exact ? "--exact or a step's --exclusive"
+                                          : "--distribution beside --cpus-per-task");
 }
 
 /* Whether the step must be started again even where Slurm's nodes and CPUs will do. */
@@ -325,7 +337,7 @@ static bool decide_step(struct deciding *deciding)
         return false;
     if (!has_own_map(deciding) && !asked->is_component)
         return send_ticket(deciding);
-    if (needs_plan(deciding) && !prepare_plan(deciding))
+    if (!check_part_has_all_cpus(deciding) || (needs_plan(deciding) && !prepare_plan(deciding)))
         return false;
     if (has_own_map(deciding) && !asked->role.is_outer && !deciding->facts->own_step.variables)
         tell_of_overridden_options(deciding);

@@ -18,17 +18,6 @@ bool description_of_step(struct decision *decision, const struct request *reques
            (is_whole || error_no_memory(&decision->error));
 }
 
-/* A job with --exclusive holds its nodes' GPUs, but a step gets none unless one of the two asks. */
-static void drop_unasked_gpus(struct machine *machines, const struct inner_step *step)
-{
-    if (srun_asks_for_gpus(step->line) || step->facts->job.gpus_asked_per_node ||
-        step->srun->gpus_per_task || step->srun->tasks_per_gpu)
-        return;
-    for (unsigned node = 0; node < step->size->node_count; node++)
-        if (machines[node].gpus)
-            *(const struct device **)machines[node].gpus = NULL;
-}
-
 /* A plan can draw the devices even where the request wants none. */
 bool description_of_job(struct inner_step *step, const struct request *request, struct error *error)
 {
@@ -49,7 +38,6 @@ bool description_of_job(struct inner_step *step, const struct request *request, 
     struct machine *machines = machines_list(step, request, true, error);
     bool described = machines && (text_begin(&builder) || error_no_memory(error));
     if (described) {
-        drop_unasked_gpus(machines, step);
         if (terms.gpus_are_optional && !machines[0].gpus)
             terms.options.values[OPTION_GPU] = NULL;
 

@@ -28,6 +28,7 @@ struct job {
     struct words nodes;
     hwloc_bitmap_t *gpus;         /* per node */
     unsigned gpus_asked_per_node; /* a step inherits this request; 0 for none */
+    bool asks_for_gpus;           /* in any way; with --exclusive it holds them even if not */
     unsigned cpu_count;
     char *identity; /* differs if the job is requeued or resized, or its id is used again */
 };

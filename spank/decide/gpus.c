@@ -52,9 +52,17 @@ static unsigned count_per_node(const struct inner_step *step, struct gpu_request
 
 bool gpus_check_all_are_asked(const struct inner_step *step, struct error *error)
 {
-    unsigned per_node = count_per_node(step, find_request(step));
-    unsigned present = step_size_count_gpus(step->size, 0);
+    unsigned per_node = step->size ? count_per_node(step, find_request(step)) : 0;
+    unsigned present = step->size ? step_size_count_gpus(step->size, 0) : 0;
 
+    if (step->srun->gpus_per_task)
+        return error_unmet(
+            error,
+            OPTION_PREFIX
+            "part divides the job's GPUs, but with --gpus-per-task every part would get the same. "
+            "Give the job and srun --gpus-per-node in place of that, and add " OPTION_PREFIX
+            "gpu=%u",
+            step->srun->gpus_per_task);
     return per_node == 0 || per_node >= present ||
            error_unmet(error,
                        OPTION_PREFIX
@@ -176,6 +184,10 @@ bool gpus_give_machines(struct machine *machines, const struct inner_step *step,
             return false;
 
     unsigned per_node = count_per_node(step, find_request(step));
+    /* A job with --exclusive holds its nodes' GPUs, but a step gets none unless one of the two
+     * asks. */
+    bool is_asked = step->facts->job.asks_for_gpus || srun_asks_for_gpus(step->line) ||
+                    step->srun->gpus_per_task || step->srun->tasks_per_gpu;
     struct gpu_bind bind = step->ticket.gpu_bind;
     hwloc_bitmap_t numbers = hwloc_bitmap_alloc();
     bool is_listed = numbers != NULL;
@@ -185,6 +197,8 @@ bool gpus_give_machines(struct machine *machines, const struct inner_step *step,
             !slurm_hands_out_gpus(&step->facts->cluster, machines[i].name))
             continue;
         is_listed = hwloc_bitmap_copy(numbers, size->gpus[i]) == 0;
+        if (!is_asked)
+            hwloc_bitmap_zero(numbers);
         keep_first(numbers, per_node);
         gres_keep_first_of_each(
             numbers, bind.kind == GPU_BIND_PER_TASK ? bind.count : step->srun->gpus_per_task);

@@ -208,7 +208,7 @@ static void warn_of_idle_gpus(struct inner_step *step, const struct request *req
     unsigned count = 0;
     unsigned used;
 
-    if (request->map.kind != MAP_GPU || request->keeps_all_gpus || request->part_count ||
+    if (request->map.kind != MAP_GPU || !request_minds_idle_gpus(request) ||
         !layout_count_used_gpus(layout, &used) || binding == GPU_BIND_PER_TASK ||
         step->srun->gpus_per_task || step->ticket.slurm_binds_gpus)
         return;
@@ -309,8 +309,7 @@ bool placing_arrange(struct inner_step *step, struct error *error)
 {
     if (!step->ticket.keeps_cpus && step->ticket.kind != TICKET_REPORT)
         gpus_take_over_binding(step);
-    if ((takes_part(step) && step->size && step->srun->job_id &&
-         !gpus_check_all_are_asked(step, error)) ||
+    if ((takes_part(step) && step->srun->job_id && !gpus_check_all_are_asked(step, error)) ||
         !arrange_nodes(step, error))
         return false;
     relaunch_give_ticket(&step->relaunch.variables, &step->ticket);

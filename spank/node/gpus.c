@@ -53,6 +53,18 @@ static bool keep_slurms_variables(struct step *step)
     return !step->gpu_variables.incomplete;
 }
 
+/* Slurm's `single` is the engine's choice of the nearest GPU. Its `closest` would not keep to a
+ * part. */
+static void imply_choice(struct request *request, enum gpu_bind_kind kind)
+{
+    if (request_gives_gpus(request))
+        return;
+    if (kind == GPU_BIND_SINGLE)
+        request->gpu_count = 1;
+    if (kind == GPU_BIND_CLOSEST && request->part_count)
+        request->gpu_count = ALL_DEVICES;
+}
+
 bool gpus_find(struct step *step, struct error *error)
 {
     const struct topology *topology = step->machine.topology;
@@ -71,10 +83,8 @@ bool gpus_find(struct step *step, struct error *error)
     step->machine.gpus = step->gpus.devices;
     if (step->gpus.count == 0 || !step->gpu_numbers)
         *bind = (struct gpu_bind){GPU_BIND_NONE};
-    /* Slurm's `single` is the engine's choice of the nearest GPU. */
-    for (unsigned i = 0; bind->kind == GPU_BIND_SINGLE && i <= step->request.role_count; i++)
-        if (request_role(&step->request, i)->gpu_count == 0)
-            request_role(&step->request, i)->gpu_count = 1;
+    for (unsigned i = 0; i <= step->request.role_count; i++)
+        imply_choice(request_role(&step->request, i), bind->kind);
     step->gpus_are_slurms = bind->kind != GPU_BIND_NONE && step->ticket.slurm_binds_gpus &&
                             (step->ticket.keeps_cpus || !gpu_bind_follows_cpus(*bind));
     return keep_slurms_variables(step) || error_no_memory(error);
@@ -228,14 +238,14 @@ static bool warn_of_far_cores(struct step *step)
     return false;
 }
 
-/* The last node has the fewest tasks, and speaks for the step. A part leaves GPUs to other runs,
- * and a role without GPUs may have this node to itself. */
+/* The last node has the fewest tasks, and speaks for the step, unless it has only ranks of a role
+ * without GPUs. */
 static void warn_of_idle_gpus(struct step *step)
 {
     unsigned used;
 
     if (step->node_number + 1 == step->node_count && !step->ticket.warned_of_gpus &&
-        !step->gpus_are_slurms && !step->request.keeps_all_gpus && !step->request.part_count &&
+        !step->gpus_are_slurms && request_minds_idle_gpus(&step->request) &&
         layout_count_used_gpus(step->layout, &used) && used > 0)
         advice_on_idle_gpus(&step->warning, &step->request, step->gpus.count - used,
                             step->gpus.count, " on this node");
@@ -252,6 +262,11 @@ static bool follow_slurms_options(struct step *step, struct error *error)
 
 bool gpus_give_to_tasks(struct step *step, struct error *error)
 {
+    if (!gpus_matter(step) && step->request.part_count > 1 && step->node_number == 0 &&
+        variables_get(step_variables(step), "SLURM_STEP_GPUS"))
+        error_unmet(&step->warning,
+                    "this part sees the other parts' GPUs too. If it uses any, add " OPTION_PREFIX
+                    "gpu=nearest");
     if (!gpus_matter(step) || step->gpus.count == 0)
         return true;
     /* Slurm chooses for the very CPUs that the tasks keep, and does not say what. */
@@ -311,7 +326,7 @@ unsigned gpus_find_local_rank(const struct step *step, unsigned task, bool is_pl
     unsigned seen_count = 1;
 
     if (own)
-        return step->gpus.positions[hwloc_bitmap_first(own)];
+        return step->gpus.positions[layout_find_main_gpu(step->layout, task)];
     if (step->ticket.gpu_bind.kind == GPU_BIND_NONE || !step->ticket.slurm_binds_gpus)
         return task;
     /* Slurm shows the task only its own GPUs, which under `closest` its neighbours see too. */

@@ -100,17 +100,15 @@ static bool prepare(struct step *step, const char *site_path, struct error *erro
 static void log_step(const struct step *step)
 {
     struct error line = {0};
-    uid_t user = 0;
 
     if (!step->outcome->failed && (step->node_number > 0 || step->ticket.kind == TICKET_PROBE))
         return;
-    spank_get_item(step->spank, S_JOB_UID, &user);
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (step->ticket.options.values[id])
             error_append(&line, " %s=%.100s", option_definitions[id].name,
                          text_quote(step->ticket.options.values[id]).text);
     slurm_info("lama: step=%u.%u uid=%u ranks=%u nodes=%u %s:%s%s%s", step->job_id, step->step_id,
-               user, step->rank_count, step->node_count,
+               step->user, step->rank_count, step->node_count,
                step->ticket.kind == TICKET_DEFAULT ? "default" : "request", line.text,
                step->outcome->failed ? " failed: " : "", step->outcome->error.text);
 }
@@ -120,6 +118,7 @@ static void read_identity(struct step *step, spank_t spank)
     const char *name = getenv("SLURMD_NODENAME"); /* slurmstepd's own, not the job's */
 
     step->machine.name = name ? name : "this node";
+    spank_get_item(spank, S_JOB_UID, &step->user);
     spank_get_item(spank, S_JOB_ID, &step->job_id);
     spank_get_item(spank, S_JOB_NODEID, &step->node_number);
     spank_get_item(spank, S_JOB_NNODES, &step->node_count);
@@ -200,8 +199,9 @@ void node_start(spank_t spank)
     if (step->request.torch) {
         const char *announced = variables_get(step_variables(step), MASTER_VARIABLE);
 
-        step->master = announced ? strdup(announced)
-                                 : master_find(step_variables(step), step->job_id, step->step_id);
+        step->master =
+            announced ? strdup(announced)
+                      : master_find(step_variables(step), step->user, step->job_id, step->step_id);
     }
     if (!step_has_work(step))
         return;

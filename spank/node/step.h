@@ -21,6 +21,7 @@ struct outcome {
 
 struct step {
     bool active; /* it has a ticket */
+    uid_t user;
     uint32_t job_id;
     uint32_t step_id;
     uint32_t node_number;

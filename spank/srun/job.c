@@ -21,6 +21,17 @@ static void hosts_expand(struct words *names, const char *list)
     free(from_file);
 }
 
+static bool asks_for_gpus(const slurm_job_info_t *record)
+{
+    const char *const requests[] = {record->tres_per_job, record->tres_per_node,
+                                    record->tres_per_socket, record->tres_per_task};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(requests); i++)
+        if (requests[i] && strstr(requests[i], "gpu"))
+            return true;
+    return false;
+}
+
 static bool read_record(struct job *job, const slurm_job_info_t *record, struct error *error)
 {
     if (!record || !record->nodes || !*record->nodes ||
@@ -28,6 +39,7 @@ static bool read_record(struct job *job, const slurm_job_info_t *record, struct 
         return error_unmet(error, "job %u is not running. Check SLURM_JOB_ID and --jobid", job->id);
 
     job->gpus_asked_per_node = gres_count_gpus(record->tres_per_node);
+    job->asks_for_gpus = asks_for_gpus(record);
     job->het_job_id = record->het_job_id;
     job->het_group = record->het_job_offset;
     job->cpu_count = record->num_cpus;

@@ -150,7 +150,9 @@ void srun_after_options(const struct given *given, const char *site_path)
 static void announce_master(uint32_t job_id, uint32_t step_id)
 {
     const char *ticket = getenv(TICKET_VARIABLE);
-    char *host = ticket && strstr(ticket, ";torch=") ? master_find(environ, job_id, step_id) : NULL;
+    char *host = ticket && strstr(ticket, ";torch=")
+                     ? master_find(environ, getuid(), job_id, step_id)
+                     : NULL;
 
     if (host)
         setenv(MASTER_VARIABLE, host, 1);

@@ -203,7 +203,7 @@ def check_planned_devices(step, request, tasks, allowed):
     """For what our own options choose, which the plan knows unless Slurm names the GPUs."""
     slurm = step["slurm"]
     is_bound = "accel-bind" in slurm or slurm.get("gpu-bind", "none") != "none"
-    if names_gpus(slurm) or "grid" in request or (is_bound and "roles" in request):
+    if names_gpus(slurm) or "grid" in request or (is_bound and {"roles", "part"} & request.keys()):
         require(all(bool(task.fields["nics"]) == ("nic" in request) for task in tasks), "a NIC is missing")
         return
     planned = plan_ranks(on_one_node(request, tasks), len(tasks), [allowed])
@@ -236,7 +236,7 @@ def check_gpus(step, main_request, run, host):
     for index, task in enumerate(tasks):
         request = role_of(main_request, task)
         by_gpu = request.get("map") == "gpu"
-        has_several = request.get("gpu") in ("2", "all")
+        has_several = request.get("gpu") in ("2", "all") or (binding == "closest" and "part" in request)
         if binding == "none" and not by_gpu and "gpu" not in request and "gpus-per-task" not in slurm:
             # Under --gpu-bind=none, Slurm 22.05 itself removes the variables.
             require("gpu-bind" in slurm or task.gpus == run.job_gpus[host], "a task has lost GPUs")
@@ -330,7 +330,10 @@ def check_refusal(step, run, control):
     if control.status != 0:
         require(re.search("error: |lama: ", run.text) or run.status == control.status, "no message")
         return
-    if "part" in request and "gpus-per-task" in step["slurm"] and "part divides the job's" in run.text:
+    slurm = step["slurm"]
+    if "part" in request and re.search("lama: --lama-part divides", run.text):
+        require({"gpus-per-task", "exact"} & slurm.keys() or {"distribution", "cpus-per-task"} <= slurm.keys(),
+                "the part has all that the job has")
         return
     require(re.search(f"lama: .*({LACK_OF_ROOM})", run.text), "plain srun runs it")
     if names_gpus(step["slurm"]):

@@ -38,6 +38,7 @@ gpu_node() {
     refused 1 'in --part=1/4: 3 ranks do not fit: --mppr=1:c allows 2' "${NODE[@]}" -n 3 --part 1/4 --mppr 1:c
     refused 1 'ranks of no role, on the cores that earlier roles leave: 5 ranks do not fit: --mppr=1:c allows 4' \
         "${NODE[@]}" -n 6 --mppr 1:c --roles '0 bind=socket'
+    refused 1 'unless you give it a bind' "${NODE[@]}" -n 3 --map even --roles '0 omp'
     equal "$(cpus --node pu:2 -n 3 --map even --oversubscribe)" '0 0 1'
 }
 

@@ -114,7 +114,7 @@ agree() {
 }
 
 @test "a task of a job array is named as squeue names it" {
-    equal "$(batch 'plans --job ${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID; ran --map=core' --array=1-2 -w n1 |
+    equal "$(batch 'plans --job ${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID --map=core; ran --map=core' --array=1-2 -w n1 |
         uniq -c | awk '{ print $1 }' | xargs)" '2 2'
 }
 

@@ -54,6 +54,15 @@ END
     equal "$(placed "$NODE_JOB srun -n1 --gpus-per-node=4 --lama-part=3/4 --lama-gpu=nearest $(shown '$LAMA_GPUS')")" n1:1
 }
 
+@test "a part never shares CPUs or GPUs with the others in silence" {
+    for option in --exact --exclusive '-m block -c2' --gpus-per-task=1; do
+        run -1 user_script "$NODE_JOB srun -n4 $option --lama-part=1/2 true"
+        contains "$output" '--lama-part divides'
+    done
+    contains "$(user_script "$NODE_JOB srun -n1 --lama-part=1/4 true" 2>&1)" "sees the other parts' GPUs"
+    equal "$(placed "$NODE_JOB srun -n1 --gpu-bind=closest --lama-part=1/4 $(shown '$CUDA_VISIBLE_DEVICES')")" n1:3
+}
+
 @test "roles are placed alike from srun, #SBATCH, a preset, --multi-prog and lama exec" {
     local roles="'0 map=core; 3 map=core bind=2c'" expected='n1:0-1 n1:6-15 n2:0-15 n1:2-5'
     printf '0,3 where\n1-2 env where\n' >"$FILES/home/programs"
@@ -62,6 +71,12 @@ END
     equal "$(placed "$JOB srun --lama=coupled --multi-prog programs")" "$expected"
     equal "$(batch "#SBATCH -N2 -n4 --exclusive --lama-map=even --lama-roles=$roles"$'\nsrun where' | in_rank_order)" "$expected"
     equal "$(placed "$JOB srun -n4 -m arbitrary -w ./hosts env HWLOC_SYNTHETIC='pack:2 core:4 pu:2' lama exec --map even --roles $roles where")" "$expected"
+}
+
+@test "GPUs that the job holds and nobody has asked for stop all components before they start" {
+    run -1 user_script 'salloc -Q -N2 --exclusive srun -n1 --lama-map=socket touch started : -n1 --lama-gpu=nearest true'
+    contains "$output" 'component 1: --lama-gpu=nearest: the step has none of the GPUs'
+    [[ ! -e $FILES/home/started ]]
 }
 
 @test "--ntasks-per-node holds for all roles together" {
@@ -85,6 +100,7 @@ END
     local task
     task=$(shown '$LOCAL_RANK/$CUDA_VISIBLE_DEVICES')
     equal "$(placed "$NODE_JOB srun -n4 --lama-torch --lama-map=even --lama-gpu=nearest $task")" "$(echo n1:{2,3,0,1}/0,1,2,3)"
+    equal "$(placed "$NODE_JOB srun -n4 --lama-torch --lama-map=even --gpu-bind=closest $task")" "$(echo n1:{2,3,0,1}/0,1,2,3)"
     equal "$(placed "$NODE_JOB srun -n2 --lama-torch --gpu-bind=map_gpu:3,1 --lama-map=gpu $task")" 'n1:0/3 n1:0/1'
     equal "$(placed "$NODE_JOB srun -n2 --lama-torch --gpu-bind=map_gpu:3,1 $task")" 'n1:0/3 n1:0/1'
 }

@@ -159,8 +159,10 @@ static void fuzz_ticket(char *text, size_t size)
 static void fuzz_topology(char *text, size_t size)
 {
     static const struct options requests[] = {
-        {{"L2NsL3cnh", "2:L3,1:N,1:c", "2L2", "s", "yes", NULL, NULL, "local", "nearest"}},
+        {{"L2NsL3cnh", "2:L3,1:N,1:c", "2L2", "s", "yes", [OPTION_MEMBIND] = "local", "nearest"}},
         {{"gpu", [OPTION_NIC] = "nearest", "yes"}},
+        {{"even", [OPTION_SPARE] = "1:L3", "1/2", "0 map=gpu", [OPTION_GPU] = "all", "nearest,all",
+          "yes"}},
     };
     struct topology *topology = topology_decode(text);
     struct request request;
@@ -177,6 +179,7 @@ static void fuzz_topology(char *text, size_t size)
     for (size_t i = 0; i < ARRAY_LENGTH(requests); i++) {
         require(options_parse(&requests[i], "--", &request, &error));
         plan(&request, topology);
+        request_clear(&request);
     }
     topology_destroy(again);
     topology_destroy(topology);
