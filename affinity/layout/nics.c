@@ -15,9 +15,12 @@ static enum fabric find_best_fabric(const struct devices *devices)
 {
     enum fabric best = FABRIC_OTHER;
 
-    for (const struct device *nic = devices->list; nic < devices->list + devices->count; nic++)
+    for (unsigned i = 0; i < devices->count; i++) {
+        const struct device *nic = &devices->list[i];
+
         if (nic->kind != DEVICE_GPU && !nic->is_down && nic->fabric > best)
             best = nic->fabric;
+    }
     return best;
 }
 
@@ -82,9 +85,10 @@ bool nics_refuse(const struct machine *machine, const struct request *request, s
     bool is_down = false;
     unsigned listed = 0;
 
-    for (const struct device *nic = devices->list; nic < devices->list + devices->count; nic++)
-        is_down |= nic->is_down && (text_is_word(request->nic, "nearest") ||
-                                    fnmatch(request->nic, nic->name, 0) == 0);
+    for (unsigned i = 0; i < devices->count; i++)
+        is_down |=
+            devices->list[i].is_down && (text_is_word(request->nic, "nearest") ||
+                                         fnmatch(request->nic, devices->list[i].name, 0) == 0);
     error_unmet(error, "%snic=%s: %s has no such network device%s", request->prefix,
                 text_quote(request->nic).text, text_quote(machine->name).text,
                 is_down ? " with a port that is up" : "");
