@@ -95,12 +95,22 @@ lama_SOURCES = \
 	affinity/cli/order.c affinity/cli/own_host.c affinity/cli/own_host.h \
 	affinity/cli/rendezvous.c affinity/cli/rendezvous.h affinity/cli/plan.c \
 	affinity/cli/traffic.c
+lama_SOURCES += \
+	affinity/cli/translate.c affinity/translate/fragments.c affinity/translate/fragments.h \
+	affinity/translate/hydra.c affinity/translate/launchers.c affinity/translate/launchers.h \
+	affinity/translate/mpirun.c affinity/translate/mpirun.h affinity/translate/mpirun_binding.c \
+	affinity/translate/mpirun_options.c affinity/translate/old_job.c \
+	affinity/translate/old_job.h affinity/translate/old_line.c affinity/translate/old_line.h \
+	affinity/translate/pals.c affinity/translate/remarks.c affinity/translate/remarks.h \
+	affinity/translate/search.c affinity/translate/search.h affinity/translate/sets.c \
+	affinity/translate/sets.h affinity/translate/srun.c affinity/translate/srun_masks.c \
+	affinity/translate/srun_options.c affinity/translate/srun_step.h
 lama_LDADD = libtuning.la libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
 	docs/cookbook.md docs/devices.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
-	docs/glossary.md docs/shares.md docs/traffic.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
+	docs/glossary.md docs/shares.md docs/traffic.md docs/translating.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
 MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples
@@ -111,7 +121,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama
 
 EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/centre tests/cli \
-	tests/cluster tests/common.bash tests/fuzz tests/guest tests/mpi tests/packages tests/project
+	tests/cluster tests/common.bash tests/fuzz tests/guest tests/mpi tests/old_lines tests/packages tests/project
 
 # Without its .la file, libtool no longer knows what to uninstall.
 INSTALL_HOOKS =
@@ -121,6 +131,8 @@ uninstall-hook:
 	rm -f $(UNINSTALLED)
 
 if HAVE_SLURM
+AM_CPPFLAGS += -DHAVE_SLURM
+
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la
 libadapter_la_SOURCES = \

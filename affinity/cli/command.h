@@ -7,6 +7,7 @@
 /* argv[0] is the subcommand's name. On failure, main() prints the error and exits with its kind. */
 bool command_plan(int argc, char **argv, struct error *error);
 bool command_exec(int argc, char **argv, struct error *error);
+bool command_translate(int argc, char **argv, struct error *error);
 bool command_traffic(int argc, char **argv, struct error *error);
 bool command_explore(int argc, char **argv, struct error *error);
 bool command_order(int argc, char **argv, struct error *error);

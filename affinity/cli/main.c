@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"plan", "show where the ranks of a request would run", command_plan},
     {"exec", "bind one task from inside, under srun, mpirun or mpiexec", command_exec},
+    {"translate", "turn a line of srun, mpirun or mpiexec into our options", command_translate},
     {"traffic", "analyse what the ranks of a program send each other", command_traffic},
     {"explore", "try the maps on a program, and find the fastest", command_explore},
     {"check", "check a site file, or the installation of the plugin", command_check},
@@ -45,7 +46,7 @@ static void print_help(void)
          "Place the ranks of a parallel program on the hardware.\n");
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
         if (commands[i].summary)
-            printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+            printf("  %-10s %s\n", commands[i].name, commands[i].summary);
     puts("\n'lama COMMAND --help' lists a command's options, and 'lama --version' the release.");
 }
 

@@ -18,6 +18,7 @@ offers() {
     equal "$(offers 'lama plan --map n')" 'numa node'
     equal "$(offers 'lama plan --order=s')" sequential
     equal "$(offers 'lama check --p')" --plugin
+    equal "$(offers 'lama translate --launcher o')" 'openmpi openmpi-5'
 }
 
 @test "every value that bash offers is accepted" {
