@@ -6,20 +6,20 @@
 #include <slurm/spank.h>
 #include <string.h>
 
-struct srun_role srun_role_parse(const char *text, unsigned het_group)
+struct srun_origin srun_origin_parse(const char *text, unsigned het_group)
 {
-    struct srun_role role = {0};
+    struct srun_origin origin = {0};
 
     if (!text)
-        return role;
-    role.is_inner = strcmp(text, ROLE_INNER) == 0;
-    role.yields = text_after(text, ROLE_YIELDING_OUTER) != NULL;
-    role.is_outer = role.yields || text_after(text, ROLE_OUTER);
+        return origin;
+    origin.is_inner = strcmp(text, ORIGIN_INNER) == 0;
+    origin.yields = text_after(text, ORIGIN_YIELDING_OUTER) != NULL;
+    origin.is_outer = origin.yields || text_after(text, ORIGIN_OUTER);
     text += strcspn(text, " ");
     for (unsigned group = 0; group <= het_group && *text++ == ' '; group++)
-        if (!text_scan_number(&text, UINT8_MAX, &role.added_options))
+        if (!text_scan_number(&text, UINT8_MAX, &origin.added_options))
             break;
-    return role;
+    return origin;
 }
 
 bool asked_concerns_us(const struct asked *asked)

@@ -110,7 +110,7 @@ static bool read_component(struct components *components, struct component *comp
         return error_no_memory(error);
     if (!find_group(components, asked, &has_more_groups, error))
         return false;
-    asked->role = srun_role_parse(components->role, asked->het_group);
+    asked->origin = srun_origin_parse(components->origin, asked->het_group);
     asked->is_component = has_colon || command_line_get(&asked->line, SRUN_HET_GROUP);
     components->share_one_job = has_colon && variables_get(components->variables, "SLURM_JOB_ID") &&
                                 !variables_get(components->variables, "SLURM_HET_SIZE");
@@ -119,7 +119,7 @@ static bool read_component(struct components *components, struct component *comp
     components->start = has_more_groups ? components->start : end;
     components->colons += !has_more_groups;
     return (take_variables(component, components) &&
-            (component == components->list || asked->role.is_outer ||
+            (component == components->list || asked->origin.is_outer ||
              inherit_options(&asked->line, &component[-1].asked.line))) ||
            error_no_memory(error);
 }

@@ -19,7 +19,7 @@ struct component {
 struct components {
     char *const *arguments;
     char *const *variables;
-    const char *role; /* the value of ROLE_VARIABLE, or NULL */
+    const char *origin; /* the value of ORIGIN_VARIABLE, or NULL */
 
     struct component *list;
     size_t count;

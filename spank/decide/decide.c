@@ -164,7 +164,7 @@ static bool start_inner(struct deciding *deciding, const struct step_size *size,
         relaunch_add_number(&step.relaunch, SRUN_HET_GROUP, facts->job.het_group);
     }
     if (action == ACTION_RUN_INNER)
-        stand_alone_make_step(&step.relaunch, &facts->own_step, deciding->asked->role.yields);
+        stand_alone_make_step(&step.relaunch, &facts->own_step, deciding->asked->origin.yields);
     if (action == ACTION_RUN_INNER && !step.size)
         stand_alone_keep_distribution(&step.relaunch, &facts->own_step);
     if (must_overlap(deciding))
@@ -248,8 +248,8 @@ static bool ask_for_job(struct deciding *deciding)
         relaunch_clear(&outer);
         return sized && choose(deciding, ACTION_CREATE_STEP);
     }
-    words_add_format(&outer.variables, ROLE_VARIABLE "=%s %zu",
-                     yields ? ROLE_YIELDING_OUTER : ROLE_OUTER, relaunch_count_added(&outer));
+    words_add_format(&outer.variables, ORIGIN_VARIABLE "=%s %zu",
+                     yields ? ORIGIN_YIELDING_OUTER : ORIGIN_OUTER, relaunch_count_added(&outer));
     deciding->decision->invocation = relaunch_finish(&outer);
     return choose(deciding, ACTION_START_AGAIN);
 }
@@ -261,11 +261,12 @@ static bool decide_stand_alone(struct deciding *deciding)
     struct step_size size = {0};
 
     if (!own->variables)
-        return asked->role.is_outer ? choose(deciding, ACTION_CREATE_STEP) : ask_for_job(deciding);
+        return asked->origin.is_outer ? choose(deciding, ACTION_CREATE_STEP)
+                                      : ask_for_job(deciding);
     /* Sizing changes the job's count of tasks only where the user gave one. */
     if (!deciding->srun.tasks && !deciding->srun.tasks_per_node)
         deciding->srun.tasks = own->task_count;
-    if (!asked->role.yields && !needs_inner_anyway(deciding) &&
+    if (!asked->origin.yields && !needs_inner_anyway(deciding) &&
         stand_alone_step_suffices(own, &asked->line, &deciding->srun))
         return send_ticket(deciding);
 
@@ -339,7 +340,7 @@ static bool decide_step(struct deciding *deciding)
         return send_ticket(deciding);
     if (!check_part_has_all_cpus(deciding) || (needs_plan(deciding) && !prepare_plan(deciding)))
         return false;
-    if (has_own_map(deciding) && !asked->role.is_outer && !deciding->facts->own_step.variables)
+    if (has_own_map(deciding) && !asked->origin.is_outer && !deciding->facts->own_step.variables)
         tell_of_overridden_options(deciding);
     if (!asked->site.relaunch || can_do_without_inner(deciding))
         return send_ticket(deciding);
@@ -348,7 +349,7 @@ static bool decide_step(struct deciding *deciding)
 
 struct decision decide(const struct asked *asked, const struct facts *facts)
 {
-    if (asked->role.is_inner || (!asked_concerns_us(asked) && !asked->is_component))
+    if (asked->origin.is_inner || (!asked_concerns_us(asked) && !asked->is_component))
         return (struct decision){.action = ACTION_STAND_ASIDE};
 
     struct decision decision = {.action = ACTION_REFUSE};
@@ -358,8 +359,8 @@ struct decision decide(const struct asked *asked, const struct facts *facts)
                                 .decision = &decision,
                                 .error = &decision.error};
 
-    if (asked->role.added_options <= deciding.line.option_count)
-        deciding.line.option_count -= asked->role.added_options;
+    if (asked->origin.added_options <= deciding.line.option_count)
+        deciding.line.option_count -= asked->origin.added_options;
     deciding.srun = srun_options_read(&deciding.line);
     decide_step(&deciding);
     return decision;

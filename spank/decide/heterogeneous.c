@@ -118,24 +118,24 @@ static void add_jobs_variables(struct words *variables, char *const *of_step)
     }
 }
 
-/* An outer srun's role lists how many options each component has gained. */
-static void join_outer_roles(const struct joining *joining)
+/* An outer srun's origin lists how many options each component has gained. */
+static void join_outer_origins(const struct joining *joining)
 {
     struct words counts = {0};
     bool yields = false;
 
     for (size_t i = 0; i < joining->components->count; i++) {
-        struct srun_role role = srun_role_parse(
-            variables_get(joining->decisions[i].invocation.variables.items, ROLE_VARIABLE), 0);
+        struct srun_origin origin = srun_origin_parse(
+            variables_get(joining->decisions[i].invocation.variables.items, ORIGIN_VARIABLE), 0);
 
-        yields |= role.yields;
-        words_add_format(&counts, "%u", role.added_options);
+        yields |= origin.yields;
+        words_add_format(&counts, "%u", origin.added_options);
     }
 
     char *list = words_join(&counts, " ");
     joining->whole->variables.incomplete |= !list;
-    words_add_format(&joining->whole->variables, ROLE_VARIABLE "=%s %s",
-                     yields ? ROLE_YIELDING_OUTER : ROLE_OUTER, list ? list : "");
+    words_add_format(&joining->whole->variables, ORIGIN_VARIABLE "=%s %s",
+                     yields ? ORIGIN_YIELDING_OUTER : ORIGIN_OUTER, list ? list : "");
     free(list);
     words_clear(&counts);
 }
@@ -147,13 +147,13 @@ static void join(const struct joining *joining)
     join_arguments(joining);
     words_add_all(&joining->whole->variables, joining->components->variables);
     if (!facts->job.id) {
-        join_outer_roles(joining);
+        join_outer_origins(joining);
         return;
     }
     add_jobs_variables(&joining->whole->variables, facts->own_step.variables);
     for (size_t i = 0; i < joining->components->count; i++)
         join_variables_of(joining, i);
-    words_add(&joining->whole->variables, ROLE_VARIABLE "=" ROLE_INNER);
+    words_add(&joining->whole->variables, ORIGIN_VARIABLE "=" ORIGIN_INNER);
 }
 
 /* Until one of them is no srun to start, which then stands for the whole. */
@@ -195,7 +195,7 @@ static bool has_work(const struct components *components, struct decision *decis
          component++) {
         struct choice choice;
 
-        if (first->asked.role.is_inner ||
+        if (first->asked.origin.is_inner ||
             srun_options_read(&component->asked.line).launches_no_ranks) {
             decision->action = ACTION_STAND_ASIDE;
             return false;

@@ -65,7 +65,7 @@ void relaunch_give_ticket(struct words *variables, const struct ticket *ticket)
 
     variables->incomplete |= !text;
     variables_set(variables, TICKET_VARIABLE, text);
-    variables_set(variables, ROLE_VARIABLE, ROLE_INNER);
+    variables_set(variables, ORIGIN_VARIABLE, ORIGIN_INNER);
     free(text);
 }
 

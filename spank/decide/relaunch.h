@@ -9,10 +9,10 @@
 /* Tells an srun that we started it. An inner one launches with the ticket that it is given. For an
  * outer one, the word is followed by the number of options that we added to size its job, for each
  * component. */
-#define ROLE_VARIABLE VARIABLE_PREFIX "ROLE"
-#define ROLE_INNER "inner"
-#define ROLE_OUTER "outer"
-#define ROLE_YIELDING_OUTER "yielding"
+#define ORIGIN_VARIABLE VARIABLE_PREFIX "ROLE"
+#define ORIGIN_INNER "inner"
+#define ORIGIN_OUTER "outer"
+#define ORIGIN_YIELDING_OUTER "yielding"
 
 struct relaunch {
     const struct command_line *line;
@@ -48,7 +48,7 @@ void relaunch_show(struct relaunch *relaunch, const char *name, const char *valu
 /* Has the tasks see the option's variables as they would have without our change. */
 void relaunch_hide_change(struct relaunch *relaunch, enum srun_option id);
 
-/* Adds the ticket and the role of an inner srun to a set of variables. */
+/* Adds the ticket and the origin of an inner srun to a set of variables. */
 void relaunch_give_ticket(struct words *variables, const struct ticket *ticket);
 
 /* Has the nodes check that they come to this layout. The ticket must have the same scope. */

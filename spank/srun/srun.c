@@ -25,22 +25,22 @@ static struct components components;
 
 void srun_start(void)
 {
-    const char *role = getenv(ROLE_VARIABLE);
+    const char *origin = getenv(ORIGIN_VARIABLE);
     struct words ours = {0};
 
-    components.role = role ? strdup(role) : NULL;
+    components.origin = origin ? strdup(origin) : NULL;
     for (char **variable = environ; *variable; variable++)
         words_add(text_after(*variable, VARIABLE_PREFIX) ? &ours : &variables, *variable);
-    if (srun_role_parse(role, 0).yields)
+    if (srun_origin_parse(origin, 0).yields)
         own_job_yield();
 
     /* What we did not set for this very srun is not meant for it; nor is a task's placement. */
-    for (size_t i = 0; !role && i < ours.count; i++) {
+    for (size_t i = 0; !origin && i < ours.count; i++) {
         char *rest = ours.items[i];
 
         unsetenv(strsep(&rest, "="));
     }
-    unsetenv(ROLE_VARIABLE);
+    unsetenv(ORIGIN_VARIABLE);
     for (const char *const *name = environment_results; *name; name++)
         unsetenv(*name);
     words_clear(&ours);
@@ -64,7 +64,7 @@ static bool read_component(const struct given *given, struct error *error)
 
     struct component *component = &components.list[components.count - 1];
     struct asked *asked = &component->asked;
-    if (!asked->role.is_outer && (asked_concerns_us(asked) || asked->is_component) &&
+    if (!asked->origin.is_outer && (asked_concerns_us(asked) || asked->is_component) &&
         !srun_add_unseen_options(&asked->line))
         return error_no_memory(error);
     component->facts.is_debugged = srun_is_debugged();
@@ -131,12 +131,12 @@ static void decide_and_act(void)
 
 void srun_after_options(const struct given *given, const char *site_path)
 {
-    struct srun_role role = srun_role_parse(components.role, 0);
+    struct srun_origin origin = srun_origin_parse(components.origin, 0);
     struct error error;
 
-    if (role.is_inner)
+    if (origin.is_inner)
         return;
-    if (components.count == 0 && !site_load(&site, site_path, &error) && !role.is_outer)
+    if (components.count == 0 && !site_load(&site, site_path, &error) && !origin.is_outer)
         client_warn_of_site(&error);
     if (read_component(given, &error)) {
         if (components.is_complete)

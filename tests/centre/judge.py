@@ -257,7 +257,8 @@ def check_gpus(step, main_request, run, host):
             is_near = own_sockets & sockets(task.cpus)
         else:
             is_near = own_sockets <= sockets(task.cpus)
-        if by_gpu:
+        # A node warns once, whichever of its roles have far GPUs.
+        if by_gpu or (maps_by_gpu(main_request) and f"{host}: warning: rank" in run.text):
             is_excused = f"{host}: warning: rank" in run.text
         else:
             has_near_gpu = sockets(task.cpus) & {SOCKET_OF_GPU[gpu] for other in tasks for gpu in other.gpus}
