@@ -3,7 +3,7 @@
 #ifndef COMM_COLL_LEVELS_H
 #define COMM_COLL_LEVELS_H
 
-#include "comm/core/rank.h"
+#include "comm/core/group.h"
 
 struct levels {
     struct group *node;

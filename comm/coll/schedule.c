@@ -34,7 +34,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
     struct schedule *schedule =
         list_is_empty(&rank->spare_schedules)
             ? memset(process_allocate(rank->process, sizeof *schedule), 0, sizeof *schedule)
-            : OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, node);
+            : OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, hook.node);
 
     schedule->rank = rank;
     schedule->communicator = communicator;
@@ -212,7 +212,7 @@ static void end(struct schedule *schedule)
     if (schedule->at_end)
         schedule->at_end(schedule);
     request_end_protocol(schedule->request);
-    list_append(schedule->rank->spare_schedules.next, &schedule->node);
+    list_append(schedule->rank->spare_schedules.next, &schedule->hook.node);
 }
 
 static bool is_over(const struct schedule *schedule)
@@ -220,27 +220,10 @@ static bool is_over(const struct schedule *schedule)
     return schedule->next_step == schedule->step_count && !is_waiting(schedule);
 }
 
-struct request *schedule_close(struct schedule *schedule)
+static bool advance(struct progress_hook *hook)
 {
-    struct request *request = schedule->request;
+    struct schedule *schedule = OWNER_OF(hook, struct schedule, hook);
 
-    if (is_over(schedule))
-        end(schedule);
-    else
-        list_append(&schedule->rank->schedules, &schedule->node);
-    return request;
-}
-
-void schedule_run(struct schedule *schedule)
-{
-    struct request *request = schedule_close(schedule);
-
-    request_wait(request);
-    request_destroy(request);
-}
-
-static bool advance(struct schedule *schedule)
-{
     if (is_waiting(schedule))
         return false;
     for (; schedule->next_step < schedule->step_count; schedule->next_step++) {
@@ -253,28 +236,43 @@ static bool advance(struct schedule *schedule)
             datatype_release(step->data[i].type);
     }
     if (is_over(schedule)) {
-        list_remove(&schedule->node);
+        progress_remove_hook(hook);
         end(schedule);
     }
     return true;
 }
 
-bool schedule_advance_all(struct rank *rank)
+bool schedule_is_any_under_way(const struct rank *rank)
 {
-    bool progressed = false;
+    return progress_has_hook(rank, advance);
+}
 
-    for (struct list *node = rank->schedules.next, *next; node != &rank->schedules; node = next) {
-        next = node->next;
-        progressed |= advance(OWNER_OF(node, struct schedule, node));
+struct request *schedule_close(struct schedule *schedule)
+{
+    struct request *request = schedule->request;
+
+    if (is_over(schedule)) {
+        end(schedule);
+    } else {
+        schedule->hook.advance = advance;
+        progress_add_hook(schedule->rank, &schedule->hook);
     }
-    return progressed;
+    return request;
+}
+
+void schedule_run(struct schedule *schedule)
+{
+    struct request *request = schedule_close(schedule);
+
+    request_wait(request);
+    request_destroy(request);
 }
 
 void schedule_free_spares(struct rank *rank)
 {
     while (!list_is_empty(&rank->spare_schedules)) {
         struct schedule *schedule =
-            OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, node);
+            OWNER_OF(list_take_first(&rank->spare_schedules), struct schedule, hook.node);
 
         free(schedule->steps);
         free(schedule);

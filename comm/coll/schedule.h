@@ -11,7 +11,7 @@
 #include "comm/core/request.h"
 
 struct schedule {
-    struct list node;
+    struct progress_hook hook; /* or in the list of spares */
     struct rank *rank;
     struct communicator *communicator;
     struct request *request;
@@ -65,8 +65,7 @@ struct request *schedule_close(struct schedule *schedule);
 /* The same, and waits; for the library's own collectives. */
 void schedule_run(struct schedule *schedule);
 
-/* True if any moved on. */
-bool schedule_advance_all(struct rank *rank);
+bool schedule_is_any_under_way(const struct rank *rank);
 
 /* A rank keeps its schedules for the next collectives, until this. */
 void schedule_free_spares(struct rank *rank);

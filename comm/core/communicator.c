@@ -1,7 +1,5 @@
 #include "comm/core/communicator.h"
 
-#include "comm/core/rank.h"
-
 #include <stdlib.h>
 
 enum {

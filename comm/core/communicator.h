@@ -7,16 +7,6 @@
 
 #include <stdint.h>
 
-/* A context is made of its founder's world rank and the founder's count. So one rank can choose it
- * alone, none is ever used twice, and none runs out. An offset in its lowest bits keeps these
- * kinds of traffic apart: */
-enum context_offset {
-    CONTEXT_POINT_TO_POINT,
-    CONTEXT_COLLECTIVES,
-    CONTEXT_CREATION, /* for making a communicator without some of this one's members */
-    CONTEXT_STRIDE = 4
-};
-
 struct error_handler {
     int handle;
     program_function *function; /* NULL for a predefined one */

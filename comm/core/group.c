@@ -1,7 +1,5 @@
 #include "comm/core/group.h"
 
-#include "comm/core/rank.h"
-
 #include <stdlib.h>
 #include <string.h>
 

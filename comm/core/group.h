@@ -3,10 +3,7 @@
 #ifndef COMM_CORE_GROUP_H
 #define COMM_CORE_GROUP_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-struct rank;
+#include "comm/core/rank.h"
 
 enum {
     GROUP_ABSENT = -32766
@@ -20,7 +17,7 @@ struct group {
     int stride;
     int *members; /* NULL if the two above tell them */
 
-    /* How it lies on the nodes; see coll/levels.h. */
+    /* How it lies on the nodes; the collectives find that out. */
     bool is_surveyed;
     bool has_nodes_in_order;
     struct group *node;
@@ -37,6 +34,11 @@ struct group *group_join(struct rank *rank, const struct group *first, const str
 static inline int group_world_rank(const struct group *group, int member)
 {
     return group->members ? group->members[member] : group->first + member * group->stride;
+}
+
+static inline struct peer *group_peer(struct rank *rank, const struct group *group, int member)
+{
+    return rank_peer(rank, group_world_rank(group, member));
 }
 
 /* Which member a rank of the world is, or GROUP_ABSENT. It searches an uneven group. */

@@ -3,11 +3,13 @@
 #ifndef COMM_CORE_HOSTING_H
 #define COMM_CORE_HOSTING_H
 
-#include "comm/core/program.h"
-#include "comm/core/progress.h"
+#include "comm/core/patience.h"
+#include "comm/core/program_function.h"
 #include "common/error.h"
 
 #include <stddef.h>
+
+struct rank;
 
 /* What the info of an AMPI_Migrate asks for. */
 struct migrate_hints {
@@ -35,8 +37,8 @@ struct hosting {
     void *(*allocate)(size_t size);
     bool (*deallocate)(void *address);
 
-    /* Writes out the program's buffered output. */
-    void (*flush)(void);
+    /* Writes out the program's buffered output. Returns the rank, or -1 for a service rank. */
+    int (*flush)(void);
 
     /* Adds the time since the last call to its load, unless that is paused. */
     void (*charge)(void);

@@ -11,8 +11,10 @@ struct queued_packet {
 
 void outbox_append(struct peer *peer, struct outgoing *outgoing)
 {
-    if (list_is_empty(&peer->outbox))
-        list_append(&peer->rank->backlogged_peers, &peer->backlog_node);
+    if (list_is_empty(&peer->outbox)) {
+        peer->backlog = (struct progress_hook){.advance = outbox_flush, .polls = true};
+        progress_add_hook(peer->rank, &peer->backlog);
+    }
     list_append(&peer->outbox, &outgoing->node);
     rank_wake(peer->rank);
 }
@@ -21,7 +23,7 @@ void outbox_remove(struct peer *peer, struct outgoing *outgoing)
 {
     list_remove(&outgoing->node);
     if (list_is_empty(&peer->outbox))
-        list_remove(&peer->backlog_node);
+        progress_remove_hook(&peer->backlog);
 }
 
 bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
@@ -95,8 +97,9 @@ void outbox_send_range(struct peer *peer, enum packet_kind kind, struct range_pa
 }
 
 /* An item leaves the list before it is tried, since success may free it. */
-static bool flush(struct peer *peer)
+bool outbox_flush(struct progress_hook *backlog)
 {
+    struct peer *peer = OWNER_OF(backlog, struct peer, backlog);
     bool progressed = false;
 
     while (!list_is_empty(&peer->outbox)) {
@@ -108,19 +111,7 @@ static bool flush(struct peer *peer)
         }
         progressed = true;
     }
-    list_remove(&peer->backlog_node);
-    return progressed;
-}
-
-bool outbox_flush_all(struct rank *rank)
-{
-    bool progressed = false;
-
-    for (struct list *node = rank->backlogged_peers.next, *next; node != &rank->backlogged_peers;
-         node = next) {
-        next = node->next;
-        progressed |= flush(OWNER_OF(node, struct peer, backlog_node));
-    }
+    progress_remove_hook(&peer->backlog);
     return progressed;
 }
 

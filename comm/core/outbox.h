@@ -42,8 +42,8 @@ void outbox_send(struct peer *peer, const void *head, size_t head_length, const 
 void outbox_send_range(struct peer *peer, enum packet_kind kind, struct range_packet range,
                        const struct region *region, struct completion *completion);
 
-/* True if anything went. */
-bool outbox_flush_all(struct rank *rank);
+/* The hook of a peer whose outbox has anything. */
+bool outbox_flush(struct progress_hook *backlog);
 
 void outbox_discard(struct peer *peer);
 

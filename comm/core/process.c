@@ -1,9 +1,7 @@
 #include "comm/core/process.h"
 
-#include "comm/core/rank.h"
-#include "comm/core/wire.h"
-
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,12 +21,10 @@ long long process_now(void)
 
 static void print_last_words(const struct process *process, const char *message)
 {
-    const struct hosting *hosting = process->hosting;
-    const struct rank *running = hosting ? hosting->running : NULL;
+    int running = process->hosting && process->hosting->running ? process->hosting->flush() : -1;
 
-    if (running && running->world_rank < hosting->rank_count) {
-        hosting->flush();
-        fprintf(stderr, "lama-mpi: rank %d: %s\n", running->world_rank, message);
+    if (running >= 0) {
+        fprintf(stderr, "lama-mpi: rank %d: %s\n", running, message);
     } else if (process->boot) {
         fprintf(stderr, "lama-mpi: %s %u: %s\n", process_noun(process), process->boot->process,
                 message);
@@ -66,7 +62,7 @@ void *process_allocate(struct process *process, size_t size)
     return memory;
 }
 
-static void lose_peer(struct link_host *host, unsigned other, const char *cause)
+void process_lose_peer(struct link_host *host, unsigned other, const char *cause)
 {
     struct process *process = OWNER_OF(host, struct process, host);
 
@@ -114,7 +110,7 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
     if (endpoint || process->stage == PROCESS_CLOSING)
         return endpoint;
     if (!(endpoint = connect_to(process, other, &error))) {
-        lose_peer(&process->host, other, error.text);
+        process_lose_peer(&process->host, other, error.text);
         return NULL;
     }
     if (settings->eager_limit != SETTING_AUTO)
@@ -124,51 +120,6 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
     if (settings->rendezvous != RENDEZVOUS_AUTO)
         endpoint->prefers_packets = settings->rendezvous == RENDEZVOUS_FRAGMENTS;
     return process->endpoints[other] = endpoint;
-}
-
-/* Publishes a value, and makes sure that the others' can be fetched. */
-static bool announce(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length,
-                     struct error *error)
-{
-    return boot->process_count == 1 ||
-           (boot->publish(boot, scope, bytes, length) &&
-            ((scope == BOOT_NODE && boot->waits_on_node) || boot->fence(boot))) ||
-           error_unmet(error, "%s fails to pass on the ranks' addresses", boot->name);
-}
-
-/* Without shared memory there is no address, but the others must still learn that we are here. */
-static bool join_node(struct process *process, struct error *error)
-{
-    struct link **links = process->links;
-
-    if (process->settings.link == CHOOSE_LINK_UCX)
-        return announce(process->boot, BOOT_NODE, "", 1, error);
-    if (process->host.process_count == 1)
-        return true;
-    links[LINK_SHM] = shm_link_open(&process->host, process->settings.cross_memory, error);
-    return links[LINK_SHM] && announce(process->boot, BOOT_NODE, links[LINK_SHM]->address,
-                                       links[LINK_SHM]->address_length, error);
-}
-
-/* Starting UCX takes longer than all the rest, so a job on one node does without. */
-static bool open_links(struct process *process, struct error *error)
-{
-    const struct settings *settings = &process->settings;
-    struct ucx_settings ucx_settings = {settings->registration_cache,
-                                        (unsigned)settings->peer_timeout};
-    struct boot *boot = process->boot;
-
-    if (!join_node(process, error))
-        return false;
-    process->has_one_node = boot_has_one_node(boot);
-    if (process->has_one_node && settings->link == CHOOSE_LINK_AUTO)
-        return true;
-    if (!process->has_one_node && !boot_publish_node(boot))
-        return error_unmet(error, "%s fails to pass on the node's ranks", boot->name);
-
-    struct link *ucx = process->links[LINK_UCX] =
-        ucx_link_open(&process->host, &ucx_settings, error);
-    return ucx && announce(boot, BOOT_JOB, ucx->address, ucx->address_length, error);
 }
 
 unsigned process_node_of_rank(struct process *process, int world_rank)
@@ -181,27 +132,4 @@ unsigned process_node_of_rank(struct process *process, int world_rank)
             process_abort(process, 1, "%s does not tell who shares a node", process->boot->name);
     }
     return process->nodes[process_of_rank(process, world_rank)];
-}
-
-void process_start(struct process *process)
-{
-    struct error error;
-
-    if (!(process->boot = boot_open(&error)) || !settings_read(&process->settings, environ, &error))
-        process_abort(process, 1, "%s", error.text);
-    if (process->settings.print_settings && process->boot->process == 0)
-        settings_print(stderr, environ);
-
-    process->host = (struct link_host){
-        .process = process->boot->process,
-        .process_count = process->boot->process_count,
-        .deliver = wire_deliver,
-        .lose = lose_peer,
-    };
-    list_init(&process->leases);
-    process->endpoints = calloc(process->host.process_count, sizeof(struct endpoint *));
-    if (process->endpoints ? !open_links(process, &error) : !error_no_memory(&error))
-        process_abort(process, 1, "%s", error.text);
-    process->main_thread = pthread_self();
-    process->stage = PROCESS_RUNNING;
 }

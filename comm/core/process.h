@@ -7,6 +7,7 @@
 #include "comm/boot/boot.h"
 #include "comm/core/hosting.h"
 #include "comm/core/settings.h"
+#include "comm/core/wire.h"
 #include "comm/link/link.h"
 #include "common/list.h"
 
@@ -20,6 +21,11 @@ enum process_stage {
     PROCESS_FINISHED
 };
 
+struct peer;
+
+/* Takes a packet, with its header. False if that makes no sense. */
+typedef bool packet_handler(struct peer *peer, const char *bytes, size_t length);
+
 struct process {
     struct rank *current_rank; /* NULL outside MPI_Init and MPI_Finalize */
     struct hosting *hosting;   /* NULL unless this is lama-vrun */
@@ -28,10 +34,11 @@ struct process {
     struct boot *boot;
 
     struct link_host host;
-    struct link *links[LINK_KIND_COUNT]; /* NULL where one is not open */
-    struct endpoint **endpoints;         /* by process; NULL until first used */
-    void *pinned;                        /* memory from MPI_Alloc_mem, as a tree for tsearch() */
-    struct list leases;                  /* all that is registered */
+    packet_handler *handlers[PACKET_KIND_COUNT]; /* of the kinds that the layers above register */
+    struct link *links[LINK_KIND_COUNT];         /* NULL where one is not open */
+    struct endpoint **endpoints;                 /* by process; NULL until first used */
+    void *pinned;       /* memory from MPI_Alloc_mem, as a tree for tsearch() */
+    struct list leases; /* all that is registered */
     bool has_one_node;
     unsigned *nodes; /* by process; NULL until first used */
 
@@ -54,12 +61,6 @@ struct process {
 
 extern struct process this_process;
 
-/* Joins the job, and opens the links that it needs. Ends the process on failure. */
-void process_start(struct process *process);
-
-/* Waits until all have come here, while it goes on serving them; then closes the links. */
-void process_finish(struct process *process);
-
 /* Which process holds a rank of the world. */
 static inline unsigned process_of_rank(const struct process *process, int world_rank)
 {
@@ -77,6 +78,9 @@ unsigned process_node_of_rank(struct process *process, int world_rank);
 
 /* Connects on first use. NULL only while leaving, for a process that is gone. */
 struct endpoint *process_endpoint(struct process *process, unsigned other);
+
+/* Ends the job, unless this process is leaving. See struct link_host. */
+void process_lose_peer(struct link_host *host, unsigned other, const char *cause);
 
 /* Starts the waiting afresh, with spinning. */
 static inline void process_note_work(struct process *process)

@@ -2,8 +2,7 @@
 #ifndef COMM_CORE_PROGRAM_H
 #define COMM_CORE_PROGRAM_H
 
-/* Stands for any of the program's functions. */
-typedef void program_function(void);
+#include "comm/core/program_function.h"
 
 /* A function's type, as MPI defines it. */
 enum signature {

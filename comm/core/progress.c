@@ -1,9 +1,5 @@
 #include "comm/core/progress.h"
 
-#include "comm/coll/schedule.h"
-#include "comm/core/outbox.h"
-#include "comm/rma/access.h"
-
 #include <poll.h>
 #include <sched.h>
 
@@ -34,13 +30,21 @@ inline bool progress_advance(struct rank *rank)
 {
     bool progressed = false;
 
-    if (!list_is_empty(&rank->backlogged_peers))
-        progressed |= outbox_flush_all(rank);
-    if (!list_is_empty(&rank->schedules))
-        progressed |= schedule_advance_all(rank);
-    if (!list_is_empty(&rank->busy_targets))
-        progressed |= access_advance_all(rank);
+    for (struct list *node = rank->hooks.next, *next; node != &rank->hooks; node = next) {
+        struct progress_hook *hook = OWNER_OF(node, struct progress_hook, node);
+
+        next = node->next;
+        progressed |= hook->advance(hook);
+    }
     return progressed;
+}
+
+bool progress_has_hook(const struct rank *rank, bool (*advance)(struct progress_hook *hook))
+{
+    LIST_FOR_EACH (node, &rank->hooks)
+        if (OWNER_OF(node, struct progress_hook, node)->advance == advance)
+            return true;
+    return false;
 }
 
 /* A rank may wait for one with which it has no endpoint, and not every launcher ends a job when a
@@ -138,10 +142,11 @@ __attribute__((noinline)) static void rest(struct process *process, enum patienc
 
 enum patience progress_limit_patience(const struct rank *rank, enum patience patience)
 {
-    bool needs_room =
-        !list_is_empty(&rank->backlogged_peers) || !list_is_empty(&rank->busy_targets);
-
-    return needs_room && patience == WAIT_FOR_LINKS ? WAIT_BRIEFLY : patience;
+    if (patience == WAIT_FOR_LINKS)
+        LIST_FOR_EACH (node, &rank->hooks)
+            if (OWNER_OF(node, struct progress_hook, node)->polls)
+                return WAIT_BRIEFLY;
+    return patience;
 }
 
 /* True if it is time to rest. */

@@ -3,7 +3,7 @@
 #ifndef COMM_CORE_RANK_H
 #define COMM_CORE_RANK_H
 
-#include "comm/core/communicator.h"
+#include "comm/core/hook.h"
 #include "comm/core/matcher.h"
 #include "comm/core/process.h"
 #include "comm/core/table.h"
@@ -36,7 +36,7 @@ struct peer {
     struct counter sent[2]; /* messages of the program, and of collectives */
     uint64_t weighed;       /* how much of that the last balancing has seen */
     struct list outbox;
-    struct list backlog_node; /* while the outbox has anything */
+    struct progress_hook backlog; /* while the outbox has anything */
 };
 
 /* The buffer of MPI_Buffer_attach. */
@@ -74,11 +74,9 @@ struct rank {
     bool is_parked; /* its host will not run it until it is woken */
     unsigned long long packets_sent;
     struct peer **peers; /* by world rank; NULL until used */
-    struct list backlogged_peers;
+    struct list hooks;
     struct matcher matcher;
-    struct list schedules;
     struct list spare_schedules;
-    struct list busy_targets; /* of one-sided operations that wait to be sent */
     uint64_t contexts_founded;
     struct attached_buffer buffer;
 
@@ -118,14 +116,6 @@ struct rank {
     struct load load;
 };
 
-/* Its world is the `size` ranks from `first` on. The entry points set up and clear the tables of
- * MPI's objects. Ends the job without memory. */
-struct rank *rank_create(struct process *process, int world_rank, int first, int size);
-void rank_destroy(struct rank *rank);
-
-/* Waits until all of its world have come here. */
-void rank_leave(struct rank *rank);
-
 /* Follows whatever may end a rank's waiting, if another rank may have done it. */
 static inline void rank_wake(struct rank *rank)
 {
@@ -140,11 +130,6 @@ static inline struct peer *rank_peer(struct rank *rank, int world_rank)
     struct peer *peer = rank->peers[world_rank];
 
     return peer ? peer : rank_add_peer(rank, world_rank);
-}
-
-static inline struct peer *group_peer(struct rank *rank, const struct group *group, int member)
-{
-    return rank_peer(rank, group_world_rank(group, member));
 }
 
 /* NULL only while the process is leaving, for a peer that is gone. */

@@ -1,7 +1,5 @@
 #include "comm/core/request.h"
 
-#include "comm/core/protocol.h"
-
 static void finish(struct completion *completion)
 {
     struct request *request = OWNER_OF(completion, struct request, completion);
@@ -32,14 +30,6 @@ void request_abandon(struct request *request)
         request_destroy(request);
     else
         request->is_abandoned = true;
-}
-
-void request_cancel(struct request *request)
-{
-    if (request->kind == REQUEST_RECEIVE)
-        receive_cancel(request);
-    else
-        send_cancel(request);
 }
 
 struct request *request_find(struct peer *peer, uint64_t index, enum request_stage stage)

@@ -2,6 +2,7 @@
 #ifndef COMM_CORE_REQUEST_H
 #define COMM_CORE_REQUEST_H
 
+#include "comm/core/communicator.h"
 #include "comm/core/data.h"
 #include "comm/core/memory.h"
 #include "comm/core/progress.h"
@@ -158,9 +159,6 @@ static inline void request_wait(const struct request *request)
     while (request->stage != STAGE_COMPLETE)
         progress_wait(request->rank, WAIT_FOR_LINKS);
 }
-
-/* Takes back a send or a receive, if it is not matched yet. It still has to complete. */
-void request_cancel(struct request *request);
 
 /* The request of that index, if it is at that stage with that peer; for checking packets. */
 struct request *request_find(struct peer *peer, uint64_t index, enum request_stage stage);

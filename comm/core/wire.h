@@ -7,7 +7,8 @@
  *                sends FRAGMENTs, or puts the slice and says FILLED. A FIN also covers what a
  *                short buffer cuts off.
  *   cancelling   WITHDRAW takes back an RTS that is not matched yet, and WITHDRAWN confirms it.
- *   one-sided    An ACCESS to a window gets an ANSWER; see rma/packets.h.
+ *   one-sided    An ACCESS to a window gets an ANSWER. The core only passes these to their
+ *                handlers.
  *
  * Requests are named by their index. Only EAGER, RTS and ACCESS depend on their order. */
 #ifndef COMM_CORE_WIRE_H
@@ -27,6 +28,7 @@ enum packet_kind {
     PACKET_WITHDRAWN,
     PACKET_ACCESS,
     PACKET_ANSWER,
+    PACKET_KIND_COUNT
 };
 
 /* Ranks of the world. */
@@ -34,6 +36,16 @@ struct header {
     uint32_t kind;
     int32_t destination;
     int32_t source;
+};
+
+/* A context is made of its founder's world rank and the founder's count. So one rank can choose it
+ * alone, none is ever used twice, and none runs out. An offset in its lowest bits keeps these
+ * kinds of traffic apart: */
+enum context_offset {
+    CONTEXT_POINT_TO_POINT,
+    CONTEXT_COLLECTIVES,
+    CONTEXT_CREATION, /* for making a communicator without some of this one's members */
+    CONTEXT_STRIDE = 4
 };
 
 struct match_key {
@@ -72,9 +84,5 @@ struct range_packet {
     uint64_t length;
     uint64_t address;
 };
-
-/* The handler of every link. A packet that breaks the protocol ends the job. */
-void wire_deliver(struct link_host *host, struct link *link, unsigned source, const void *packet,
-                  size_t length);
 
 #endif

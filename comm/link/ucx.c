@@ -9,19 +9,6 @@
 #include <ucs/config/global_opts.h>
 #include <ucs/debug/debug.h>
 
-struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
-{
-    struct ucx_peer *peer = ucx->peers[process];
-
-    if (!peer && (peer = calloc(1, sizeof *peer))) {
-        peer->endpoint = endpoint_usual(&ucx->link, process);
-        list_init(&peer->early);
-        list_append(&ucx->known_peers, &peer->node);
-        ucx->peers[process] = peer;
-    }
-    return peer;
-}
-
 static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
 {
     struct ucx_peer *peer = argument;

@@ -22,6 +22,19 @@ struct early_packet {
     uint64_t bytes[];
 };
 
+struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
+{
+    struct ucx_peer *peer = ucx->peers[process];
+
+    if (!peer && (peer = calloc(1, sizeof *peer))) {
+        peer->endpoint = endpoint_usual(&ucx->link, process);
+        list_init(&peer->early);
+        list_append(&ucx->known_peers, &peer->node);
+        ucx->peers[process] = peer;
+    }
+    return peer;
+}
+
 static void end_operation(struct ucx_operation *operation)
 {
     struct ucx_peer *peer = operation->peer;

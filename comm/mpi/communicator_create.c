@@ -263,3 +263,11 @@ int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
     return MPI_SUCCESS;
 }
 PUBLIC_NAME(MPI_Intercomm_merge);
+
+struct communicator *communicator_take_first(struct call *call, int size)
+{
+    const struct group *group = call->communicator->group;
+
+    return size == group->size ? communicator_clone(call)
+                               : communicator_split(call, group->own < size ? 0 : MPI_UNDEFINED, 0);
+}

@@ -322,8 +322,10 @@ int PMPI_Cancel(MPI_Request *request)
         int error = generalized_cancel(found);
 
         call_check(&call, !error, error, "its function for cancelling fails");
+    } else if (found && found->kind == REQUEST_RECEIVE) {
+        receive_cancel(found);
     } else if (found && found->kind != REQUEST_ONE_SIDED) {
-        request_cancel(found);
+        send_cancel(found);
     }
     return call.result;
 }

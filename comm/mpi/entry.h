@@ -17,6 +17,9 @@ struct call {
     int result;
 };
 
+/* As the program sees it. */
+enum process_stage call_find_stage(void);
+
 _Noreturn void call_refuse_stage(const char *function);
 
 static inline struct call call_begin(const char *function)

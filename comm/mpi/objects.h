@@ -27,7 +27,10 @@ int name_get(struct call *call, const char *name, char *text, int *length);
 struct communicator *communicator_clone(struct call *call);
 struct communicator *communicator_split(struct call *call, int colour, int key);
 
-/* environment.c. A rank with its predefined objects, as rank_create(); and its end. */
+/* A collective: a communicator of the first `size` members, or NULL for the others. */
+struct communicator *communicator_take_first(struct call *call, int size);
+
+/* initialization.c. A rank with its predefined objects, as rank_create(); and its end. */
 struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size);
 void environment_destroy_rank(struct rank *rank);
 
@@ -41,6 +44,13 @@ struct added_code {
     int error_class;
     char text[MPI_MAX_ERROR_STRING];
 };
+
+/* The program's own codes follow this one. */
+#define FIRST_ADDED_CODE 0x40000000
+
+/* raising.c. The rank may be NULL. Each is NULL for a number that is no such code. */
+struct added_code *code_find_added(const struct rank *rank, int code);
+const char *code_find_text(const struct rank *rank, int code);
 
 /* generalized.c. Each returns the program's error. Abandoning frees only a complete request's
  * state. */

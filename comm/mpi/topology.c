@@ -71,14 +71,6 @@ bool topology_check_ends(struct call *call, const int *members, int count, int s
     return are_valid;
 }
 
-struct communicator *topology_take_first(struct call *call, int size)
-{
-    const struct group *group = call->communicator->group;
-
-    return size == group->size ? communicator_clone(call)
-                               : communicator_split(call, group->own < size ? 0 : MPI_UNDEFINED, 0);
-}
-
 int PMPI_Topo_test(MPI_Comm comm, int *status)
 {
     struct call call = CALL_BEGIN();

@@ -48,7 +48,4 @@ bool topology_check_ends(struct call *call, const int *members, int count, int s
 /* Finds the call's communicator, and checks its kind. MPI_UNDEFINED accepts any. */
 bool call_find_topology(struct call *call, MPI_Comm handle, int kind);
 
-/* A collective: a communicator of the first `size` members, or NULL for the others. */
-struct communicator *topology_take_first(struct call *call, int size);
-
 #endif

@@ -88,7 +88,7 @@ int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int p
     (void)reorder;
     if (call_find_intracommunicator(&call, comm_old) && check_grid(&call, grid, &size) &&
         call_check_pointer(&call, comm_cart))
-        *comm_cart = give_with_grid(&call, topology_take_first(&call, size), grid);
+        *comm_cart = give_with_grid(&call, communicator_take_first(&call, size), grid);
     return call.result;
 }
 PUBLIC_NAME(MPI_Cart_create);

@@ -30,7 +30,7 @@ int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int
         !call_check_pointer(&call, comm_graph))
         return call.result;
 
-    struct communicator *created = topology_take_first(&call, nnodes);
+    struct communicator *created = communicator_take_first(&call, nnodes);
     if (created) {
         int first = first_edge(indx, created->group->own);
         int degree = indx[created->group->own] - first;

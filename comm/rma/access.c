@@ -163,8 +163,9 @@ static bool try_send_piece(struct access *access)
     return true;
 }
 
-static bool advance(struct target *target)
+static bool advance(struct progress_hook *hook)
 {
+    struct target *target = OWNER_OF(hook, struct target, hook);
     bool progressed = false;
 
     while (target->unanswered < MOST_UNANSWERED) {
@@ -178,7 +179,7 @@ static bool advance(struct target *target)
         list_remove(&access->node);
         completion_release(&access->completion);
         if (list_is_empty(&target->queue)) {
-            list_remove(&target->busy_node);
+            progress_remove_hook(hook);
             break;
         }
     }
@@ -189,10 +190,12 @@ static void enqueue(struct access *access)
 {
     struct target *target = access->target;
 
-    if (list_is_empty(&target->queue))
-        list_append(&target->window->rank->busy_targets, &target->busy_node);
+    if (list_is_empty(&target->queue)) {
+        target->hook = (struct progress_hook){.advance = advance, .polls = true};
+        progress_add_hook(target->window->rank, &target->hook);
+    }
     list_append(&target->queue, &access->node);
-    advance(target);
+    advance(&target->hook);
 }
 
 void access_start(struct target *target, const struct access_plan *plan, struct request *request)
@@ -217,19 +220,12 @@ void access_signal(struct target *target, enum access_kind kind)
     enqueue(create(target, &(struct access_plan){.kind = kind}, NULL));
 }
 
-bool access_advance_all(struct rank *rank)
+bool access_is_any_queued(const struct rank *rank)
 {
-    bool progressed = false;
-
-    for (struct list *node = rank->busy_targets.next, *next; node != &rank->busy_targets;
-         node = next) {
-        next = node->next;
-        progressed |= advance(OWNER_OF(node, struct target, busy_node));
-    }
-    return progressed;
+    return progress_has_hook(rank, advance);
 }
 
-bool access_take_answer(struct peer *peer, const char *bytes, size_t length)
+static bool take_answer(struct peer *peer, const char *bytes, size_t length)
 {
     struct answer_packet answer;
 
@@ -250,4 +246,10 @@ bool access_take_answer(struct peer *peer, const char *bytes, size_t length)
     access->unanswered--;
     completion_release(&access->completion);
     return true;
+}
+
+void access_register_handlers(struct process *process)
+{
+    process->handlers[PACKET_ACCESS] = window_take_access;
+    process->handlers[PACKET_ANSWER] = take_answer;
 }

@@ -43,8 +43,7 @@ struct answer_packet {
     uint64_t is_refused;
 };
 
-/* Both are false if the packet makes no sense. */
-bool window_take_access(struct peer *peer, const char *bytes, size_t length);
-bool access_take_answer(struct peer *peer, const char *bytes, size_t length);
+/* serve.c */
+packet_handler window_take_access;
 
 #endif

@@ -36,10 +36,10 @@ struct target {
     struct peer *peer;
     struct list node;
 
-    struct list queue;     /* accesses that are not wholly sent */
-    struct list busy_node; /* while there are any */
-    size_t under_way;      /* accesses */
-    unsigned unanswered;   /* packets */
+    struct list queue;         /* accesses that are not wholly sent */
+    struct progress_hook hook; /* while there are any */
+    size_t under_way;          /* accesses */
+    unsigned unanswered;       /* packets */
 
     enum lock lock;   /* that the program has on it */
     bool must_unlock; /* we did ask for one */

@@ -44,6 +44,11 @@
         jae     \label
         .endm
 
+        .bss
+        .globl  gate
+        .p2align 6
+gate:   .zero   GATE_SIZE
+
         .text
 
 /* From the shim. No MPI function has more than seven arguments on the stack. */
@@ -117,18 +122,19 @@ FUNCTION gate_call
 
 /* UCX and PMIx have threads, whose stacks are in no slot. */
 FUNCTION gate_catch
-        UNLESS_IN_A_SLOT %rsp, signals_note
+        UNLESS_IN_A_SLOT %rsp, 1f
         cmpb    $0, gate+GATE_TRAPS(%rip)
-        je      signals_note
-        lea     signals_interrupt_program(%rip), %r11
+        je      1f
+        mov     gate+GATE_INTERRUPT_PROGRAM(%rip), %r11
         jmp     cross
+1:      jmp     *gate+GATE_NOTE_SIGNAL(%rip)
 
 FUNCTION gate_catch_fault
         rdfsbase %r11
         UNLESS_IN_A_SLOT %r11, 1f
         BECOME_HOST
 1:      movb    $0, gate+GATE_TRAPS(%rip)
-        jmp     signals_report_fault
+        jmp     *gate+GATE_REPORT_FAULT(%rip)
 
 /* The one system call that is never trapped. The kernel goes by the address after it. */
 FUNCTION gate_end_signal

@@ -3,7 +3,9 @@
  * counters). */
 #include "comm/vrun/sync_point.h"
 
+#include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
+#include "comm/rma/access.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
 
@@ -22,8 +24,8 @@ static bool is_half_way(const struct request *request)
 /* One that waits for a window's lock polls, and may do so until after the sync point. */
 static bool is_busy(const struct rank *rank)
 {
-    bool is_found = !list_is_empty(&rank->backlogged_peers) ||
-                    (!rank->is_parked && list_is_empty(&rank->busy_targets));
+    bool is_found =
+        progress_has_hook(rank, outbox_flush) || (!rank->is_parked && !access_is_any_queued(rank));
 
     for (uint32_t index = 0; !is_found && table_get(&rank->requests, index); index++)
         is_found = is_half_way(table_get(&rank->requests, index));

@@ -23,13 +23,15 @@ _Static_assert(offsetof(struct crossing, program_stack) == CROSSING_PROGRAM_STAC
                    offsetof(struct gate, host_thread) == GATE_HOST_THREAD &&
                    offsetof(struct gate, crossing) == GATE_CROSSING &&
                    offsetof(struct gate, callee) == GATE_CALLEE &&
-                   offsetof(struct gate, functions) == GATE_FUNCTIONS,
+                   offsetof(struct gate, note_signal) == GATE_NOTE_SIGNAL &&
+                   offsetof(struct gate, interrupt_program) == GATE_INTERRUPT_PROGRAM &&
+                   offsetof(struct gate, report_fault) == GATE_REPORT_FAULT &&
+                   offsetof(struct gate, functions) == GATE_FUNCTIONS &&
+                   sizeof(struct gate) == GATE_SIZE,
                "crossing.S knows where things are");
 
 /* libc keeps this one to itself. */
 #define KERNEL_SA_RESTORER 0x04000000
-
-struct gate gate;
 
 bool gate_start_trapping(void)
 {

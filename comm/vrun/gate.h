@@ -15,17 +15,20 @@
 #define GATE_HOST_THREAD 8
 #define GATE_CROSSING 16
 #define GATE_CALLEE 24
-#define GATE_FUNCTIONS 32
+#define GATE_NOTE_SIGNAL 32
+#define GATE_INTERRUPT_PROGRAM 40
+#define GATE_REPORT_FAULT 48
+#define GATE_FUNCTIONS 56
+#define GATE_SIZE (GATE_FUNCTIONS + 8 * GATE_MOST_FUNCTIONS)
+
+#define GATE_MOST_FUNCTIONS 2048
 
 #ifndef __ASSEMBLER__
 #include "comm/core/program.h"
 #include "common/error.h"
 
+#include <signal.h>
 #include <stdint.h>
-
-enum {
-    GATE_MOST_FUNCTIONS = 2048
-};
 
 /* Where one rank goes on, on either side. */
 struct crossing {
@@ -47,9 +50,16 @@ struct gate {
     uintptr_t host_thread;
     struct crossing *crossing; /* of the running rank */
     program_function *callee;
+
+    /* For a signal while the host runs, for one while a program runs, and for a fault. */
+    void (*note_signal)(int number, const siginfo_t *information);
+    void (*interrupt_program)(int number, const siginfo_t *information, void *context);
+    void (*report_fault)(int number, const siginfo_t *information, void *context);
+
     program_function *functions[GATE_MOST_FUNCTIONS];
 };
 
+/* It lies in crossing.S. */
 extern struct gate gate;
 
 /* Rounding and exceptions, of SSE and of the x87. Each rank has its own. */
@@ -88,7 +98,7 @@ void gate_switch(struct stopped **from, struct stopped *to);
 /* Returns 0 to the program of the running rank, from the call in which it was stored. */
 void gate_resume(void);
 
-/* Signal handlers. They lead to those of signals.h. */
+/* Signal handlers. They lead to those in struct gate. */
 void gate_catch(int number);
 void gate_catch_fault(int number);
 

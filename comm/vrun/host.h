@@ -5,6 +5,7 @@
 
 #include "comm/include/mpi.h"
 #include "comm/vrun/executable.h"
+#include "comm/vrun/failure.h"
 #include "comm/vrun/options.h"
 #include "comm/vrun/resident.h"
 
@@ -36,18 +37,6 @@ static inline struct resident *host_running(void)
 {
     return this_host.hosting.running->resident;
 }
-
-/* Joins the job, and becomes the service rank. Without --ranks, each process gets one rank. */
-void host_start(void);
-
-/* Zeroed. Ends the job without memory. */
-void *host_allocate(size_t count, size_t size);
-
-/* A line on standard error. */
-void host_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Ends the job, and names the running rank. */
-#define host_fail(...) process_abort(&this_process, 1, __VA_ARGS__)
 
 /* A collective of the service ranks. If it is not so for all, each gets the error of the first. */
 bool host_agree(bool has_succeeded, struct error *error);

@@ -1,8 +1,13 @@
 /* lama-vrun: many ranks of an unmodified program in each process (docs/virtual-ranks.md). */
+#include "comm/mpi/leaving.h"
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/mapping.h"
+#include "comm/vrun/residence.h"
+#include "comm/vrun/start.h"
 #include "comm/vrun/sync_point.h"
+#include "comm/vrun/system/signals.h"
+#include "comm/vrun/system/syscalls.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,10 +39,10 @@ static int run(const struct restart *restart)
     struct error error;
 
     host_start();
-    signals_prepare_process();
+    signals_prepare_process(syscalls_serve);
     mapping_choose_homes();
 
-    bool is_loaded = slot_prepare_process(&error) &&
+    bool is_loaded = slot_prepare_process(&this_host.options, &error) &&
                      (restarts ? restart_load(restart, &error) : load_ranks(&error));
     if (host_agree(is_loaded, &error) &&
         (!restarts || host_agree(restart_rewind_files(&error), &error))) {

@@ -4,6 +4,7 @@
 #include "comm/vrun/sync_point.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/residence.h"
 #include "comm/vrun/store/store.h"
 
 #include <stdlib.h>

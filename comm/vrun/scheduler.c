@@ -1,6 +1,8 @@
 #include "comm/vrun/scheduler.h"
 
+#include "comm/core/progress.h"
 #include "comm/vrun/host.h"
+#include "comm/vrun/system/signals.h"
 
 #include <stdlib.h>
 #include <x86intrin.h>

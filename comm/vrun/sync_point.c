@@ -1,8 +1,11 @@
 #include "comm/vrun/sync_point.h"
 
+#include "comm/core/progress.h"
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
+#include "comm/vrun/residence.h"
 #include "comm/vrun/scheduler.h"
+#include "comm/vrun/system/signals.h"
 #include "common/text.h"
 
 /* What the ranks ask for. Each member is the highest over all of them. */

@@ -16,11 +16,36 @@ machine_state() {
 }
 
 # A module is a header with its source. tsort fails on a circle.
-@test "includes run one way in srun and in the engine" {
+@test "includes run one way in srun, in the engine and in the MPI library" {
     cd "$ROOT"
-    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout | sed -E 's/\.[ch](:|$)/ /g')
-    contains "$output" affinity/layout/engine spank/decide/decide
+    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout comm | sed -E 's/\.[chS](:|$)/ /g')
+    contains "$output" affinity/layout/engine spank/decide/decide comm/core/progress comm/vrun/host
     run -1 grep -rn '#include "spank/\(srun\|node\)/' spank/decide
+}
+
+@test "no layer of the MPI library includes one above it" {
+    local layer above=vrun
+    cd "$ROOT/comm"
+    for layer in mpi rma coll core; do
+        run -1 grep -rnE "#include \"comm/($above)/" $layer
+        above+="|$layer"
+    done
+    for layer in datatype link boot record; do
+        run -1 grep -rnP "#include \"comm/(?!$layer/)" $layer
+    done
+}
+
+# A header that several files share could hide a circle from the tests above.
+@test "calls run one way between the MPI library's files" {
+    local source objects=()
+    cd "$BUILD"
+    while read -r source; do
+        objects+=("${source%/*}/.libs/libmpi_la-$(basename "$source" .c).o" "${source%.?}.o")
+    done < <(cd "$ROOT" && find comm -name '*.[cS]')
+    run -0 tsort <(nm --print-file-name --extern-only --portability "${objects[@]}" 2>/dev/null |
+        awk '$3 == "U" { uses[$1, $2]; next } { home[$2] = $1 }
+            END { for (use in uses) { split(use, part, SUBSEP); if (part[2] in home) print part[1], home[part[2]] } }')
+    contains "$output" libmpi_la-progress.o libmpi_la-errors.o vrun/host.o
 }
 
 # tests/packages builds from such a tarball.

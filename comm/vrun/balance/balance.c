@@ -1,3 +1,5 @@
+#include "comm/vrun/balance/balance.h"
+
 #include "comm/vrun/balance/plan.h"
 
 #include <stdlib.h>

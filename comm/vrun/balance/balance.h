@@ -3,8 +3,7 @@
 #ifndef COMM_VRUN_BALANCE_BALANCE_H
 #define COMM_VRUN_BALANCE_BALANCE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "comm/vrun/balance/loads.h"
 
 enum balancer {
     BALANCER_REFINE,  /* from the busiest process to the idlest, in few moves */
@@ -12,26 +11,6 @@ enum balancer {
     BALANCER_TRAFFIC, /* keeps together those that talk */
     BALANCER_ROTATE,  /* each to the next process, to try a program */
     BALANCER_NONE
-};
-
-struct balance_rank {
-    double work; /* the time that it takes at the speed 1 */
-    unsigned home;
-    bool is_pinned;
-};
-
-struct balance_edge {
-    unsigned ends[2];
-    double bytes;
-};
-
-struct balance {
-    struct balance_rank *ranks;
-    unsigned rank_count;
-    const double *speeds;
-    unsigned process_count;
-    struct balance_edge *edges; /* only BALANCER_TRAFFIC needs these */
-    size_t edge_count;
 };
 
 /* Sets each rank's new home. None moves for a gain that noise could explain. False without memory.

@@ -3,7 +3,7 @@
 #ifndef COMM_VRUN_BALANCE_PLAN_H
 #define COMM_VRUN_BALANCE_PLAN_H
 
-#include "comm/vrun/balance/balance.h"
+#include "comm/vrun/balance/loads.h"
 
 #include <limits.h>
 

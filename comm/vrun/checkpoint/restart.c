@@ -1,6 +1,7 @@
 #include "comm/vrun/checkpoint/checkpoint.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/residence.h"
 #include "comm/vrun/store/store.h"
 #include "common/text.h"
 

@@ -1,6 +1,7 @@
 #include "comm/vrun/store/archive.h"
 
-#include "comm/vrun/host.h"
+#include "comm/core/rank.h"
+#include "comm/vrun/failure.h"
 
 #include <search.h>
 #include <stdarg.h>

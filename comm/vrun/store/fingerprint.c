@@ -1,6 +1,6 @@
 #include "comm/vrun/store/fingerprint.h"
 
-#include "comm/vrun/host.h"
+#include "comm/vrun/failure.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

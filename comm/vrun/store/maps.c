@@ -1,6 +1,6 @@
 #include "comm/vrun/store/maps.h"
 
-#include "comm/vrun/host.h"
+#include "comm/vrun/failure.h"
 #include "common/file.h"
 
 #include <errno.h>

@@ -3,7 +3,9 @@
 #define COMM_VRUN_STORE_PARTS_H
 
 #include "comm/core/protocol.h"
-#include "comm/vrun/store/store.h"
+#include "comm/vrun/resident.h"
+#include "comm/vrun/store/archive.h"
+#include "comm/vrun/store/maps.h"
 
 /* cpu.c, memory.c and files.c. Loading fails if this machine differs in what the rank needs. */
 void archive_cpu(struct archive *archive);

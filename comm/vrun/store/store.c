@@ -1,7 +1,11 @@
-#include "comm/vrun/store/parts.h"
+#include "comm/vrun/store/store.h"
 
+#include "comm/coll/schedule.h"
 #include "comm/vrun/host.h"
-#include "comm/vrun/system/syscalls.h"
+#include "comm/vrun/residence.h"
+#include "comm/vrun/store/parts.h"
+#include "comm/vrun/system/signals.h"
+#include "comm/vrun/system/trap.h"
 
 #include <time.h>
 
@@ -14,7 +18,7 @@ const char *store_find_obstacle(struct resident *resident)
 {
     if (has_objects(&resident->rank->windows))
         return "it has an MPI window";
-    if (!list_is_empty(&resident->rank->schedules))
+    if (schedule_is_any_under_way(resident->rank))
         return "it is in a collective that not all have started";
     if (resident_is_in_callback(resident))
         return "it is in a handler or a callback";

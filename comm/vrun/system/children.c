@@ -1,8 +1,9 @@
 /* A rank's child processes, as of system() and popen(). A child is a copy of the whole host in
  * which only that rank goes on, with real descriptors. */
-#include "comm/vrun/system/syscalls.h"
+#include "comm/vrun/system/trap.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/system/signals.h"
 
 #include <errno.h>
 #include <sched.h>

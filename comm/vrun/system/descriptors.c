@@ -1,6 +1,6 @@
 #include "comm/vrun/system/descriptors.h"
 
-#include "comm/vrun/host.h"
+#include "comm/vrun/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* The system calls that make, name or end descriptors. */
-#include "comm/vrun/system/syscalls.h"
+#include "comm/vrun/system/trap.h"
 
 #include "comm/vrun/host.h"
 #include "common/text.h"

@@ -1,7 +1,7 @@
 #include "comm/vrun/system/signals.h"
 
 #include "comm/vrun/host.h"
-#include "comm/vrun/system/syscalls.h"
+#include "comm/vrun/system/trap.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -24,22 +24,7 @@ enum {
 };
 
 static _Atomic uint64_t arrived;
-
-void signals_prepare_process(void)
-{
-    static char stack[FAULT_STACK_SIZE];
-    sigset_t none;
-
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-    for (int number = 1; number <= SIGNAL_COUNT; number++)
-        if (BIT(number) & FAULTS)
-            gate_handle_signal(number, gate_catch_fault);
-    gate_handle_signal(SIGSYS, gate_catch);
-    gate_handle_signal(SIGALRM, gate_catch);
-    gate_handle_signal(SIGHUP, gate_catch); /* UCX's handler needs the host's libc */
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
+static void (*serve_trap)(long number, ucontext_t *context);
 
 static void catch_if_handled(int number, const struct signal_action *action)
 {
@@ -95,7 +80,7 @@ void signals_leave_to_kernel(const struct signals *signals)
     atomic_store(&gate.has_news, false);
 }
 
-void signals_note(int number, const siginfo_t *information)
+static void note(int number, const siginfo_t *information)
 {
     if ((BIT(number) & OF_A_WRITE) && information->si_pid == getpid())
         host_running()->signals.pending |= BIT(number);
@@ -160,12 +145,12 @@ bool signals_deliver(struct resident *resident)
     return has_handled;
 }
 
-void signals_interrupt_program(int number, const siginfo_t *information, void *context)
+static void interrupt_program(int number, const siginfo_t *information, void *context)
 {
     if (number == SIGSYS && information->si_code == CODE_OF_TRAP)
-        syscalls_serve(information->si_syscall, context);
+        serve_trap(information->si_syscall, context);
     else
-        signals_note(number, information);
+        note(number, information);
     if (!this_host.is_child) {
         signals_spread();
         signals_deliver(host_running());
@@ -173,7 +158,7 @@ void signals_interrupt_program(int number, const siginfo_t *information, void *c
 }
 
 /* Where a trap finds no room on the stack, the fault has no address. */
-void signals_report_fault(int number, const siginfo_t *information, void *context)
+static void report_fault(int number, const siginfo_t *information, void *context)
 {
     struct resident *resident = host_running();
     const struct slot *slot = &resident->slot;
@@ -189,6 +174,26 @@ void signals_report_fault(int number, const siginfo_t *information, void *contex
         snprintf(cause, sizeof cause, "%s at the address %p", strsignal(number),
                  information->si_addr);
     end_by_signal(resident, number, cause);
+}
+
+void signals_prepare_process(void (*serve)(long number, ucontext_t *context))
+{
+    static char stack[FAULT_STACK_SIZE];
+    sigset_t none;
+
+    serve_trap = serve;
+    gate.note_signal = note;
+    gate.interrupt_program = interrupt_program;
+    gate.report_fault = report_fault;
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        if (BIT(number) & FAULTS)
+            gate_handle_signal(number, gate_catch_fault);
+    gate_handle_signal(SIGSYS, gate_catch);
+    gate_handle_signal(SIGALRM, gate_catch);
+    gate_handle_signal(SIGHUP, gate_catch); /* UCX's handler needs the host's libc */
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 long trap_set_action(struct trap *trap)

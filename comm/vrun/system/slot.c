@@ -2,7 +2,8 @@
  * here, and never the kernel's. */
 #include "comm/vrun/system/slot.h"
 
-#include "comm/vrun/host.h"
+#include "comm/vrun/failure.h"
+#include "comm/vrun/interface.h"
 #include "common/file.h"
 
 #include <errno.h>
@@ -18,27 +19,27 @@
 
 /* Checkpoints depend on these sizes. An odd number of huge pages keeps the ranks' like addresses
  * apart in the CPU's caches and predictors, which ignore the highest bits. */
-static size_t measure_slot(void)
+static size_t measure_slot(unsigned rank_count)
 {
-    size_t most = (size_t)SLOTS_SIZE / this_host.options.rank_count / HUGE_PAGE_BYTES;
+    size_t most = (size_t)SLOTS_SIZE / rank_count / HUGE_PAGE_BYTES;
 
     return ((most - 1) | 1) * HUGE_PAGE_BYTES;
 }
 
-static size_t measure_gap(void)
+static size_t measure_gap(size_t slot_size)
 {
-    return measure_slot() / 8 & -HUGE_PAGE_BYTES;
+    return slot_size / 8 & -HUGE_PAGE_BYTES;
 }
 
-bool slot_prepare_process(struct error *error)
+bool slot_prepare_process(struct vrun_options *options, struct error *error)
 {
-    size_t *size = &this_host.options.stack_size;
-    size_t most = measure_slot() / 4;
+    size_t *size = &options->stack_size;
+    size_t most = measure_slot(options->rank_count) / 4;
     struct rlimit limit;
 
     if (*size > most)
         return error_unmet(error, "--stack-size: with %u ranks, a stack can have %zuM at most",
-                           this_host.options.rank_count, most / MEBIBYTE);
+                           options->rank_count, most / MEBIBYTE);
     if (*size == 0) {
         getrlimit(RLIMIT_STACK, &limit);
         *size = limit.rlim_cur == RLIM_INFINITY ? UNLIMITED_STACK : limit.rlim_cur;
@@ -48,15 +49,16 @@ bool slot_prepare_process(struct error *error)
     return true;
 }
 
-void slot_init(struct slot *slot, int world_rank)
+void slot_init(struct slot *slot, int world_rank, const struct vrun_options *options)
 {
-    uintptr_t start = SLOTS_START + (size_t)world_rank * measure_slot();
-    uintptr_t stack = start + measure_gap();
+    size_t size = measure_slot(options->rank_count);
+    uintptr_t start = SLOTS_START + (size_t)world_rank * size;
+    uintptr_t stack = start + measure_gap(size);
 
     *slot = (struct slot){
-        .whole = {start, start + measure_slot()},
-        .stack = {stack, stack + this_host.options.stack_size},
-        .heap_end = stack + this_host.options.stack_size,
+        .whole = {start, start + size},
+        .stack = {stack, stack + options->stack_size},
+        .heap_end = stack + options->stack_size,
     };
 }
 

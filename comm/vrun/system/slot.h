@@ -7,6 +7,7 @@
 #ifndef COMM_VRUN_SYSTEM_SLOT_H
 #define COMM_VRUN_SYSTEM_SLOT_H
 
+#include "comm/vrun/options.h"
 #include "common/error.h"
 
 #include <stdint.h>
@@ -38,9 +39,9 @@ struct slot {
 };
 
 /* Fixes the host's stack size. Fails if the slots are too small for it. */
-bool slot_prepare_process(struct error *error);
+bool slot_prepare_process(struct vrun_options *options, struct error *error);
 
-void slot_init(struct slot *slot, int world_rank);
+void slot_init(struct slot *slot, int world_rank, const struct vrun_options *options);
 
 /* Unmaps all of it. */
 void slot_clear(struct slot *slot);

@@ -1,6 +1,8 @@
 #include "comm/vrun/system/syscalls.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/residence.h"
+#include "comm/vrun/system/trap.h"
 #include "common/text.h"
 
 #include <asm/prctl.h>
@@ -10,15 +12,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-long trap_pass_on(const struct trap *trap)
-{
-    const long *argument = trap->arguments;
-    long result = syscall(trap->number, argument[0], argument[1], argument[2], argument[3],
-                          argument[4], argument[5]);
-
-    return result == -1 ? -errno : result;
-}
 
 static long manage_memory(struct trap *trap)
 {

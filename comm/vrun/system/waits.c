@@ -1,8 +1,9 @@
 /* The system calls that wait. The other ranks run meanwhile. */
-#include "comm/vrun/system/syscalls.h"
+#include "comm/vrun/system/trap.h"
 
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
+#include "comm/vrun/system/signals.h"
 
 #include <errno.h>
 #include <limits.h>

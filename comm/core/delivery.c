@@ -1,8 +1,7 @@
 /* Checks each packet before anything trusts it. A handler checks what concerns its request. */
-#include "comm/core/wire.h"
+#include "comm/core/delivery.h"
 
 #include "comm/core/protocol.h"
-#include "comm/rma/packets.h"
 
 #include <string.h>
 
@@ -112,15 +111,13 @@ static bool take_packet(struct process *process, struct link *link, unsigned sou
         return take_eager(peer, bytes, length);
     if (header.kind == PACKET_RTS)
         return take_rts(peer, bytes, length);
-    if (header.kind == PACKET_ACCESS)
-        return window_take_access(peer, bytes, length);
-    if (header.kind == PACKET_ANSWER)
-        return access_take_answer(peer, bytes, length);
+    if (header.kind < PACKET_KIND_COUNT && process->handlers[header.kind])
+        return process->handlers[header.kind](peer, bytes, length);
     return take_range(peer, bytes, length);
 }
 
-void wire_deliver(struct link_host *host, struct link *link, unsigned source, const void *packet,
-                  size_t length)
+void delivery_take_packet(struct link_host *host, struct link *link, unsigned source,
+                          const void *packet, size_t length)
 {
     struct process *process = OWNER_OF(host, struct process, host);
 

@@ -1,6 +1,7 @@
-/* MPI_Finalize: how a process leaves the job. */
+#include "comm/mpi/leaving.h"
+
 #include "comm/coll/collectives.h"
-#include "comm/core/memory.h"
+#include "comm/core/lifecycle.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -68,13 +69,5 @@ void process_finish(struct process *process)
     rank_leave(process->current_rank);
     if (process->links[LINK_UCX] && process->host.process_count > 1)
         leave_through_launcher(process);
-    process->stage = PROCESS_FINISHED;
-    memory_release_all(process);
-    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
-        if (process->links[kind])
-            process->links[kind]->close(process->links[kind]);
-    free(process->endpoints);
-    free(process->nodes);
-    boot_close(process->boot);
-    process->boot = NULL;
+    process_close(process);
 }

@@ -1,4 +1,4 @@
-#include "comm/vrun/resident.h"
+#include "comm/vrun/residence.h"
 
 #include "comm/mpi/objects.h"
 #include "comm/vrun/host.h"
@@ -37,7 +37,7 @@ struct resident *resident_create(int world_rank)
     ((struct callback *)resident->crossing.host_stack)->program_stack = UINTPTR_MAX;
     resident->float_control = gate_read_float_control();
     list_init(&resident->turn);
-    slot_init(&resident->slot, world_rank);
+    slot_init(&resident->slot, world_rank, &this_host.options);
     descriptors_init(&resident->descriptors);
     list_append(&this_host.residents, &resident->node);
     this_host.hosting.ranks[world_rank] = resident->rank;

@@ -1,0 +1,18 @@
+/* The beginning and the end of a process and of a rank, which touch all parts of the core. */
+#ifndef COMM_CORE_LIFECYCLE_H
+#define COMM_CORE_LIFECYCLE_H
+
+#include "comm/core/rank.h"
+
+/* Joins the job, and opens the links that it needs. Ends the process on failure. */
+void process_start(struct process *process);
+
+/* For when no peer will send any more. */
+void process_close(struct process *process);
+
+/* Its world is the `size` ranks from `first` on. The entry points set up and clear the tables of
+ * MPI's objects. Ends the job without memory. */
+struct rank *rank_create(struct process *process, int world_rank, int first, int size);
+void rank_destroy(struct rank *rank);
+
+#endif

@@ -1,0 +1,142 @@
+/* Starting and ending MPI. */
+#include "comm/core/lifecycle.h"
+#include "comm/mpi/leaving.h"
+#include "comm/mpi/objects.h"
+#include "comm/rma/access.h"
+
+#include <stdlib.h>
+
+struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size)
+{
+    struct rank *rank = rank_create(process, world_rank, first, size);
+
+    access_register_handlers(process);
+    communicators_set_up(rank);
+    types_create_predefined(rank);
+    attributes_set_up(rank);
+    infos_set_up(rank);
+    return rank;
+}
+
+/* A host has made its ranks long before, since packets may come for them at any time. */
+static struct rank *start(struct process *process)
+{
+    if (process->hosting) {
+        process->hosting->running->stage = PROCESS_RUNNING;
+        return process->hosting->running;
+    }
+    process_start(process);
+    return environment_create_rank(process, (int)process->host.process, 0,
+                                   (int)process->host.process_count);
+}
+
+int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    struct process *process = &this_process;
+
+    (void)argc;
+    (void)argv;
+    if (call_find_stage() != PROCESS_NEW)
+        return call_raise(CALL_BEGIN(), MPI_ERR_OTHER, "MPI has been started already");
+
+    struct rank *rank = process->current_rank = start(process);
+    rank->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
+                         : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
+                                                            : required;
+    if (provided)
+        *provided = rank->thread_level;
+
+    struct error error;
+    if (!recording_start(&rank->recording, &error))
+        process_abort(process, 1, "%s", error.text);
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Init_thread);
+
+int PMPI_Init(int *argc, char ***argv)
+{
+    return PMPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, NULL);
+}
+PUBLIC_NAME(MPI_Init);
+
+/* The job's results still count if its recording is lost. */
+static void finish_recording(struct rank *rank)
+{
+    struct recorded_row *rows =
+        process_allocate(rank->process, 2 * (size_t)rank->world_size * sizeof *rows);
+    struct error error;
+    int count = 0;
+
+    for (int is_collective = 0; is_collective < 2; is_collective++) {
+        for (int other = 0; other < rank->world_size; other++) {
+            const struct counter *sent =
+                rank->peers[other] ? &rank->peers[other]->sent[is_collective] : NULL;
+
+            if (sent && sent->pieces > 0)
+                rows[count++] =
+                    (struct recorded_row){other, is_collective, sent->bytes, sent->pieces};
+        }
+    }
+    if (!recording_finish(&rank->recording, rows, count, &error))
+        fprintf(stderr, "lama-mpi: %s\n", error.text);
+    free(rows);
+}
+
+/* With all that the program has not freed. */
+void environment_destroy_rank(struct rank *rank)
+{
+    windows_clear(rank);
+    communicators_clear(rank);
+    groups_clear(rank);
+    types_clear(rank);
+    infos_clear(rank);
+    table_clear(&rank->operations, free);
+    table_clear(&rank->keys, free);
+    table_clear(&rank->error_handlers, free);
+    table_clear(&rank->error_codes, free);
+    schedule_free_spares(rank);
+    rank_destroy(rank);
+}
+
+int PMPI_Finalize(void)
+{
+    struct call call = CALL_BEGIN();
+    struct rank *rank = call.rank;
+    struct process *process = rank->process;
+
+    /* The callbacks of these may still use MPI. */
+    attributes_delete_all(&call, &rank->self->attributes, MPI_COMM_SELF);
+    attributes_delete_all(&call, &rank->world->attributes, MPI_COMM_WORLD);
+    if (process->settings.counters)
+        rank_print_counters(rank, stderr);
+    if (rank->recording.is_on)
+        finish_recording(rank);
+    if (process->hosting) {
+        rank_leave(rank);
+        rank->stage = PROCESS_FINISHED;
+    } else {
+        process_finish(process);
+        environment_destroy_rank(rank);
+    }
+    process->current_rank = NULL;
+    return call.result;
+}
+PUBLIC_NAME(MPI_Finalize);
+
+int PMPI_Initialized(int *flag)
+{
+    if (!flag)
+        return call_refuse_argument(__func__, "a pointer is null");
+    *flag = call_find_stage() != PROCESS_NEW;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Initialized);
+
+int PMPI_Finalized(int *flag)
+{
+    if (!flag)
+        return call_refuse_argument(__func__, "a pointer is null");
+    *flag = call_find_stage() == PROCESS_FINISHED;
+    return MPI_SUCCESS;
+}
+PUBLIC_NAME(MPI_Finalized);

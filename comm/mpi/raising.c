@@ -1,0 +1,114 @@
+/* Raising an error, and the texts of the codes. Each of our own codes is its class. */
+#include "comm/mpi/objects.h"
+#include "common/text.h"
+
+static const char *const class_texts[] = {
+    [MPI_SUCCESS] = "no error",
+    [MPI_ERR_BUFFER] = "invalid buffer",
+    [MPI_ERR_COUNT] = "invalid count",
+    [MPI_ERR_TYPE] = "invalid datatype",
+    [MPI_ERR_TAG] = "invalid tag",
+    [MPI_ERR_COMM] = "invalid communicator",
+    [MPI_ERR_RANK] = "invalid rank",
+    [MPI_ERR_ROOT] = "invalid root",
+    [MPI_ERR_GROUP] = "invalid group",
+    [MPI_ERR_OP] = "invalid operation",
+    [MPI_ERR_TOPOLOGY] = "invalid topology",
+    [MPI_ERR_DIMS] = "invalid dimensions",
+    [MPI_ERR_ARG] = "invalid argument",
+    [MPI_ERR_UNKNOWN] = "unknown error",
+    [MPI_ERR_TRUNCATE] = "message truncated",
+    [MPI_ERR_OTHER] = "other error",
+    [MPI_ERR_INTERN] = "internal error",
+    [MPI_ERR_IN_STATUS] = "the error is in a status",
+    [MPI_ERR_PENDING] = "request still pending",
+    [MPI_ERR_REQUEST] = "invalid request",
+    [MPI_ERR_ACCESS] = "permission denied",
+    [MPI_ERR_AMODE] = "invalid access mode",
+    [MPI_ERR_BAD_FILE] = "invalid file name",
+    [MPI_ERR_CONVERSION] = "data conversion failed",
+    [MPI_ERR_DUP_DATAREP] = "data representation already defined",
+    [MPI_ERR_FILE_EXISTS] = "file exists",
+    [MPI_ERR_FILE_IN_USE] = "file in use",
+    [MPI_ERR_FILE] = "invalid file",
+    [MPI_ERR_INFO] = "invalid info object",
+    [MPI_ERR_INFO_KEY] = "invalid info key",
+    [MPI_ERR_INFO_VALUE] = "invalid info value",
+    [MPI_ERR_INFO_NOKEY] = "no such info key",
+    [MPI_ERR_IO] = "input or output failed",
+    [MPI_ERR_NAME] = "no such service name",
+    [MPI_ERR_NO_MEM] = "out of memory",
+    [MPI_ERR_NOT_SAME] = "arguments differ between ranks",
+    [MPI_ERR_NO_SPACE] = "no space left",
+    [MPI_ERR_NO_SUCH_FILE] = "no such file",
+    [MPI_ERR_PORT] = "invalid port name",
+    [MPI_ERR_QUOTA] = "quota exceeded",
+    [MPI_ERR_READ_ONLY] = "file is read-only",
+    [MPI_ERR_SERVICE] = "invalid service name",
+    [MPI_ERR_SPAWN] = "cannot start processes",
+    [MPI_ERR_UNSUPPORTED_DATAREP] = "unsupported data representation",
+    [MPI_ERR_UNSUPPORTED_OPERATION] = "unsupported operation",
+    [MPI_ERR_WIN] = "invalid window",
+    [MPI_ERR_BASE] = "invalid base address",
+    [MPI_ERR_LOCKTYPE] = "invalid lock type",
+    [MPI_ERR_KEYVAL] = "invalid attribute key",
+    [MPI_ERR_RMA_CONFLICT] = "conflicting accesses to a window",
+    [MPI_ERR_RMA_SYNC] = "wrong synchronisation of a window",
+    [MPI_ERR_SIZE] = "invalid size",
+    [MPI_ERR_DISP] = "invalid displacement",
+    [MPI_ERR_ASSERT] = "invalid assertion",
+    [MPI_ERR_RMA_RANGE] = "target outside the window",
+    [MPI_ERR_RMA_ATTACH] = "memory cannot be attached",
+    [MPI_ERR_RMA_SHARED] = "memory cannot be shared",
+    [MPI_ERR_RMA_FLAVOR] = "wrong kind of window",
+};
+
+struct added_code *code_find_added(const struct rank *rank, int code)
+{
+    return rank && code >= FIRST_ADDED_CODE
+               ? table_get(&rank->error_codes, (uint32_t)(code - FIRST_ADDED_CODE))
+               : NULL;
+}
+
+const char *code_find_text(const struct rank *rank, int code)
+{
+    const struct added_code *added = code_find_added(rank, code);
+
+    if (added)
+        return added->text;
+    return code >= 0 && code < (int)ARRAY_LENGTH(class_texts) ? class_texts[code] : NULL;
+}
+
+int call_raise(struct call call, int code, const char *cause)
+{
+    const struct communicator *communicator =
+        call.communicator ? call.communicator : call.rank->world;
+    const struct error_handler *handler = &communicator->error_handler;
+    const char *text = code_find_text(call.rank, code);
+
+    if (handler->function)
+        program_call(
+            handler->function, SIGNATURE_ERROR_HANDLER,
+            (struct program_arguments){.pointers = {&(int){communicator->handle}, &(int){code}}});
+    else if (handler->handle != MPI_ERRORS_RETURN)
+        process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
+                      text_quote(text ? text : "unknown error").text, cause);
+    return code;
+}
+
+int call_refuse_argument(const char *function, const char *cause)
+{
+    return this_process.current_rank ? call_raise(call_begin(function), MPI_ERR_ARG, cause)
+                                     : MPI_ERR_ARG;
+}
+
+enum process_stage call_find_stage(void)
+{
+    return this_process.hosting ? this_process.hosting->running->stage : this_process.stage;
+}
+
+void call_refuse_stage(const char *function)
+{
+    process_abort(&this_process, 1, "%s is called %s", function + 1,
+                  call_find_stage() == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+}
