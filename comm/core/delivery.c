@@ -34,6 +34,7 @@ static bool take_rts(struct peer *peer, const char *bytes, size_t length)
     memcpy(&rts, bytes, sizeof rts);
     length -= sizeof rts;
     if (!is_valid_key(&rts.envelope.key) || rts.send == NO_REQUEST || rts.size > PTRDIFF_MAX ||
+        ((rts.flags & RTS_IS_STARVED) && (rts.flags != RTS_IS_STARVED || length > 0)) ||
         (rts.flags & RTS_HAS_PAYLOAD ? length != rts.size : length > LINK_MOST_KEY))
         return false;
     receive_take_rts(peer, &rts, bytes + sizeof rts, length);
@@ -54,6 +55,7 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
     case PACKET_FIN:
         return send_take_fin(peer, &range);
     case PACKET_CTS:
+    case PACKET_FETCH:
         return length <= LINK_MOST_KEY && send_take_cts(peer, &range, bytes, length);
     case PACKET_FRAGMENT:
         return length == range.length && slice_take_fragment(peer, &range, bytes);

@@ -4,14 +4,17 @@
 
 #include "comm/core/outbox.h"
 
-/* The peer has its endpoint. */
+/* For both, the peer has its endpoint. */
+static inline bool eager_is_short(const struct peer *peer, size_t size)
+{
+    return size <= peer->endpoint->eager_limit ||
+           (peer->rank->process->crowding && size <= peer->endpoint->crowded_eager_limit);
+}
+
 static inline bool eager_is_allowed(const struct peer *peer, size_t size)
 {
-    const struct process *process = peer->rank->process;
-
-    return (size <= peer->endpoint->eager_limit ||
-            (process->crowding && size <= peer->endpoint->crowded_eager_limit)) &&
-           peer->credit_in_use + size <= process->settings.credits;
+    return eager_is_short(peer, size) &&
+           (peer->credit_in_use + size <= peer->rank->process->settings.credits || size == 0);
 }
 
 /* A standard send that can be over at once needs no request. False if this one cannot. */

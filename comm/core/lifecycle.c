@@ -129,7 +129,15 @@ static void free_request(void *object)
 
     if (request->kind != REQUEST_SPARE)
         communicator_release(request->communicator);
+    if (request->kind == REQUEST_SEND && request->stage == STAGE_RTS_SENT)
+        free(request->send.copy);
     free(request);
+}
+
+static void free_message(void *object)
+{
+    free(((struct message *)object)->fetched);
+    free(object);
 }
 
 void rank_destroy(struct rank *rank)
@@ -137,7 +145,7 @@ void rank_destroy(struct rank *rank)
     struct list *waiting = &rank->matcher.messages_in_order;
 
     while (!list_is_empty(waiting))
-        free(OWNER_OF(list_take_first(waiting), struct message, waiting.in_order));
+        free_message(OWNER_OF(list_take_first(waiting), struct message, waiting.in_order));
     matcher_clear(&rank->matcher);
     for (int other = 0; other < rank->world_size; other++) {
         if (rank->peers[other])
@@ -145,7 +153,7 @@ void rank_destroy(struct rank *rank)
         free(rank->peers[other]);
     }
     free(rank->peers);
-    table_clear(&rank->messages, free);
+    table_clear(&rank->messages, free_message);
     table_clear(&rank->requests, free_request);
     table_clear(&rank->accesses, free);
     communicator_release(rank->world);

@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+/* Credits bound the bytes of a peer's parcels, but not those that are empty. */
+enum {
+    MOST_PARCELS = 1 << 20
+};
+
 struct queued_packet {
     struct outgoing outgoing;
     struct completion *completion;
@@ -9,10 +14,23 @@ struct queued_packet {
     char bytes[];
 };
 
+void *outbox_reserve_pressed(struct peer *peer, size_t length)
+{
+    struct endpoint *endpoint = peer->endpoint;
+    void *room = endpoint->commits_at_once ? endpoint->link->reserve(endpoint, length) : NULL;
+
+    if (room || !endpoint->link->entrust)
+        return room;
+    peer->parcel = process_allocate(peer->rank->process, sizeof *peer->parcel + length);
+    peer->parcel->length = length;
+    return peer->parcel->bytes;
+}
+
 void outbox_append(struct peer *peer, struct outgoing *outgoing)
 {
     if (list_is_empty(&peer->outbox)) {
         peer->backlog = (struct progress_hook){.advance = outbox_flush, .polls = true};
+        peer->backlog_since = 0;
         progress_add_hook(peer->rank, &peer->backlog);
     }
     list_append(&peer->outbox, &outgoing->node);
@@ -27,11 +45,13 @@ void outbox_remove(struct peer *peer, struct outgoing *outgoing)
 }
 
 bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
-                     const struct data *data, size_t offset, size_t length,
+                     const struct data *data, size_t offset, size_t length, bool may_wait,
                      struct completion *completion)
 {
     struct endpoint *endpoint = peer->endpoint;
-    bool copies = !data->contiguous || !endpoint->most_to_copy || length <= endpoint->most_to_copy;
+    bool copies = !data->contiguous || !endpoint->most_to_copy ||
+                  length <= endpoint->most_to_copy || peer->is_pressed ||
+                  !(may_wait || endpoint->is_clear);
     char *packet = outbox_reserve(peer, head_length + (copies ? length : 0));
 
     if (!packet)
@@ -96,22 +116,71 @@ void outbox_send_range(struct peer *peer, enum packet_kind kind, struct range_pa
                 region ? region->key_length : 0, completion);
 }
 
+void outbox_press_range(struct peer *peer, enum packet_kind kind, struct range_packet range)
+{
+    peer->is_pressed = true;
+    outbox_send_range(peer, kind, range, NULL, NULL);
+    peer->is_pressed = false;
+}
+
 /* An item leaves the list before it is tried, since success may free it. */
+static bool try_item(struct peer *peer, struct outgoing *item)
+{
+    struct list *next = item->node.next;
+
+    list_remove(&item->node);
+    if (item->try_send(item, peer))
+        return true;
+    list_append(next, &item->node);
+    return false;
+}
+
+static bool press(struct peer *peer)
+{
+    bool progressed = false;
+
+    peer->is_pressed = true;
+    for (struct list *node = peer->outbox.next, *next;
+         node != &peer->outbox && peer->endpoint->parcel_count < MOST_PARCELS; node = next) {
+        struct outgoing *item = OWNER_OF(node, struct outgoing, node);
+
+        next = node->next;
+        if (try_item(peer, item))
+            progressed = true;
+        else if (!item->may_be_overtaken)
+            break;
+    }
+    peer->is_pressed = false;
+    return progressed;
+}
+
+static bool is_stalled(struct peer *peer)
+{
+    if (!peer->endpoint)
+        return false;
+    if (peer->endpoint->parcel_count > 0)
+        return true;
+    if (!peer->backlog_since)
+        peer->backlog_since = process_now();
+    return process_now() - peer->backlog_since > LINK_PATIENCE_NANOSECONDS;
+}
+
 bool outbox_flush(struct progress_hook *backlog)
 {
     struct peer *peer = OWNER_OF(backlog, struct peer, backlog);
-    bool progressed = false;
+    unsigned long long packets_before = peer->rank->packets_sent;
 
-    while (!list_is_empty(&peer->outbox)) {
-        struct outgoing *first = OWNER_OF(list_take_first(&peer->outbox), struct outgoing, node);
+    while (!list_is_empty(&peer->outbox) &&
+           try_item(peer, OWNER_OF(peer->outbox.next, struct outgoing, node)))
+        continue;
 
-        if (!first->try_send(first, peer)) {
-            list_append(peer->outbox.next, &first->node);
-            return progressed;
-        }
-        progressed = true;
-    }
-    progress_remove_hook(&peer->backlog);
+    bool progressed = peer->rank->packets_sent != packets_before;
+    if (progressed)
+        peer->backlog_since = 0;
+    else if (is_stalled(peer))
+        progressed = press(peer);
+    if (list_is_empty(&peer->outbox))
+        progress_remove_hook(backlog);
     return progressed;
 }
 

@@ -3,21 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* srun drops output that is still on its way when a step is killed. */
 #define MESSAGE_MICROSECONDS 200000
 
 struct process this_process;
-
-long long process_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 static void print_last_words(const struct process *process, const char *message)
 {

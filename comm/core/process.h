@@ -37,8 +37,9 @@ struct process {
     packet_handler *handlers[PACKET_KIND_COUNT]; /* of the kinds that the layers above register */
     struct link *links[LINK_KIND_COUNT];         /* NULL where one is not open */
     struct endpoint **endpoints;                 /* by process; NULL until first used */
-    void *pinned;       /* memory from MPI_Alloc_mem, as a tree for tsearch() */
-    struct list leases; /* all that is registered */
+    void *pinned;         /* memory from MPI_Alloc_mem, as a tree for tsearch() */
+    struct list leases;   /* all that is registered */
+    uint32_t last_serial; /* of an RTS */
     bool has_one_node;
     unsigned *nodes; /* by process; NULL until first used */
 
@@ -95,6 +96,9 @@ _Noreturn void process_abort(struct process *process, int status, const char *fo
 /* For memory without which a protocol cannot go on. Ends the job if there is none. */
 void *process_allocate(struct process *process, size_t size);
 
-long long process_now(void);
+static inline long long process_now(void)
+{
+    return link_now();
+}
 
 #endif

@@ -12,9 +12,17 @@ struct message {
     struct peer *peer;
     struct communicator *communicator; /* once a probe has taken it */
     struct rts_packet rts;
+    struct list unfetched_node; /* linked to itself unless it waits for room */
+    char *fetched;              /* the payload, from when its fetch starts */
+    struct request *taker;      /* a receive that has matched it during its fetch */
     size_t length;
     uint64_t bytes[]; /* what followed the RTS: the payload, or a key */
 };
+
+static inline void *message_bytes(struct message *message)
+{
+    return message->fetched ? message->fetched : (void *)message->bytes;
+}
 
 /* Starts a standard or synchronous send, whose key and peer are set. If its data lies in a
  * segment of the attached buffer, that is freed when it completes. */
@@ -59,6 +67,12 @@ void receive_cancel(struct request *request);
 
 /* The message that a receive with this key would get, or NULL. `take` removes it from matching. */
 struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take);
+
+/* Counts a message that has come, or has moved here with its rank. */
+void receive_count_message(struct message *message);
+
+/* Fetches what the peer has announced without credit, whether or not there is room. */
+void receive_fetch_all(struct peer *peer);
 
 void receive_take_eager(struct peer *peer, const struct match_key *key, const void *bytes,
                         size_t length);

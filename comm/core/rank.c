@@ -8,6 +8,9 @@ struct peer *rank_add_peer(struct rank *rank, int world_rank)
 
     *peer = (struct peer){.rank = rank, .world_rank = world_rank};
     list_init(&peer->outbox);
+    list_init(&peer->starved.sends);
+    list_init(&peer->starved.copies);
+    list_init(&peer->unfetched);
     rank->peers[world_rank] = peer;
     return peer;
 }

@@ -23,6 +23,15 @@ struct counter {
     unsigned long long bytes;
 };
 
+/* Short sends to one peer that lack credit; see detach.h. */
+struct starved_sends {
+    struct list sends;
+    size_t bytes;    /* of those */
+    long long since; /* when the first began, or the peer last answered one */
+    struct list copies;
+    struct progress_hook hook; /* its function is NULL while it is not in the rank's list */
+};
+
 /* Another rank, from the first time that we deal with it. */
 struct peer {
     struct rank *rank;
@@ -37,6 +46,12 @@ struct peer {
     uint64_t weighed;       /* how much of that the last balancing has seen */
     struct list outbox;
     struct progress_hook backlog; /* while the outbox has anything */
+    long long backlog_since;      /* when the outbox last moved */
+    bool is_pressed;              /* what is sent now must not wait for room in the link */
+    struct parcel *parcel;        /* what outbox_reserve() has returned, if not the link's room */
+    struct starved_sends starved;
+    size_t waiting_bytes;  /* of its payload that came, or is being fetched, before its receive */
+    struct list unfetched; /* its messages that we are to fetch once there is room */
 };
 
 /* The buffer of MPI_Buffer_attach. */

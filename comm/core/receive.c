@@ -3,13 +3,11 @@
 
 #include <stdlib.h>
 
-/* Credit goes back in lumps. A sender that runs out meanwhile only changes to the rendezvous. */
 static inline void return_credit(struct peer *peer, size_t size)
 {
     peer->credit_owed += size;
-    if (peer->credit_owed > peer->rank->process->settings.credits / 4) {
-        outbox_send_range(peer, PACKET_CREDIT, (struct range_packet){.length = peer->credit_owed},
-                          NULL, NULL);
+    if (peer->credit_owed > settings_credit_lump(&peer->rank->process->settings)) {
+        outbox_press_range(peer, PACKET_CREDIT, (struct range_packet){.length = peer->credit_owed});
         peer->credit_owed = 0;
     }
 }
@@ -43,15 +41,96 @@ static void accept_rts(struct request *request, struct peer *peer, const struct 
     }
     accept_payload(request, peer, &rts->envelope.key, bytes, length);
     if (rts->send != NO_REQUEST)
-        outbox_send_range(peer, PACKET_FIN,
-                          (struct range_packet){.send = rts->send, .length = length}, NULL,
-                          &request->completion);
+        outbox_send_range(
+            peer, PACKET_FIN,
+            (struct range_packet){.send = rts->send, .serial = rts->serial, .length = length}, NULL,
+            &request->completion);
     request_end_protocol(request);
 }
 
 static size_t payload_of(const struct message *message)
 {
-    return message->rts.flags & RTS_HAS_PAYLOAD ? message->length : 0;
+    return message->rts.flags & RTS_HAS_PAYLOAD || message->fetched ? message->rts.size : 0;
+}
+
+void receive_count_message(struct message *message)
+{
+    struct rank *rank = message->peer->rank;
+
+    list_init(&message->unfetched_node);
+    message->peer->waiting_bytes += payload_of(message);
+    rank->waiting_bytes += payload_of(message);
+    if (rank->waiting_bytes > rank->most_waiting_bytes)
+        rank->most_waiting_bytes = rank->waiting_bytes;
+}
+
+static void finish_fetch(struct completion *completion);
+
+static void fetch_first(struct peer *peer)
+{
+    struct rank *rank = peer->rank;
+    struct message *message =
+        OWNER_OF(list_take_first(&peer->unfetched), struct message, unfetched_node);
+
+    message->fetched = process_allocate(rank->process, message->rts.size);
+    receive_count_message(message);
+
+    struct data room = data_bytes(message->fetched, message->rts.size);
+    struct request *request = request_create(rank, REQUEST_FETCH, rank->world, &room);
+    request->is_abandoned = true;
+    request->completion.finish = finish_fetch;
+    request->receive.message = message;
+    request_begin(request);
+    accept_rts(request, peer, &message->rts, NULL, 0);
+}
+
+static void fetch_what_fits(struct peer *peer)
+{
+    while (!list_is_empty(&peer->unfetched) &&
+           settings_have_room(
+               &peer->rank->process->settings, peer->waiting_bytes,
+               OWNER_OF(peer->unfetched.next, struct message, unfetched_node)->rts.size))
+        fetch_first(peer);
+}
+
+void receive_fetch_all(struct peer *peer)
+{
+    while (!list_is_empty(&peer->unfetched))
+        fetch_first(peer);
+}
+
+static void free_message(struct message *message)
+{
+    struct peer *peer = message->peer;
+
+    peer->waiting_bytes -= payload_of(message);
+    peer->rank->waiting_bytes -= payload_of(message);
+    list_remove(&message->unfetched_node);
+    if (message->fetched)
+        free(message->fetched);
+    free(message);
+    if (!list_is_empty(&peer->unfetched))
+        fetch_what_fits(peer);
+}
+
+static void accept_message(struct request *request, struct message *message)
+{
+    accept_rts(request, message->peer, &message->rts, message_bytes(message), message->length);
+    free_message(message);
+}
+
+/* From now on it is like a message that came eagerly. */
+static void finish_fetch(struct completion *completion)
+{
+    struct message *message = OWNER_OF(completion, struct request, completion)->receive.message;
+
+    completion->finish = request_finish;
+    request_finish(completion);
+    message->rts.flags = RTS_HAS_PAYLOAD;
+    message->rts.send = NO_REQUEST;
+    message->length = message->rts.size;
+    if (message->taker)
+        accept_message(message->taker, message);
 }
 
 __attribute__((noinline)) static void keep_message(struct peer *peer, const struct rts_packet *rts,
@@ -62,18 +141,16 @@ __attribute__((noinline)) static void keep_message(struct peer *peer, const stru
 
     message->peer = peer;
     message->rts = *rts;
+    message->fetched = NULL;
+    message->taker = NULL;
     message->length = length;
     memcpy(message->bytes, bytes, length);
     matcher_add_message(&rank->matcher, &message->waiting, &rts->envelope.key);
-    rank->waiting_bytes += payload_of(message);
-    if (rank->waiting_bytes > rank->most_waiting_bytes)
-        rank->most_waiting_bytes = rank->waiting_bytes;
-}
-
-static void free_message(struct message *message)
-{
-    message->peer->rank->waiting_bytes -= payload_of(message);
-    free(message);
+    receive_count_message(message);
+    if (rts->flags & RTS_IS_STARVED) {
+        list_append(&peer->unfetched, &message->unfetched_node);
+        fetch_what_fits(peer);
+    }
 }
 
 void receive_take_eager(struct peer *peer, const struct match_key *key, const void *bytes,
@@ -121,8 +198,13 @@ inline struct message *receive_probe(struct rank *rank, const struct match_key *
 void receive_start_with(struct request *request, struct message *message)
 {
     request_begin(request);
-    accept_rts(request, message->peer, &message->rts, message->bytes, message->length);
-    free_message(message);
+    if (message->fetched && !(message->rts.flags & RTS_HAS_PAYLOAD)) {
+        request->stage = STAGE_MOVING;
+        request->peer = NULL;
+        message->taker = request;
+    } else {
+        accept_message(request, message);
+    }
 }
 
 bool receive_start_at_once(struct request *request)
@@ -157,7 +239,8 @@ void receive_take_withdrawal(struct peer *peer, const struct range_packet *range
         struct message *message = OWNER_OF(node, struct message, waiting.in_order);
 
         if (message->peer == peer && message->rts.send == range->send &&
-            range->send != NO_REQUEST) {
+            range->send != NO_REQUEST && message->rts.serial == range->serial &&
+            !message->fetched) {
             matcher_remove_message(matcher, &message->waiting);
             return_credit(peer, payload_of(message));
             free_message(message);

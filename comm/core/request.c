@@ -1,6 +1,8 @@
 #include "comm/core/request.h"
 
-static void finish(struct completion *completion)
+#include <stdlib.h>
+
+void request_finish(struct completion *completion)
 {
     struct request *request = OWNER_OF(completion, struct request, completion);
 
@@ -8,6 +10,10 @@ static void finish(struct completion *completion)
         memory_return(&request->send.lease);
         if (request->send.segment)
             list_remove(request->send.segment);
+        if (request->send.copy) {
+            list_remove(&request->send.node);
+            free(request->send.copy);
+        }
     }
     rank_wake(request->rank);
     request_complete(request);
@@ -17,7 +23,7 @@ struct request *request_allocate(struct rank *rank)
 {
     struct request *request = process_allocate(rank->process, sizeof *request);
 
-    *request = (struct request){.completion.finish = finish, .rank = rank};
+    *request = (struct request){.completion.finish = request_finish, .rank = rank};
     if (!table_add(&rank->requests, request, &request->index))
         process_abort(rank->process, 1, "there is no room for more than %u requests",
                       rank->requests.size);

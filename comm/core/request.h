@@ -20,6 +20,7 @@ enum request_kind {
     REQUEST_COLLECTIVE,
     REQUEST_ONE_SIDED,
     REQUEST_GENERALIZED, /* the program's own */
+    REQUEST_FETCH,       /* a receive into a message that waits */
 };
 
 enum request_stage {
@@ -44,6 +45,22 @@ struct outgoing {
     struct list node;
     bool (*try_send)(struct outgoing *outgoing, struct peer *peer);
     bool is_allocated;
+    bool may_be_overtaken;
+};
+
+struct send_state {
+    struct outgoing outgoing;
+    struct list *segment; /* of the attached buffer, if the data lies there */
+    char *copy;           /* the data, if this has taken the place of another send */
+    uint32_t original;    /* the index of that one, by which the receiver knows it */
+    struct lease lease;
+
+    /* From its RTS on. */
+    uint32_t serial;
+    size_t unanswered; /* bytes that no CTS or FIN has covered yet */
+    bool is_short;     /* it is not to wait for its receiver */
+    bool is_starved;
+    struct list node; /* among the peer's starved sends, or its copies */
 };
 
 struct request {
@@ -64,16 +81,13 @@ struct request {
     struct outcome outcome;
 
     union {
-        struct {
-            struct outgoing outgoing;
-            size_t unanswered; /* bytes that no CTS or FIN has covered yet */
-            struct lease lease;
-            struct list *segment; /* of the attached buffer, if the data lies there */
-        } send;
+        struct send_state send;
         struct {
             struct posted posted;
             uint32_t send;
-            size_t next_offset; /* the first byte that is in no slice yet */
+            uint32_t serial;
+            struct message *message; /* of a fetch */
+            size_t next_offset;      /* the first byte that is in no slice yet */
             size_t slice_size;
             struct list slices;
         } receive;
@@ -143,6 +157,9 @@ static inline void request_complete(struct request *request)
     if (request->is_abandoned)
         request_destroy(request);
 }
+
+/* What a request's completion does once nothing holds it. */
+void request_finish(struct completion *completion);
 
 /* Releases the protocol's hold. The request may be gone afterwards. */
 static inline void request_end_protocol(struct request *request)

@@ -1,3 +1,4 @@
+#include "comm/core/detach.h"
 #include "comm/core/eager.h"
 #include "comm/core/protocol.h"
 
@@ -17,7 +18,7 @@ static bool try_send_eagerly(struct request *request, struct peer *peer)
 {
     struct eager_packet head = {outbox_header(peer, PACKET_EAGER), request->key};
 
-    if (!outbox_try_data(peer, &head, sizeof head, &request->data, 0, request->data.size,
+    if (!outbox_try_data(peer, &head, sizeof head, &request->data, 0, request->data.size, false,
                          &request->completion))
         return false;
     peer->credit_in_use += request->data.size;
@@ -46,19 +47,29 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
     return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP;
 }
 
+static uint32_t choose_flags(struct request *request, struct peer *peer)
+{
+    if (eager_is_allowed(peer, request->data.size))
+        return RTS_HAS_PAYLOAD;
+    if (request->kind == REQUEST_SEND && eager_is_short(peer, request->data.size))
+        return RTS_IS_STARVED;
+    return prepare_transfer(request, peer->endpoint);
+}
+
 static bool try_send_rts(struct request *request, struct peer *peer)
 {
     const struct region *region = &request->send.lease.region;
     size_t size = request->data.size;
-    uint32_t flags =
-        eager_is_allowed(peer, size) ? RTS_HAS_PAYLOAD : prepare_transfer(request, peer->endpoint);
+    uint32_t flags = choose_flags(request, peer);
     size_t length = flags & RTS_HAS_PAYLOAD ? size : flags & RTS_CAN_GET ? region->key_length : 0;
     struct rts_packet *packet = outbox_reserve(peer, sizeof *packet + length);
     if (!packet)
         return false;
+    request->send.serial = ++peer->rank->process->last_serial;
     *packet = (struct rts_packet){
         .envelope = {outbox_header(peer, PACKET_RTS), request->key},
         .send = request->index,
+        .serial = request->send.serial,
         .flags = flags,
         .size = size,
         .address = flags & RTS_CAN_GET ? (uintptr_t)request->data.contiguous : 0,
@@ -72,7 +83,11 @@ static bool try_send_rts(struct request *request, struct peer *peer)
     outbox_commit(peer, &request->completion);
     request->send.unanswered = size;
     request->stage = STAGE_RTS_SENT;
+    request->send.is_short = flags == RTS_IS_STARVED;
+    request->send.is_starved = false;
     peer->open_rts_count++;
+    if (request->send.is_short)
+        detach_begin_starving(request);
     return true;
 }
 
@@ -97,11 +112,16 @@ void send_start_from(struct request *request, struct list *segment)
     request_begin(request);
     request->send.lease.owner = NULL;
     request->send.segment = segment;
+    request->send.copy = NULL;
     if (request->has_no_peer) {
         request_end_protocol(request);
         return;
     }
     peer_count_sent(peer, &request->key, request->data.size);
+    /* A rank that only sends has not looked for the credit that has come back. */
+    if (peer->credit_in_use + request->data.size > request->rank->process->settings.credits &&
+        peer->endpoint && eager_is_short(peer, request->data.size))
+        progress_poll(request->rank->process);
     if (!list_is_empty(&peer->outbox) || !try_send(request, peer)) {
         request->send.outgoing = (struct outgoing){.try_send = try_send_queued};
         outbox_append(peer, &request->send.outgoing);
@@ -114,12 +134,13 @@ void send_cancel(struct request *request)
         outbox_remove(request->peer, &request->send.outgoing);
         request->outcome.is_cancelled = true;
         request_end_protocol(request);
-    } else if (request->stage == STAGE_RTS_SENT) {
+    } else if (request->stage == STAGE_RTS_SENT && !request->send.is_short) {
         /* Held by this, the request keeps its index until the packet has left, ahead of any later
          * RTS with that index. */
-        outbox_send_range(request->peer, PACKET_WITHDRAW,
-                          (struct range_packet){.send = request->index}, NULL,
-                          &request->completion);
+        outbox_send_range(
+            request->peer, PACKET_WITHDRAW,
+            (struct range_packet){.send = request->index, .serial = request->send.serial}, NULL,
+            &request->completion);
     }
 }
 
@@ -131,7 +152,7 @@ static void end_rts(struct request *request)
 
 bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
 {
-    struct request *request = request_find(peer, range->send, STAGE_RTS_SENT);
+    struct request *request = detach_find_send(peer, range);
 
     if (!request)
         return false;
@@ -150,7 +171,7 @@ bool send_take_credit(struct peer *peer, const struct range_packet *range)
 
 static struct request *find_announced(struct peer *peer, const struct range_packet *range)
 {
-    struct request *request = request_find(peer, range->send, STAGE_RTS_SENT);
+    struct request *request = detach_find_send(peer, range);
 
     return request && range->length <= request->send.unanswered &&
                    range->offset <= request->data.size - range->length
@@ -160,6 +181,7 @@ static struct request *find_announced(struct peer *peer, const struct range_pack
 
 static void count_answered(struct request *request, size_t length)
 {
+    detach_note_answer(request);
     request->send.unanswered -= length;
     if (request->send.unanswered == 0)
         end_rts(request);
@@ -224,6 +246,8 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
     struct request *request = filling->request;
     size_t most = peer->endpoint->fragment;
 
+    if (peer->is_pressed && !request->send.is_short)
+        return false;
     while (filling->sent < filling->range.length) {
         size_t left = filling->range.length - filling->sent;
         struct range_packet fragment = {
@@ -234,7 +258,7 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
         };
 
         if (!outbox_try_data(peer, &fragment, sizeof fragment, &request->data, fragment.offset,
-                             fragment.length, &request->completion))
+                             fragment.length, !request->send.is_short, &request->completion))
             return false;
         filling->sent += fragment.length;
         process_note_work(peer->rank->process);
@@ -253,10 +277,14 @@ bool send_take_cts(struct peer *peer, const struct range_packet *range, const vo
 
     struct filling *filling = process_allocate(peer->rank->process, sizeof *filling);
     *filling = (struct filling){
-        .outgoing = {.try_send = try_send_fragments, .is_allocated = true},
+        .outgoing = {.try_send = try_send_fragments,
+                     .is_allocated = true,
+                     .may_be_overtaken = true},
         .request = request,
         .range = *range,
     };
+    if (range->header.kind == PACKET_FETCH)
+        peer->credit_in_use += range->length;
     completion_hold(&request->completion);
     if (!start_put(filling, key, key_length))
         outbox_append(peer, &filling->outgoing);

@@ -47,4 +47,16 @@ void settings_print(FILE *stream, char *const *variables);
 /* A number, with k, M or G if you like. */
 bool settings_read_size(const char *text, size_t *value);
 
+/* Credit goes back once more than this is owed. */
+static inline size_t settings_credit_lump(const struct settings *settings)
+{
+    return settings->credits / 4;
+}
+
+/* Whether a receiver that holds so much of a sender's has room for a short message. */
+static inline bool settings_have_room(const struct settings *settings, size_t held, size_t size)
+{
+    return held + size <= settings->credits || (held == 0 && settings->credits > 0);
+}
+
 #endif

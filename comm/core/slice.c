@@ -32,6 +32,7 @@ static struct range_packet range_of(const struct slice *slice)
 {
     return (struct range_packet){
         .send = slice->request->receive.send,
+        .serial = slice->request->receive.serial,
         .receive = slice->request->index,
         .offset = slice->offset,
         .length = slice->length,
@@ -63,8 +64,8 @@ static void send_cts(struct slice *slice, bool by_put)
     by_put = by_put && lease_slice(slice);
     if (by_put)
         range.address = (uintptr_t)(request->data.contiguous + slice->offset);
-    outbox_send_range(request->peer, PACKET_CTS, range, by_put ? &slice->lease.region : NULL,
-                      &request->completion);
+    outbox_send_range(request->peer, request->kind == REQUEST_FETCH ? PACKET_FETCH : PACKET_CTS,
+                      range, by_put ? &slice->lease.region : NULL, &request->completion);
 }
 
 /* False if all bytes are in slices already. */
@@ -85,7 +86,8 @@ static void close_slice(struct slice *slice, enum protocol protocol)
 {
     struct request *request = slice->request;
 
-    peer_count(request->peer, protocol, slice->length);
+    if (request->kind != REQUEST_FETCH)
+        peer_count(request->peer, protocol, slice->length);
     memory_return(&slice->lease);
     list_remove(&slice->node);
     free(slice);
@@ -172,11 +174,13 @@ void slice_start(struct request *request, const struct rts_packet *rts, const vo
 
     request->stage = STAGE_MOVING;
     request->receive.send = rts->send;
+    request->receive.serial = rts->serial;
     request->receive.slice_size = size;
     list_init(&request->receive.slices);
     if (size < rts->size || size == 0)
         outbox_send_range(request->peer, PACKET_FIN,
-                          (struct range_packet){.send = rts->send, .length = rts->size - size},
+                          (struct range_packet){
+                              .send = rts->send, .serial = rts->serial, .length = rts->size - size},
                           NULL, &request->completion);
     if (size > 0)
         open_slices(request, rts, key, key_length);

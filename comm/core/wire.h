@@ -6,11 +6,15 @@
  *                gets a slice itself and answers FIN, or asks for it with a CTS. The sender then
  *                sends FRAGMENTs, or puts the slice and says FILLED. A FIN also covers what a
  *                short buffer cuts off.
+ *   starving     A short message without credit is announced by an RTS too. Once the receiver has
+ *                room for it, it asks with a FETCH, which is a CTS into a buffer of its own.
  *   cancelling   WITHDRAW takes back an RTS that is not matched yet, and WITHDRAWN confirms it.
  *   one-sided    An ACCESS to a window gets an ANSWER. The core only passes these to their
  *                handlers.
  *
- * Requests are named by their index. Only EAGER, RTS and ACCESS depend on their order. */
+ * Requests are named by their index, and a send also by the serial number of its RTS, since its
+ * index may be in use again while a copy goes on in its place. Only EAGER, RTS and ACCESS depend on
+ * their order. */
 #ifndef COMM_CORE_WIRE_H
 #define COMM_CORE_WIRE_H
 
@@ -28,6 +32,7 @@ enum packet_kind {
     PACKET_WITHDRAWN,
     PACKET_ACCESS,
     PACKET_ANSWER,
+    PACKET_FETCH,
     PACKET_KIND_COUNT
 };
 
@@ -65,11 +70,13 @@ enum rts_flags {
     RTS_CAN_GET = 2,     /* the key to the sender's memory follows */
     RTS_CAN_PUT = 4,
     RTS_IS_CHEAP = 8, /* for the sender to register whole */
+    RTS_IS_STARVED = 16,
 };
 
 struct rts_packet {
     struct eager_packet envelope;
     uint32_t send;
+    uint32_t serial;
     uint32_t flags;
     uint64_t size;
     uint64_t address;
@@ -79,7 +86,8 @@ struct rts_packet {
 struct range_packet {
     struct header header;
     uint32_t send;
-    uint64_t receive;
+    uint32_t serial;
+    uint32_t receive;
     uint64_t offset;
     uint64_t length;
     uint64_t address;

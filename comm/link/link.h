@@ -5,9 +5,11 @@
 #define COMM_LINK_LINK_H
 
 #include "common/error.h"
+#include "common/list.h"
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
     LINK_COMMON_PAYLOAD = 65536, /* which every link can carry */
@@ -54,13 +56,33 @@ struct link_host {
     void (*lose)(struct link_host *host, unsigned process, const char *cause);
 };
 
+/* How long a packet waits for a peer before its link takes it over. */
+#define LINK_PATIENCE_NANOSECONDS 2000000LL
+
+static inline long long link_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* A packet in memory from malloc(). */
+struct parcel {
+    struct list node;
+    size_t length;
+    uint64_t bytes[];
+};
+
 /* Each link's endpoint starts with this. */
 struct endpoint {
     struct link *link;
     unsigned process;
     bool can_transfer;
-    bool prefers_packets; /* its transfers are only packets in disguise, and slower */
-    bool commits_at_once; /* a packet that is committed needs no more help */
+    bool prefers_packets;        /* its transfers are only packets in disguise, and slower */
+    bool commits_at_once;        /* a packet that is committed needs no more help */
+    bool is_clear;               /* the peer has taken what we sent, as far as the link can tell */
+    _Atomic size_t parcel_count; /* entrusted, and not gone yet */
 
     /* The payloads at which it is fastest. */
     size_t eager_limit;
@@ -122,6 +144,10 @@ struct link {
      * must stay as they are while the completion is held. */
     void (*commit_with)(struct endpoint *endpoint, const void *bytes, size_t length,
                         struct completion *completion);
+
+    /* Optional, for a link whose room depends on the peer. Takes a packet although there may be no
+     * room, and frees it. It will arrive in its order, without our further help. */
+    void (*entrust)(struct endpoint *endpoint, struct parcel *parcel);
 
     /* Optional. Memory that it transfers faster, or NULL. Freeing is false for any other memory. */
     void *(*allocate)(struct link *link, size_t size);

@@ -1,4 +1,4 @@
-/* Packets go through inboxes (inbox.h), which are memory files. */
+/* The link and its endpoints. Inboxes are memory files. */
 #include "comm/link/shm.h"
 
 #include <errno.h>
@@ -12,87 +12,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_PACKETS_A_POLL = 64,
-    CELLS_WRITTEN_AHEAD = 16
+    PARCEL_PAUSE_MICROSECONDS = 200
 };
-
-static void *shm_reserve(struct endpoint *endpoint, size_t length)
-{
-    struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
-    struct inbox *inbox = peer->inbox;
-    uint64_t claimed = atomic_load_explicit(&inbox->claimed, memory_order_relaxed);
-    struct inbox_place end;
-    unsigned char *bytes;
-
-    do {
-        end = inbox_unpack(claimed);
-        bytes = inbox_advance(inbox, &end, (uint32_t)length);
-        if (!inbox_has_room(end, peer->consumed)) {
-            peer->consumed =
-                inbox_unpack(atomic_load_explicit(&inbox->consumed, memory_order_acquire));
-            if (!inbox_has_room(end, peer->consumed))
-                return NULL;
-        }
-    } while (!atomic_compare_exchange_weak_explicit(&inbox->claimed, &claimed, inbox_pack(end),
-                                                    memory_order_relaxed, memory_order_relaxed));
-    peer->reserved = inbox_unpack(claimed);
-
-    struct cell *cell = inbox_cell(inbox, peer->reserved);
-    cell->source = endpoint->link->host->process;
-    cell->length = length;
-    return bytes;
-}
-
-static void fetch_for_writing(const void *line)
-{
-#ifdef __x86_64__
-    /* Unless it is told which CPU it builds for, gcc would fetch for reading. */
-    __asm__("prefetchw %0" : : "m"(*(const char *)line));
-#else
-    __builtin_prefetch(line, 1);
-#endif
-}
-
-/* No fence stands between the packet and the look at is_asleep, as that would cost every send. A
- * reader that falls asleep in that very moment misses the bell, so its first sleep must be short.
- */
-static void shm_commit(struct endpoint *endpoint, struct completion *completion)
-{
-    struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
-
-    (void)completion;
-    atomic_store_explicit(&inbox_cell(peer->inbox, peer->reserved)->turn, peer->reserved.cell + 1,
-                          memory_order_release);
-    /* The next claim would wait for its cell. The reader is not polling one that far ahead yet. */
-    fetch_for_writing(
-        &peer->inbox->cells[(peer->reserved.cell + CELLS_WRITTEN_AHEAD) % INBOX_CELLS]);
-    if (atomic_load_explicit(&peer->inbox->is_asleep, memory_order_relaxed) &&
-        atomic_exchange(&peer->inbox->is_asleep, false))
-        (void)!write(peer->doorbell, "", 1); /* a full pipe wakes as well */
-}
-
-static bool has_packet(struct shm_link *shm)
-{
-    return atomic_load_explicit(&inbox_cell(shm->inbox, shm->next)->turn, memory_order_acquire) ==
-           shm->next.cell + 1;
-}
-
-static bool shm_poll(struct link *link)
-{
-    struct shm_link *shm = (struct shm_link *)link;
-    unsigned count = 0;
-
-    for (; count < MOST_PACKETS_A_POLL && has_packet(shm); count++) {
-        const struct cell *cell = inbox_cell(shm->inbox, shm->next);
-        /* The handler refuses an empty packet, and so this one too. */
-        uint32_t length = cell->length <= LINK_MOST_PACKET ? (uint32_t)cell->length : 0;
-
-        link->host->deliver(link->host, link, cell->source,
-                            inbox_advance(shm->inbox, &shm->next, length), length);
-        atomic_store_explicit(&shm->inbox->consumed, inbox_pack(shm->next), memory_order_release);
-    }
-    return count > 0;
-}
 
 static bool attach(struct shm_endpoint *peer, const struct shm_address *address)
 {
@@ -134,27 +55,9 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->endpoint.commits_at_once = true;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->pid = address.pid;
+    list_init(&peer->parcels);
     list_append(&shm->endpoints, &peer->node);
     return &peer->endpoint;
-}
-
-static int shm_prepare_sleep(struct link *link)
-{
-    struct shm_link *shm = (struct shm_link *)link;
-
-    atomic_store(&shm->inbox->is_asleep, true);
-    atomic_thread_fence(memory_order_seq_cst);
-    return has_packet(shm) ? -1 : shm->doorbell[0];
-}
-
-static void shm_end_sleep(struct link *link)
-{
-    struct shm_link *shm = (struct shm_link *)link;
-    char rings[64];
-
-    atomic_store(&shm->inbox->is_asleep, false);
-    while (read(shm->doorbell[0], rings, sizeof rings) == sizeof rings)
-        continue;
 }
 
 /* A process that has ended has no program, even while it waits to be reaped. */
@@ -177,24 +80,39 @@ static void shm_check_peers(struct link *link)
     }
 }
 
+/* They may hold the last packets of MPI_Finalize. A peer that has closed too needs none. */
+static void finish_parcels(struct shm_endpoint *peer)
+{
+    while (peer->endpoint.parcel_count > 0 && !atomic_load(&peer->inbox->is_closed) &&
+           is_alive(peer))
+        if (!shm_flush_parcels(peer->endpoint.link))
+            usleep(PARCEL_PAUSE_MICROSECONDS);
+    if (!list_is_empty(&peer->parcels))
+        list_remove(&peer->overflowing_node);
+    while (!list_is_empty(&peer->parcels))
+        free(list_take_first(&peer->parcels));
+}
+
 static void shm_close(struct link *link)
 {
     struct shm_link *shm = (struct shm_link *)link;
 
+    courier_stop(&shm->courier);
+    if (shm->inbox)
+        atomic_store(&shm->inbox->is_closed, true);
     while (!list_is_empty(&shm->endpoints)) {
         struct shm_endpoint *peer =
             OWNER_OF(list_take_first(&shm->endpoints), struct shm_endpoint, node);
 
+        finish_parcels(peer);
         if (peer->arena)
             munmap(peer->arena, peer->inbox->arena_size);
         munmap(peer->inbox, sizeof *peer->inbox);
         close(peer->doorbell);
         free(peer);
     }
-    if (shm->inbox) {
-        atomic_store(&shm->inbox->is_closed, true);
+    if (shm->inbox)
         munmap(shm->inbox, sizeof *shm->inbox);
-    }
     arena_close(&shm->arena);
     close(shm->address.inbox_descriptor);
     close(shm->doorbell[0]);
@@ -235,6 +153,7 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
         .connect = shm_connect,
         .reserve = shm_reserve,
         .commit = shm_commit,
+        .entrust = shm_entrust,
         .allocate = shm_allocate,
         .deallocate = shm_deallocate,
         .transfer = shm_transfer,
@@ -246,7 +165,9 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
     };
     shm->cross_memory = cross_memory;
     shm->doorbell[0] = shm->doorbell[1] = -1;
+    shm->courier = (struct courier){.link = &shm->link, .work = shm_flush_parcels};
     list_init(&shm->endpoints);
+    list_init(&shm->overflowing);
     if (!create_inbox(shm)) {
         error_unmet(error, "cannot make shared memory: %s", strerror(errno));
         shm_close(&shm->link);

@@ -1,9 +1,10 @@
-/* The inside of the link within a node: shm.c has its endpoints and packets, and shm_memory.c its
- * transfers. */
+/* The inside of the link within a node: shm.c has its endpoints, shm_packets.c its packets, and
+ * shm_memory.c its transfers. */
 #ifndef COMM_LINK_SHM_H
 #define COMM_LINK_SHM_H
 
 #include "comm/link/arena.h"
+#include "comm/link/courier.h"
 #include "comm/link/inbox.h"
 #include "comm/link/link.h"
 #include "comm/link/memory_file.h"
@@ -25,6 +26,8 @@ struct shm_link {
     bool cross_memory;
     struct arena arena;
     struct list endpoints;
+    struct list overflowing; /* those that have parcels */
+    struct courier courier;
 };
 
 struct shm_endpoint {
@@ -36,7 +39,17 @@ struct shm_endpoint {
     int doorbell;
     char *arena; /* NULL until mapped */
     struct list node;
+    struct list parcels;
+    struct list overflowing_node;
 };
+
+void *shm_reserve(struct endpoint *endpoint, size_t length);
+void shm_commit(struct endpoint *endpoint, struct completion *completion);
+void shm_entrust(struct endpoint *endpoint, struct parcel *parcel);
+bool shm_flush_parcels(struct link *link);
+bool shm_poll(struct link *link);
+int shm_prepare_sleep(struct link *link);
+void shm_end_sleep(struct link *link);
 
 bool shm_can_reach_memory(const struct shm_address *address);
 bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,

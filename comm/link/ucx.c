@@ -15,7 +15,12 @@ static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
     struct link_host *host = peer->endpoint.link->host;
 
     (void)handle;
-    host->lose(host, peer->endpoint.process, ucs_status_string(status));
+    if (ucx_link_of(peer)->is_courier_working) {
+        peer->failure = status;
+        ucx_link_of(peer)->has_news = true;
+    } else {
+        host->lose(host, peer->endpoint.process, ucs_status_string(status));
+    }
 }
 
 /* Without the peer-failure mode, UCX would never notice a dead peer. */
@@ -68,10 +73,10 @@ static void suit_transport(struct ucx_peer *peer)
     peer->endpoint.most_to_copy = 8192;
 }
 
-static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *address,
-                                    size_t address_length, struct error *error)
+static struct endpoint *connect_peer(struct ucx_link *ucx, unsigned process, const void *address,
+                                     size_t address_length, struct error *error)
 {
-    struct ucx_peer *peer = ucx_find_peer((struct ucx_link *)link, process);
+    struct ucx_peer *peer = ucx_find_peer(ucx, process);
 
     if (!peer || !(peer->address = malloc(address_length))) {
         error_no_memory(error);
@@ -88,22 +93,42 @@ static struct endpoint *ucx_connect(struct link *link, unsigned process, const v
     return NULL;
 }
 
+static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *address,
+                                    size_t address_length, struct error *error)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    courier_enter(&ucx->courier);
+
+    struct endpoint *endpoint = connect_peer(ucx, process, address, address_length, error);
+    courier_leave(&ucx->courier);
+    return endpoint;
+}
+
 /* TCP notices a cut only on an idle connection; with data under way it tries for a quarter of an
  * hour. So the watch is a second endpoint, on which we send nothing. */
 static void ucx_watch(struct endpoint *endpoint)
 {
     struct ucx_peer *peer = (struct ucx_peer *)endpoint;
-    ucs_status_t status = peer->sentinel ? UCS_OK : create_endpoint(peer, &peer->sentinel);
 
+    courier_enter(&ucx_link_of(peer)->courier);
+
+    ucs_status_t status = peer->sentinel ? UCS_OK : create_endpoint(peer, &peer->sentinel);
     if (status != UCS_OK)
         note_failure(peer, NULL, status);
+    courier_leave(&ucx_link_of(peer)->courier);
 }
 
 static int ucx_prepare_sleep(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
 
-    return ucp_worker_arm(ucx->worker) == UCS_OK ? ucx->event_descriptor : -1;
+    courier_enter(&ucx->courier);
+
+    bool is_quiet =
+        !ucx->has_news && list_is_empty(&ucx->finished) && ucp_worker_arm(ucx->worker) == UCS_OK;
+    courier_leave(&ucx->courier);
+    return is_quiet ? ucx->event_descriptor : -1;
 }
 
 /* A graceful close would wait for a peer that may be gone; and all have agreed to send no more. */
@@ -124,6 +149,9 @@ static void ucx_close(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
 
+    courier_stop(&ucx->courier);
+    if (ucx->flush)
+        ucp_request_free(ucx->flush);
     LIST_FOR_EACH (node, &ucx->known_peers) {
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->handle);
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->sentinel);
@@ -241,6 +269,7 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         .reserve = ucx_reserve,
         .commit = ucx_commit,
         .commit_with = ucx_commit_with,
+        .entrust = ucx_entrust,
         .register_region = ucx_register_region,
         .release_region = ucx_release_region,
         .transfer = ucx_transfer,
@@ -252,6 +281,9 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
     list_init(&ucx->known_peers);
     list_init(&ucx->finished);
     list_init(&ucx->spare);
+    list_init(&ucx->stalled);
+    list_init(&ucx->entrusted);
+    ucx->courier = (struct courier){.link = &ucx->link, .work = ucx_work_as_courier};
     ucx->peers = calloc(host->process_count, sizeof(struct ucx_peer *));
     if (ucx->peers ? start(ucx, settings, error) : error_no_memory(error))
         return &ucx->link;
@@ -261,7 +293,11 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
 
 void ucx_link_describe(struct link *link, char *text, size_t size)
 {
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
     *text = '\0';
-    LIST_FOR_EACH (node, &((struct ucx_link *)link)->known_peers)
+    courier_enter(&ucx->courier);
+    LIST_FOR_EACH (node, &ucx->known_peers)
         describe_endpoint(OWNER_OF(node, struct ucx_peer, node)->handle, text, size);
+    courier_leave(&ucx->courier);
 }

@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-bool ucx_register_region(struct link *link, void *address, size_t length, struct region *region)
+static bool map(struct ucx_link *ucx, void *address, size_t length, struct region *region)
 {
-    struct ucx_link *ucx = (struct ucx_link *)link;
     ucp_mem_map_params_t parameters = {
         .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
         .address = address,
@@ -25,14 +24,29 @@ bool ucx_register_region(struct link *link, void *address, size_t length, struct
     *region = (struct region){memory, key, key_length};
     if (key_length <= LINK_MOST_KEY)
         return true;
-    ucx_release_region(link, region);
+    ucx_release_region(&ucx->link, region);
     return false;
+}
+
+bool ucx_register_region(struct link *link, void *address, size_t length, struct region *region)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    courier_enter(&ucx->courier);
+
+    bool is_mapped = map(ucx, address, length, region);
+    courier_leave(&ucx->courier);
+    return is_mapped;
 }
 
 void ucx_release_region(struct link *link, struct region *region)
 {
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    courier_enter(&ucx->courier);
     ucp_rkey_buffer_release((void *)region->key);
-    ucp_mem_unmap(((struct ucx_link *)link)->context, region->registration);
+    ucp_mem_unmap(ucx->context, region->registration);
+    courier_leave(&ucx->courier);
     *region = (struct region){0};
 }
 
@@ -53,10 +67,9 @@ static ucs_status_ptr_t start_put(ucp_ep_h handle, const struct transfer *transf
     return ucp_ep_flush_nbx(handle, parameters);
 }
 
-bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
-                  struct completion *completion)
+static bool start_transfer(struct ucx_peer *peer, const struct transfer *transfer,
+                           struct completion *completion)
 {
-    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
     struct ucx_operation *operation = calloc(1, sizeof *operation);
 
     if (!operation || transfer->remote_key_length == 0 ||
@@ -78,4 +91,16 @@ bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
             : ucp_get_nbx(peer->handle, transfer->local, transfer->length, transfer->remote_address,
                           operation->remote_key, &with_memory));
     return true;
+}
+
+bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
+                  struct completion *completion)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+
+    courier_enter(&ucx_link_of(peer)->courier);
+
+    bool is_started = start_transfer(peer, transfer, completion);
+    courier_leave(&ucx_link_of(peer)->courier);
+    return is_started;
 }

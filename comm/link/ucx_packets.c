@@ -1,39 +1,15 @@
-/* Packets as UCP active messages. Those are not ordered, least of all over several ports, so each
- * starts with its number. */
+/* Sends packets as UCP active messages. UCX holds one back while its peer has no room, or has not
+ * accepted the connection yet; the courier then sees it off. */
 #include "comm/link/ucx.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MESSAGE_ID = 0,
-    MOST_SENDS_UNDER_WAY = 16
+    MOST_SENDS_UNDER_WAY = 16,
+    MOST_BYTES_ON_A_CLEAR_WAY = 4096,
+    MOST_POLLS_OF_THE_COURIER = 256
 };
-
-struct prefix {
-    uint32_t source;
-    uint32_t number;
-};
-
-struct early_packet {
-    struct list node;
-    uint32_t number;
-    size_t length;
-    uint64_t bytes[];
-};
-
-struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
-{
-    struct ucx_peer *peer = ucx->peers[process];
-
-    if (!peer && (peer = calloc(1, sizeof *peer))) {
-        peer->endpoint = endpoint_usual(&ucx->link, process);
-        list_init(&peer->early);
-        list_append(&ucx->known_peers, &peer->node);
-        ucx->peers[process] = peer;
-    }
-    return peer;
-}
 
 static void end_operation(struct ucx_operation *operation)
 {
@@ -44,6 +20,10 @@ static void end_operation(struct ucx_operation *operation)
 
     if (operation->remote_key) {
         ucp_rkey_destroy(operation->remote_key);
+        free(operation);
+    } else if (operation->is_parcel) {
+        peer->sends_under_way--;
+        peer->endpoint.parcel_count--;
         free(operation);
     } else {
         peer->sends_under_way--;
@@ -60,12 +40,14 @@ static void note_end(void *request, ucs_status_t status, void *argument)
     struct ucx_operation *operation = argument;
 
     operation->status = status;
+    list_remove(&operation->node);
     list_append(&ucx_link_of(operation->peer)->finished, &operation->node);
     ucp_request_free(request);
 }
 
 ucp_request_param_t ucx_parameters(struct ucx_operation *operation)
 {
+    list_init(&operation->node);
     return (ucp_request_param_t){
         .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
         .cb.send = note_end,
@@ -84,6 +66,15 @@ void ucx_follow(struct ucx_operation *operation, ucs_status_ptr_t request)
     }
 }
 
+static void *begin_packet(struct ucx_peer *peer, struct ucx_operation *send, size_t length)
+{
+    struct ucx_prefix prefix = {peer->endpoint.link->host->process, peer->next_to_send++};
+
+    *send = (struct ucx_operation){.peer = peer, .length = sizeof prefix + length};
+    memcpy(send->bytes, &prefix, sizeof prefix);
+    return (char *)send->bytes + sizeof prefix;
+}
+
 void *ucx_reserve(struct endpoint *endpoint, size_t length)
 {
     struct ucx_peer *peer = (struct ucx_peer *)endpoint;
@@ -91,143 +82,146 @@ void *ucx_reserve(struct endpoint *endpoint, size_t length)
 
     if (peer->sends_under_way >= MOST_SENDS_UNDER_WAY)
         return NULL;
-
-    struct ucx_operation *send =
+    ucx->reserved =
         list_is_empty(&ucx->spare)
-            ? malloc(sizeof *send + sizeof(struct prefix) + LINK_MOST_PACKET)
+            ? malloc(sizeof *ucx->reserved + sizeof(struct ucx_prefix) + LINK_MOST_PACKET)
             : OWNER_OF(list_take_first(&ucx->spare), struct ucx_operation, node);
-    if (!send)
-        return NULL;
-    *send = (struct ucx_operation){.peer = peer, .length = sizeof(struct prefix) + length};
-    ucx->reserved = send;
-
-    struct prefix prefix = {ucx->link.host->process, peer->next_to_send++};
-    memcpy(send->bytes, &prefix, sizeof prefix);
-    return (char *)send->bytes + sizeof prefix;
+    return ucx->reserved ? begin_packet(peer, ucx->reserved, length) : NULL;
 }
 
-static void send_reserved(struct ucx_peer *peer, const void *buffer, size_t count,
-                          ucp_datatype_t type, struct completion *completion)
+static void leave_to_courier(struct ucx_link *ucx, struct ucx_operation *send)
 {
-    struct ucx_operation *send = ucx_link_of(peer)->reserved;
+    list_append(&ucx->entrusted, &send->node);
+    ucx->courier.is_wanted = true;
+}
+
+/* The packet goes on with the second piece, if that has any bytes. */
+static void start_send(struct ucx_operation *send, struct completion *completion)
+{
+    struct ucx_peer *peer = send->peer;
+    struct ucx_link *ucx = ucx_link_of(peer);
     ucp_request_param_t parameters = ucx_parameters(send);
+    bool is_lent = send->pieces[1].length > 0;
 
     /* The layer above has its own rendezvous, and its credits bound what is sent eagerly. */
-    parameters.op_attr_mask |=
-        UCP_OP_ATTR_FIELD_FLAGS | (type == UCP_DATATYPE_IOV ? UCP_OP_ATTR_FIELD_DATATYPE : 0);
+    parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | (is_lent ? UCP_OP_ATTR_FIELD_DATATYPE : 0);
     parameters.flags = UCP_AM_SEND_FLAG_EAGER;
-    parameters.datatype = type;
+    parameters.datatype = UCP_DATATYPE_IOV;
     send->completion = completion;
     peer->sends_under_way++;
-    ucx_follow(send,
-               ucp_am_send_nbx(peer->handle, MESSAGE_ID, NULL, 0, buffer, count, &parameters));
+    peer->unanswered_bytes += send->length + send->pieces[1].length;
+    peer->endpoint.is_clear &= peer->unanswered_bytes <= MOST_BYTES_ON_A_CLEAR_WAY;
+    courier_enter(&ucx->courier);
+
+    ucs_status_ptr_t request = ucp_am_send_nbx(peer->handle, UCX_MESSAGE_ID, NULL, 0,
+                                               is_lent ? (void *)send->pieces : send->bytes,
+                                               is_lent ? 2 : send->length, &parameters);
+    if (UCS_PTR_IS_PTR(request) && send->is_parcel) {
+        leave_to_courier(ucx, send);
+    } else if (UCS_PTR_IS_PTR(request) && !is_lent) {
+        send->stalled_since = link_now();
+        list_append(&ucx->stalled, &send->node);
+    }
+    ucx_follow(send, request);
+    courier_leave(&ucx->courier);
 }
 
 void ucx_commit(struct endpoint *endpoint, struct completion *completion)
 {
-    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
-    const struct ucx_operation *send = ucx_link_of(peer)->reserved;
-
-    send_reserved(peer, send->bytes, send->length, UCP_DATATYPE_CONTIG, completion);
+    start_send(((struct ucx_link *)endpoint->link)->reserved, completion);
 }
 
 void ucx_commit_with(struct endpoint *endpoint, const void *bytes, size_t length,
                      struct completion *completion)
 {
-    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
-    struct ucx_operation *send = ucx_link_of(peer)->reserved;
+    struct ucx_operation *send = ((struct ucx_link *)endpoint->link)->reserved;
 
     send->pieces[0] = (ucp_dt_iov_t){send->bytes, send->length};
     send->pieces[1] = (ucp_dt_iov_t){(void *)bytes, length};
-    send_reserved(peer, send->pieces, 2, UCP_DATATYPE_IOV, completion);
+    start_send(send, completion);
 }
 
-static uint32_t number_of(const struct list *node)
+void ucx_entrust(struct endpoint *endpoint, struct parcel *parcel)
 {
-    return OWNER_OF(node, struct early_packet, node)->number;
-}
+    struct link_host *host = endpoint->link->host;
+    struct ucx_operation *send = malloc(sizeof *send + sizeof(struct ucx_prefix) + parcel->length);
 
-static void keep_early(struct ucx_peer *peer, uint32_t number, const void *bytes, size_t length)
-{
-    struct link_host *host = peer->endpoint.link->host;
-    struct early_packet *packet = malloc(sizeof *packet + length);
-    struct list *place = &peer->early;
-
-    if (!packet) {
+    if (send) {
+        memcpy(begin_packet((struct ucx_peer *)endpoint, send, parcel->length), parcel->bytes,
+               parcel->length);
+        send->is_parcel = true;
+        endpoint->parcel_count++;
+        start_send(send, NULL);
+    } else {
         host->lose(host, host->process, "it is out of memory");
-        return;
     }
-    *packet = (struct early_packet){.number = number, .length = length};
-    memcpy(packet->bytes, bytes, length);
-    while (place->previous != &peer->early && (int32_t)(number_of(place->previous) - number) > 0)
-        place = place->previous;
-    list_append(place, &packet->node);
+    free(parcel);
 }
 
-static void deliver_in_order(struct ucx_peer *peer, const void *bytes, size_t length)
+/* With the courier behind it, a send needs no more help from whoever waits for it. */
+static bool entrust_stalled(struct ucx_link *ucx)
 {
-    struct link *link = peer->endpoint.link;
+    long long now = link_now();
+    bool progressed = false;
 
-    link->host->deliver(link->host, link, peer->endpoint.process, bytes, length);
-    for (peer->next_to_deliver++;
-         !list_is_empty(&peer->early) && number_of(peer->early.next) == peer->next_to_deliver;
-         peer->next_to_deliver++) {
-        struct early_packet *packet =
-            OWNER_OF(list_take_first(&peer->early), struct early_packet, node);
+    while (!list_is_empty(&ucx->stalled)) {
+        struct ucx_operation *send = OWNER_OF(ucx->stalled.next, struct ucx_operation, node);
+        struct completion *completion = send->completion;
 
-        link->host->deliver(link->host, link, peer->endpoint.process, packet->bytes,
-                            packet->length);
-        free(packet);
+        if (now - send->stalled_since < LINK_PATIENCE_NANOSECONDS)
+            break;
+        list_remove(&send->node);
+        send->completion = NULL;
+        leave_to_courier(ucx, send);
+        completion_release(completion);
+        progressed = true;
     }
-}
-
-/* What is no packet of ours becomes an empty one, which the layer above refuses. */
-static ucs_status_t take_arrival(void *argument, const void *header, size_t header_length,
-                                 void *data, size_t length, const ucp_am_recv_param_t *parameters)
-{
-    struct ucx_link *ucx = argument;
-    struct link_host *host = ucx->link.host;
-    struct prefix prefix = {.source = UINT32_MAX};
-
-    (void)header;
-    (void)header_length;
-    if (length >= sizeof prefix && length <= sizeof prefix + LINK_MOST_PACKET &&
-        !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
-        memcpy(&prefix, data, sizeof prefix);
-
-    struct ucx_peer *peer =
-        prefix.source < host->process_count ? ucx_find_peer(ucx, prefix.source) : NULL;
-    if (!peer)
-        host->deliver(host, &ucx->link, prefix.source, NULL, 0);
-    else if (prefix.number == peer->next_to_deliver)
-        deliver_in_order(peer, (char *)data + sizeof prefix, length - sizeof prefix);
-    else
-        keep_early(peer, prefix.number, (char *)data + sizeof prefix, length - sizeof prefix);
-    return UCS_OK;
-}
-
-ucs_status_t ucx_listen(struct ucx_link *ucx)
-{
-    ucp_am_handler_param_t handler = {
-        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
-                      UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
-        .id = MESSAGE_ID,
-        .flags = UCP_AM_FLAG_WHOLE_MSG,
-        .cb = take_arrival,
-        .arg = ucx,
-    };
-
-    return ucp_worker_set_am_recv_handler(ucx->worker, &handler);
+    return progressed;
 }
 
 bool ucx_poll(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
-    bool progressed = ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
 
+    courier_enter(&ucx->courier);
+
+    bool progressed = ucx->has_news;
+    if (progressed)
+        ucx_pass_on_news(ucx);
+    progressed |= ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
     while (!list_is_empty(&ucx->finished))
         end_operation(OWNER_OF(list_take_first(&ucx->finished), struct ucx_operation, node));
+    if (!list_is_empty(&ucx->stalled))
+        progressed |= entrust_stalled(ucx);
+    courier_leave(&ucx->courier);
     return progressed;
+}
+
+/* Over TCP a send ends while its last bytes may still wait for room in the socket. */
+static bool has_flushed(struct ucx_link *ucx)
+{
+    if (!ucx->flush)
+        ucx->flush = ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
+    if (UCS_PTR_IS_PTR(ucx->flush)) {
+        if (ucp_request_check_status(ucx->flush) == UCS_INPROGRESS)
+            return false;
+        ucp_request_free(ucx->flush);
+    }
+    ucx->flush = NULL;
+    return true;
+}
+
+bool ucx_work_as_courier(struct link *link)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+    unsigned polls = 0;
+
+    ucx->is_courier_working = true;
+    while (polls < MOST_POLLS_OF_THE_COURIER && ucp_worker_progress(ucx->worker) > 0)
+        polls++;
+    ucx->courier.is_wanted = !list_is_empty(&ucx->entrusted) || !has_flushed(ucx);
+    ucx->is_courier_working = false;
+    return polls > 0;
 }
 
 /* Early packets and operations both start with their node. */

@@ -1,6 +1,6 @@
 /* The ranks go on serving their messages in AMPI_Migrate. Traffic has ended when all of them rest,
  * and two counts in a row find the same number of packets sent and received (Mattern's four
- * counters). */
+ * counters). Short messages that lack credit are fetched, so that no sender is left with a copy. */
 #include "comm/vrun/sync_point.h"
 
 #include "comm/core/outbox.h"
@@ -32,12 +32,21 @@ static bool is_busy(const struct rank *rank)
     return is_found;
 }
 
+static void fetch_all(struct rank *rank)
+{
+    for (int other = 0; other < rank->world_size; other++)
+        if (rank->peers[other])
+            receive_fetch_all(rank->peers[other]);
+}
+
 static struct count count_packets(void)
 {
     struct count count = {this_host.packets_sent_by_gone, this_host.packets_received_by_gone, 0};
 
     scheduler_yield(WAIT_NOT_AT_ALL);
     FOR_EACH_RESIDENT (resident) {
+        if (matcher_has_messages(&resident->rank->matcher) || resident->rank->messages.size > 0)
+            fetch_all(resident->rank);
         count.sent += resident->rank->packets_sent;
         count.received += resident->rank->packets_received;
         count.busy_ranks += is_busy(resident->rank);
@@ -50,6 +59,7 @@ static struct count count_packets(void)
 /* Its receiver will ask for fragments. */
 static void forget_place(struct message *message)
 {
+    message->rts.serial = 0;
     message->rts.flags &= RTS_HAS_PAYLOAD;
     if (!message->rts.flags)
         message->length = 0;
@@ -65,8 +75,10 @@ static void forget_places(struct rank *rank)
 
     struct request *request;
     for (uint32_t index = 0; (request = table_get(&rank->requests, index)); index++)
-        if (request->stage == STAGE_RTS_SENT)
+        if (request->stage == STAGE_RTS_SENT) {
             memory_return(&request->send.lease);
+            request->send.serial = 0;
+        }
 }
 
 void sync_point_drain(void)

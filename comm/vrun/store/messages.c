@@ -161,8 +161,9 @@ static struct message *describe_message(struct archive *archive, struct message 
     ARCHIVE_FIELD(archive, message->rts.size);
     message->rts.flags =
         archive_number(archive, message->rts.flags == RTS_HAS_PAYLOAD) ? RTS_HAS_PAYLOAD : 0;
-    archive_bytes(archive, message->bytes, length);
-    archive->rank->waiting_bytes += archive->is_loading ? length : 0;
+    archive_bytes(archive, message_bytes(message), length);
+    if (archive->is_loading)
+        receive_count_message(message);
     return message;
 }
 

@@ -1,0 +1,129 @@
+/* Puts the active messages that come into their order. */
+#include "comm/link/ucx.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct early_packet {
+    struct list node;
+    uint32_t number;
+    size_t length;
+    uint64_t bytes[];
+};
+
+struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
+{
+    struct ucx_peer *peer = ucx->peers[process];
+
+    if (!peer && (peer = calloc(1, sizeof *peer))) {
+        peer->endpoint = endpoint_usual(&ucx->link, process);
+        list_init(&peer->early);
+        list_append(&ucx->known_peers, &peer->node);
+        ucx->peers[process] = peer;
+    }
+    return peer;
+}
+
+static uint32_t number_of(const struct list *node)
+{
+    return OWNER_OF(node, struct early_packet, node)->number;
+}
+
+static void keep_early(struct ucx_peer *peer, uint32_t number, const void *bytes, size_t length)
+{
+    struct early_packet *packet = malloc(sizeof *packet + length);
+    struct list *place = &peer->early;
+
+    if (!packet) {
+        peer->failure = UCS_ERR_NO_MEMORY;
+        ucx_link_of(peer)->has_news = true;
+        return;
+    }
+    *packet = (struct early_packet){.number = number, .length = length};
+    memcpy(packet->bytes, bytes, length);
+    while (place->previous != &peer->early && (int32_t)(number_of(place->previous) - number) > 0)
+        place = place->previous;
+    list_append(place, &packet->node);
+}
+
+static void deliver(struct ucx_peer *peer, const void *bytes, size_t length)
+{
+    struct link *link = peer->endpoint.link;
+
+    peer->next_to_deliver++;
+    peer->unanswered_bytes = 0;
+    peer->endpoint.is_clear = peer->next_to_send > 0 && peer->sends_under_way == 0;
+    link->host->deliver(link->host, link, peer->endpoint.process, bytes, length);
+}
+
+static void deliver_early(struct ucx_peer *peer)
+{
+    while (!list_is_empty(&peer->early) && number_of(peer->early.next) == peer->next_to_deliver) {
+        struct early_packet *packet =
+            OWNER_OF(list_take_first(&peer->early), struct early_packet, node);
+
+        deliver(peer, packet->bytes, packet->length);
+        free(packet);
+    }
+}
+
+void ucx_pass_on_news(struct ucx_link *ucx)
+{
+    struct link_host *host = ucx->link.host;
+
+    ucx->has_news = false;
+    if (ucx->has_stray_packet)
+        host->deliver(host, &ucx->link, UINT32_MAX, NULL, 0);
+    LIST_FOR_EACH (node, &ucx->known_peers) {
+        struct ucx_peer *peer = OWNER_OF(node, struct ucx_peer, node);
+
+        deliver_early(peer);
+        if (peer->failure != UCS_OK)
+            host->lose(host, peer->endpoint.process, ucs_status_string(peer->failure));
+        peer->failure = UCS_OK;
+    }
+}
+
+/* What is no packet of ours becomes an empty one, which the layer above refuses. */
+static ucs_status_t take_arrival(void *argument, const void *header, size_t header_length,
+                                 void *data, size_t length, const ucp_am_recv_param_t *parameters)
+{
+    struct ucx_link *ucx = argument;
+    struct link_host *host = ucx->link.host;
+    struct ucx_prefix prefix = {.source = UINT32_MAX};
+
+    (void)header;
+    (void)header_length;
+    if (length >= sizeof prefix && length <= sizeof prefix + LINK_MOST_PACKET &&
+        !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
+        memcpy(&prefix, data, sizeof prefix);
+
+    struct ucx_peer *peer =
+        prefix.source < host->process_count ? ucx_find_peer(ucx, prefix.source) : NULL;
+    ucx->has_news |= ucx->is_courier_working;
+    if (!peer && ucx->is_courier_working) {
+        ucx->has_stray_packet = true;
+    } else if (!peer) {
+        host->deliver(host, &ucx->link, prefix.source, NULL, 0);
+    } else if (prefix.number == peer->next_to_deliver && !ucx->is_courier_working) {
+        deliver(peer, (char *)data + sizeof prefix, length - sizeof prefix);
+        deliver_early(peer);
+    } else {
+        keep_early(peer, prefix.number, (char *)data + sizeof prefix, length - sizeof prefix);
+    }
+    return UCS_OK;
+}
+
+ucs_status_t ucx_listen(struct ucx_link *ucx)
+{
+    ucp_am_handler_param_t handler = {
+        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                      UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
+        .id = UCX_MESSAGE_ID,
+        .flags = UCP_AM_FLAG_WHOLE_MSG,
+        .cb = take_arrival,
+        .arg = ucx,
+    };
+
+    return ucp_worker_set_am_recv_handler(ucx->worker, &handler);
+}

@@ -1,0 +1,178 @@
+/* Calls that must return whatever another rank does. Rank 0 receives, and all others send. A rank
+ * that "computes" stays outside MPI until a file appears in the folder FLAGS. */
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    SMALL = 1024,
+    MOST_SHORT = 131072
+};
+
+static unsigned char bytes[MOST_SHORT];
+static int flag_number;
+
+static int read_setting(const char *name, int usual)
+{
+    return getenv(name) ? atoi(getenv(name)) : usual;
+}
+
+static int credits(void)
+{
+    return read_setting("LAMA_MPI_CREDITS", 1 << 20);
+}
+
+static const char *name_flag(int owner)
+{
+    static char path[4096];
+
+    snprintf(path, sizeof path, "%s/%d-%d", getenv("FLAGS"), flag_number, owner);
+    return path;
+}
+
+static void raise_flag(void)
+{
+    FILE *file = fopen(name_flag(rank), "w");
+
+    CHECK(file && fclose(file) == 0);
+}
+
+static void compute_until_flag_of(int owner)
+{
+    for (int turn = 0; access(name_flag(owner), F_OK) != 0; turn++) {
+        CHECK(turn < 20000);
+        usleep(1000);
+    }
+}
+
+static void send_number(int length, int tag, int number)
+{
+    fill(bytes, (size_t)length, (unsigned)(number + rank));
+    MPI_Send(bytes, length, MPI_BYTE, 0, tag, WORLD);
+}
+
+static void receive_number(int source, int length, int tag, int number)
+{
+    MPI_Status status;
+
+    MPI_Recv(bytes, sizeof bytes, MPI_BYTE, source, tag, WORLD, &status);
+    CHECK(count_of(&status, MPI_BYTE) == length);
+    CHECK(holds(bytes, (size_t)length, (unsigned)(number + source)));
+}
+
+/* Each pair is received second first, so a send that waits for its receive is a deadlock. */
+static void pass_pairs(int length, int total, int pause)
+{
+    for (int pair = 0; pair <= total / length / 2; pair++) {
+        for (int tag = 1; rank > 0 && tag <= 2; tag++)
+            send_number(length, tag, pair + tag);
+        for (int source = 1; rank == 0 && source < size; source++)
+            for (int tag = 2; tag >= 1; tag--)
+                receive_number(source, length, tag, pair + tag);
+        if (rank > 0 && pause > 0)
+            usleep((unsigned)pause);
+    }
+}
+
+static void slow_pairs(void)
+{
+    pass_pairs(SMALL, credits() * 5 / 4, 100);
+}
+
+static void fast_pairs(void)
+{
+    for (int length = 25; length <= read_setting("LONGEST", 8192); length = length * 9 / 2)
+        pass_pairs(length, credits() * (length < SMALL ? 1 : 3), 0);
+    pass_pairs(read_setting("LONGEST", 8192), credits() * 3, 0);
+}
+
+static void pass_batch(int length, int count, int tag, bool sends, bool receives)
+{
+    for (int i = 0; sends && rank > 0 && i < count; i++)
+        send_number(length, tag, i);
+    for (int source = 1; receives && rank == 0 && source < size; source++)
+        for (int i = 0; i < count; i++)
+            receive_number(source, length, tag, i);
+}
+
+static void pairs_past_a_backlog(void)
+{
+    int count = credits() / SMALL - 2;
+
+    pass_batch(SMALL, count, 0, true, false);
+    pass_pairs(SMALL, credits(), 0);
+    pass_batch(SMALL, count, 0, false, true);
+}
+
+/* The send rightly waits at first, and must go on when the receiver has made room. */
+static void room_that_comes_later(void)
+{
+    int count = 2 * credits() / SMALL;
+    unsigned char *all = allocate((size_t)count * SMALL);
+    MPI_Request *requests = (MPI_Request *)(void *)allocate((size_t)count * sizeof *requests);
+
+    for (int i = 0; rank > 0 && i < count; i++) {
+        fill(all + i * SMALL, SMALL, (unsigned)(i + rank));
+        MPI_Isend(all + i * SMALL, SMALL, MPI_BYTE, 0, 0, WORLD, &requests[i]);
+    }
+    for (int source = 1; rank == 0 && source < size; source++)
+        MPI_Probe(source, 1, WORLD, MPI_STATUS_IGNORE);
+    pass_batch(SMALL, count, 0, false, true);
+    pass_pairs(SMALL, 0, 0);
+    MPI_Waitall(rank > 0 ? count : 0, requests, MPI_STATUSES_IGNORE);
+    free(all);
+    free(requests);
+}
+
+/* With `stays_away`, the senders then compute until all has been received. */
+static void send_to_one_that_computes(int length, int count, bool stays_away)
+{
+    flag_number++;
+    pass_batch(length, count, 0, true, false);
+    if (rank > 0)
+        raise_flag();
+    for (int source = 1; rank == 0 && source < size; source++)
+        compute_until_flag_of(source);
+    pass_batch(length, count, 0, false, true);
+    if (rank == 0)
+        raise_flag();
+    else if (stays_away)
+        compute_until_flag_of(0);
+}
+
+/* Before the ranks have any connection, when it is the first case. */
+static void both_compute(void)
+{
+    int longest = read_setting("LONGEST", 8192);
+
+    send_to_one_that_computes(longest, credits() * 3 / 4 / longest, true);
+    MPI_Barrier(WORLD);
+    send_to_one_that_computes(SMALL, credits() * 3 / 4 / SMALL, true);
+    MPI_Barrier(WORLD);
+    send_to_one_that_computes(0, 5000, true);
+}
+
+/* What has been received before leaves any amount of credit with the receiver. */
+static void the_receiver_computes(void)
+{
+    const int lengths[] = {read_setting("LONGEST", 8192), 100, SMALL, 4000};
+
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        pass_batch(SMALL, credits() / SMALL / 5, 0, true, true);
+        MPI_Barrier(WORLD);
+        send_to_one_that_computes(lengths[i], credits() / lengths[i], false);
+        MPI_Barrier(WORLD);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(both_compute), CASE(the_receiver_computes), CASE(slow_pairs),
+        CASE(fast_pairs),   CASE(pairs_past_a_backlog),  CASE(room_that_comes_later),
+    };
+
+    return run_cases(argc, argv, cases, COUNT_OF(cases));
+}

@@ -1,0 +1,41 @@
+# A short send does not wait while its receiver has room, whatever that receiver does.
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
+    build_programs "$FILES/bin" unhindered
+}
+
+# unhindered [SETTING=VALUE]... SRUN-OPTION...: all cases, with a new folder for their flags.
+unhindered() {
+    passes unhindered "$@" env FLAGS="$(as_user mktemp -d)"
+}
+
+@test "short sends do not wait within a node, from one sender or from several" {
+    unhindered -N1 -n2
+    unhindered CREDITS=200000 -N1 -n4
+}
+
+@test "short sends do not wait between nodes, up to TCP's eager limit" {
+    unhindered -N2 -n2 env LONGEST=131072
+    unhindered CREDITS=200000 -N2 -n3
+}
+
+@test "short sends do not wait in UCX's shared memory" {
+    unhindered LINK=ucx CREDITS=200000 -N1 -n2
+}
+
+@test "short sends do not wait between virtual ranks" {
+    local flags
+    flags=$(as_user mktemp -d)
+    passes unhindered CREDITS=200000 -N2 -n3 env FLAGS="$flags" lama-vrun --ranks 6
+}
+
+@test "a receiver with nothing waiting takes a short message that is longer than the credits" {
+    PATIENCE=20 mpi CREDITS=5000 -N1 -n2 unhindered fast_pairs
+}
+
+@test "the receiver still holds no more than the credits" {
+    run -0 mpi COUNTERS=yes CREDITS=200000 -N1 -n2 unhindered fast_pairs pairs_past_a_backlog room_that_comes_later
+    (($(grep -oP 'rank=0 .*most-unexpected-bytes=\K\d+' <<<"$output") <= 200000))
+}
