@@ -56,7 +56,7 @@ static bool send_copy(const struct request *request)
     copy->key = request->key;
     copy->peer = request->peer;
     copy->is_abandoned = true;
-    send_start_from(copy, &segment->node);
+    send_start_from(copy, &segment->node, false);
     return true;
 }
 

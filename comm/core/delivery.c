@@ -64,10 +64,14 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
     case PACKET_CREDIT:
         return send_take_credit(peer, &range);
     case PACKET_WITHDRAW:
-        receive_take_withdrawal(peer, &range);
+    case PACKET_HOLD:
+    case PACKET_KEEP:
+    case PACKET_DROP:
+        cancel_take_order(peer, &range);
         return true;
     case PACKET_WITHDRAWN:
-        return send_take_withdrawn(peer, &range);
+    case PACKET_HELD:
+        return cancel_take_answer(peer, &range);
     default:
         return false;
     }

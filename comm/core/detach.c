@@ -29,7 +29,7 @@ void detach_send(struct request *request)
         .original = request->index,
         .serial = request->send.serial,
         .unanswered = size,
-        .is_short = request->send.is_short,
+        .must_not_wait = true,
         .is_starved = request->send.is_starved,
         .copy = bytes,
     };
@@ -57,6 +57,7 @@ static bool advance(struct progress_hook *hook)
         struct request *first = OWNER_OF(starved->sends.next, struct request, send.node);
 
         if (!may_have_room(peer, first->data.size) || !detach_is_untouched(first) ||
+            first->send.is_asking ||
             (list_is_empty(&starved->copies) &&
              process_now() - starved->since < PATIENCE_NANOSECONDS))
             return progressed;

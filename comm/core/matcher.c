@@ -131,7 +131,8 @@ void matcher_unpost(struct matcher *matcher, struct posted *posted)
     }
 }
 
-struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key)
+inline __attribute__((always_inline)) struct posted *
+matcher_find_indexed(struct matcher *matcher, const struct match_key *key)
 {
     if (!list_is_empty(&matcher->queued_receives))
         matcher_index_receives(matcher);
@@ -150,6 +151,13 @@ struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_
         if (posted && (!earliest || posted->number < earliest->number))
             earliest = posted;
     }
+    return earliest;
+}
+
+struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key)
+{
+    struct posted *earliest = matcher_find_indexed(matcher, key);
+
     if (earliest)
         matcher_unpost(matcher, earliest);
     return earliest;

@@ -74,23 +74,37 @@ void matcher_unpost(struct matcher *matcher, struct posted *posted);
 /* Hashes the queued receives, and so gives each its number. */
 void matcher_index_receives(struct matcher *matcher);
 
-/* For the next. */
+/* For the next two. */
+struct posted *matcher_find_indexed(struct matcher *matcher, const struct match_key *key);
 struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key);
 
-/* Removes and returns the receive for a message, or NULL. */
+static inline bool matcher_fits_oldest(const struct matcher *matcher, const struct match_key *key)
+{
+    if (matcher->receives.entry_count > 0 || list_is_empty(&matcher->queued_receives))
+        return false;
+
+    const struct match_key *oldest =
+        &OWNER_OF(matcher->queued_receives.next, struct match_entry, node)->key;
+    return oldest->context == key->context &&
+           (oldest->tag == key->tag || oldest->tag == MATCH_ANY_TAG) &&
+           (oldest->source == key->source || oldest->source == MATCH_ANY_SOURCE);
+}
+
+/* The receive for a message, or NULL. The second removes it too. */
+static inline struct posted *matcher_find_receive(struct matcher *matcher,
+                                                  const struct match_key *key)
+{
+    return matcher_fits_oldest(matcher, key)
+               ? OWNER_OF(matcher->queued_receives.next, struct posted, entry.node)
+               : matcher_find_indexed(matcher, key);
+}
+
 static inline struct posted *matcher_take_receive(struct matcher *matcher,
                                                   const struct match_key *key)
 {
-    if (matcher->receives.entry_count == 0 && !list_is_empty(&matcher->queued_receives)) {
-        const struct match_key *oldest =
-            &OWNER_OF(matcher->queued_receives.next, struct match_entry, node)->key;
-
-        if (oldest->context == key->context &&
-            (oldest->tag == key->tag || oldest->tag == MATCH_ANY_TAG) &&
-            (oldest->source == key->source || oldest->source == MATCH_ANY_SOURCE))
-            return OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node);
-    }
-    return matcher_take_indexed(matcher, key);
+    return matcher_fits_oldest(matcher, key)
+               ? OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node)
+               : matcher_take_indexed(matcher, key);
 }
 
 void matcher_add_message(struct matcher *matcher, struct waiting *waiting,

@@ -1,5 +1,6 @@
-/* Point-to-point messages: send.c, receive.c, and slice.c for the receiver's side of a rendezvous.
- * wire.h describes the protocols. A function that takes a packet is false if that makes no sense.
+/* Point-to-point messages: send.c, receive.c, slice.c for the receiver's side of a rendezvous, and
+ * cancel.c. wire.h describes the protocols. A function that takes a packet is false if that makes
+ * no sense.
  */
 #ifndef COMM_CORE_PROTOCOL_H
 #define COMM_CORE_PROTOCOL_H
@@ -15,6 +16,7 @@ struct message {
     struct list unfetched_node; /* linked to itself unless it waits for room */
     char *fetched;              /* the payload, from when its fetch starts */
     struct request *taker;      /* a receive that has matched it during its fetch */
+    bool is_held;
     size_t length;
     uint64_t bytes[]; /* what followed the RTS: the payload, or a key */
 };
@@ -26,14 +28,12 @@ static inline void *message_bytes(struct message *message)
 
 /* Starts a standard or synchronous send, whose key and peer are set. If its data lies in a
  * segment of the attached buffer, that is freed when it completes. */
-void send_start_from(struct request *request, struct list *segment);
+void send_start_from(struct request *request, struct list *segment, bool may_be_cancelled);
 
 static inline void send_start(struct request *request)
 {
-    send_start_from(request, NULL);
+    send_start_from(request, NULL, false);
 }
-
-void send_cancel(struct request *request);
 
 /* The same for a buffered send, which is complete at once. False if the buffer has no room. */
 bool buffered_send_start(struct request *request);
@@ -45,7 +45,6 @@ bool send_take_fin(struct peer *peer, const struct range_packet *range);
 bool send_take_cts(struct peer *peer, const struct range_packet *range, const void *key,
                    size_t key_length);
 bool send_take_credit(struct peer *peer, const struct range_packet *range);
-bool send_take_withdrawn(struct peer *peer, const struct range_packet *range);
 
 /* For the next. False if the receive has to wait for its message. */
 bool receive_start_at_once(struct request *request);
@@ -78,7 +77,17 @@ void receive_take_eager(struct peer *peer, const struct match_key *key, const vo
                         size_t length);
 void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,
                       size_t length);
-void receive_take_withdrawal(struct peer *peer, const struct range_packet *range);
+
+/* For a message whose send is being cancelled. It matches nothing from the first call on, until it
+ * is either dropped, or adopted so that its sender need keep no copy. */
+void receive_hold_message(struct message *message);
+void receive_drop_message(struct message *message);
+void receive_adopt_message(struct message *message);
+
+/* Takes back a send if it can. It still has to complete. */
+void send_cancel(struct request *request);
+void cancel_take_order(struct peer *peer, const struct range_packet *range);
+bool cancel_take_answer(struct peer *peer, const struct range_packet *range);
 
 /* Chooses how the bytes of a matched RTS move, and opens the first slices. */
 void slice_start(struct request *request, const struct rts_packet *rts, const void *key,

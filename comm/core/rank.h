@@ -50,6 +50,7 @@ struct peer {
     bool is_pressed;              /* what is sent now must not wait for room in the link */
     struct parcel *parcel;        /* what outbox_reserve() has returned, if not the link's room */
     struct starved_sends starved;
+    bool owes_held;        /* it has not answered our last HOLD */
     size_t waiting_bytes;  /* of its payload that came, or is being fetched, before its receive */
     struct list unfetched; /* its messages that we are to fetch once there is room */
 };

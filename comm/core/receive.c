@@ -1,5 +1,6 @@
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
+#include "comm/core/ticket.h"
 
 #include <stdlib.h>
 
@@ -66,12 +67,18 @@ void receive_count_message(struct message *message)
 
 static void finish_fetch(struct completion *completion);
 
-static void fetch_first(struct peer *peer)
+static struct message *first_unfetched(const struct peer *peer)
 {
-    struct rank *rank = peer->rank;
-    struct message *message =
-        OWNER_OF(list_take_first(&peer->unfetched), struct message, unfetched_node);
+    return OWNER_OF(peer->unfetched.next, struct message, unfetched_node);
+}
 
+static void fetch(struct message *message)
+{
+    struct peer *peer = message->peer;
+    struct rank *rank = peer->rank;
+
+    list_remove(&message->unfetched_node);
+    message->rts.flags = 0;
     message->fetched = process_allocate(rank->process, message->rts.size);
     receive_count_message(message);
 
@@ -87,16 +94,15 @@ static void fetch_first(struct peer *peer)
 static void fetch_what_fits(struct peer *peer)
 {
     while (!list_is_empty(&peer->unfetched) &&
-           settings_have_room(
-               &peer->rank->process->settings, peer->waiting_bytes,
-               OWNER_OF(peer->unfetched.next, struct message, unfetched_node)->rts.size))
-        fetch_first(peer);
+           settings_have_room(&peer->rank->process->settings, peer->waiting_bytes,
+                              first_unfetched(peer)->rts.size))
+        fetch(first_unfetched(peer));
 }
 
 void receive_fetch_all(struct peer *peer)
 {
     while (!list_is_empty(&peer->unfetched))
-        fetch_first(peer);
+        fetch(first_unfetched(peer));
 }
 
 static void free_message(struct message *message)
@@ -143,6 +149,7 @@ __attribute__((noinline)) static void keep_message(struct peer *peer, const stru
     message->rts = *rts;
     message->fetched = NULL;
     message->taker = NULL;
+    message->is_held = false;
     message->length = length;
     memcpy(message->bytes, bytes, length);
     matcher_add_message(&rank->matcher, &message->waiting, &rts->envelope.key);
@@ -172,27 +179,50 @@ void receive_take_eager(struct peer *peer, const struct match_key *key, const vo
     }
 }
 
+/* False if the sender has cancelled it. */
+static bool claim(struct peer *peer, const struct rts_packet *rts)
+{
+    const struct endpoint *endpoint = rts->flags & RTS_HAS_TICKET ? peer_endpoint(peer) : NULL;
+
+    return !endpoint || !endpoint->tickets || ticket_take(endpoint->tickets, rts->serial);
+}
+
 void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,
                       size_t length)
 {
-    struct posted *posted = matcher_take_receive(&peer->rank->matcher, &rts->envelope.key);
+    struct matcher *matcher = &peer->rank->matcher;
+    struct posted *posted = matcher_find_receive(matcher, &rts->envelope.key);
 
-    if (posted)
-        accept_rts(OWNER_OF(posted, struct request, receive.posted), peer, rts, bytes, length);
-    else
+    if (!posted) {
         keep_message(peer, rts, bytes, length);
+    } else if (claim(peer, rts)) {
+        matcher_unpost(matcher, posted);
+        accept_rts(OWNER_OF(posted, struct request, receive.posted), peer, rts, bytes, length);
+    } else if (rts->flags & RTS_HAS_PAYLOAD) {
+        return_credit(peer, length);
+    }
 }
 
+/* A sender that has a message held says within a moment what becomes of it. */
 inline struct message *receive_probe(struct rank *rank, const struct match_key *key, bool take)
 {
-    struct waiting *waiting =
-        matcher_has_messages(&rank->matcher) ? matcher_find_message(&rank->matcher, key) : NULL;
+    struct waiting *waiting;
 
-    if (!waiting)
-        return NULL;
-    if (take)
-        matcher_remove_message(&rank->matcher, waiting);
-    return OWNER_OF(waiting, struct message, waiting);
+    while (matcher_has_messages(&rank->matcher) &&
+           (waiting = matcher_find_message(&rank->matcher, key))) {
+        struct message *message = OWNER_OF(waiting, struct message, waiting);
+
+        if (message->is_held) {
+            progress_wait(rank, WAIT_FOR_LINKS);
+        } else if (take && !claim(message->peer, &message->rts)) {
+            receive_drop_message(message);
+        } else {
+            if (take)
+                matcher_remove_message(&rank->matcher, waiting);
+            return message;
+        }
+    }
+    return NULL;
 }
 
 void receive_start_with(struct request *request, struct message *message)
@@ -230,22 +260,31 @@ void receive_cancel(struct request *request)
     request_end_protocol(request);
 }
 
-/* An RTS that is not here any more has been matched, and its send will complete as usual. */
-void receive_take_withdrawal(struct peer *peer, const struct range_packet *range)
+void receive_hold_message(struct message *message)
 {
-    struct matcher *matcher = &peer->rank->matcher;
+    message->is_held = true;
+    list_remove(&message->unfetched_node);
+    list_init(&message->unfetched_node);
+}
 
-    LIST_FOR_EACH (node, &matcher->messages_in_order) {
-        struct message *message = OWNER_OF(node, struct message, waiting.in_order);
+void receive_drop_message(struct message *message)
+{
+    matcher_remove_message(&message->peer->rank->matcher, &message->waiting);
+    return_credit(message->peer, payload_of(message));
+    free_message(message);
+}
 
-        if (message->peer == peer && message->rts.send == range->send &&
-            range->send != NO_REQUEST && message->rts.serial == range->serial &&
-            !message->fetched) {
-            matcher_remove_message(matcher, &message->waiting);
-            return_credit(peer, payload_of(message));
-            free_message(message);
-            outbox_send_range(peer, PACKET_WITHDRAWN, *range, NULL, NULL);
-            return;
-        }
+void receive_adopt_message(struct message *message)
+{
+    struct rts_packet *rts = &message->rts;
+
+    message->is_held = false;
+    if (!(rts->flags & RTS_HAS_PAYLOAD)) {
+        fetch(message);
+        return;
     }
+    outbox_press_range(
+        message->peer, PACKET_FIN,
+        (struct range_packet){.send = rts->send, .serial = rts->serial, .length = rts->size});
+    rts->send = NO_REQUEST;
 }

@@ -54,12 +54,15 @@ struct send_state {
     char *copy;           /* the data, if this has taken the place of another send */
     uint32_t original;    /* the index of that one, by which the receiver knows it */
     struct lease lease;
+    bool may_be_cancelled;
 
     /* From its RTS on. */
     uint32_t serial;
-    size_t unanswered; /* bytes that no CTS or FIN has covered yet */
-    bool is_short;     /* it is not to wait for its receiver */
+    uint32_t flags;
+    size_t unanswered;  /* bytes that no CTS or FIN has covered yet */
+    bool must_not_wait; /* for its receiver, as it is short or has been cancelled too late */
     bool is_starved;
+    bool is_asking;   /* for HELD */
     struct list node; /* among the peer's starved sends, or its copies */
 };
 

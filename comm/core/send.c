@@ -1,6 +1,7 @@
 #include "comm/core/detach.h"
 #include "comm/core/eager.h"
 #include "comm/core/protocol.h"
+#include "comm/core/ticket.h"
 
 #include <stdlib.h>
 
@@ -56,6 +57,17 @@ static uint32_t choose_flags(struct request *request, struct peer *peer)
     return prepare_transfer(request, peer->endpoint);
 }
 
+/* Without its ticket, a send that may be cancelled must not offer a get. */
+static uint32_t add_ticket(const struct request *request, uint32_t flags)
+{
+    _Atomic uint32_t *tickets = request->peer->endpoint->link->tickets;
+
+    if (!request->send.may_be_cancelled || !tickets || flags == RTS_IS_STARVED)
+        return flags;
+    return ticket_issue(tickets, request->send.serial) ? flags | RTS_HAS_TICKET
+                                                       : flags & ~(uint32_t)RTS_CAN_GET;
+}
+
 static bool try_send_rts(struct request *request, struct peer *peer)
 {
     const struct region *region = &request->send.lease.region;
@@ -66,6 +78,7 @@ static bool try_send_rts(struct request *request, struct peer *peer)
     if (!packet)
         return false;
     request->send.serial = ++peer->rank->process->last_serial;
+    request->send.flags = flags = add_ticket(request, flags);
     *packet = (struct rts_packet){
         .envelope = {outbox_header(peer, PACKET_RTS), request->key},
         .send = request->index,
@@ -83,10 +96,10 @@ static bool try_send_rts(struct request *request, struct peer *peer)
     outbox_commit(peer, &request->completion);
     request->send.unanswered = size;
     request->stage = STAGE_RTS_SENT;
-    request->send.is_short = flags == RTS_IS_STARVED;
-    request->send.is_starved = false;
+    request->send.must_not_wait = flags == RTS_IS_STARVED;
+    request->send.is_starved = request->send.is_asking = false;
     peer->open_rts_count++;
-    if (request->send.is_short)
+    if (request->send.must_not_wait)
         detach_begin_starving(request);
     return true;
 }
@@ -105,7 +118,7 @@ static bool try_send_queued(struct outgoing *outgoing, struct peer *peer)
     return try_send(OWNER_OF(outgoing, struct request, send.outgoing), peer);
 }
 
-void send_start_from(struct request *request, struct list *segment)
+void send_start_from(struct request *request, struct list *segment, bool may_be_cancelled)
 {
     struct peer *peer = request->peer;
 
@@ -113,6 +126,7 @@ void send_start_from(struct request *request, struct list *segment)
     request->send.lease.owner = NULL;
     request->send.segment = segment;
     request->send.copy = NULL;
+    request->send.may_be_cancelled = may_be_cancelled;
     if (request->has_no_peer) {
         request_end_protocol(request);
         return;
@@ -126,39 +140,6 @@ void send_start_from(struct request *request, struct list *segment)
         request->send.outgoing = (struct outgoing){.try_send = try_send_queued};
         outbox_append(peer, &request->send.outgoing);
     }
-}
-
-void send_cancel(struct request *request)
-{
-    if (request->stage == STAGE_QUEUED) {
-        outbox_remove(request->peer, &request->send.outgoing);
-        request->outcome.is_cancelled = true;
-        request_end_protocol(request);
-    } else if (request->stage == STAGE_RTS_SENT && !request->send.is_short) {
-        /* Held by this, the request keeps its index until the packet has left, ahead of any later
-         * RTS with that index. */
-        outbox_send_range(
-            request->peer, PACKET_WITHDRAW,
-            (struct range_packet){.send = request->index, .serial = request->send.serial}, NULL,
-            &request->completion);
-    }
-}
-
-static void end_rts(struct request *request)
-{
-    request->peer->open_rts_count--;
-    request_end_protocol(request);
-}
-
-bool send_take_withdrawn(struct peer *peer, const struct range_packet *range)
-{
-    struct request *request = detach_find_send(peer, range);
-
-    if (!request)
-        return false;
-    request->outcome.is_cancelled = true;
-    end_rts(request);
-    return true;
 }
 
 bool send_take_credit(struct peer *peer, const struct range_packet *range)
@@ -183,8 +164,10 @@ static void count_answered(struct request *request, size_t length)
 {
     detach_note_answer(request);
     request->send.unanswered -= length;
-    if (request->send.unanswered == 0)
-        end_rts(request);
+    if (request->send.unanswered == 0) {
+        request->peer->open_rts_count--;
+        request_end_protocol(request);
+    }
 }
 
 bool send_take_fin(struct peer *peer, const struct range_packet *range)
@@ -246,7 +229,7 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
     struct request *request = filling->request;
     size_t most = peer->endpoint->fragment;
 
-    if (peer->is_pressed && !request->send.is_short)
+    if (peer->is_pressed && !request->send.must_not_wait)
         return false;
     while (filling->sent < filling->range.length) {
         size_t left = filling->range.length - filling->sent;
@@ -258,7 +241,7 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
         };
 
         if (!outbox_try_data(peer, &fragment, sizeof fragment, &request->data, fragment.offset,
-                             fragment.length, !request->send.is_short, &request->completion))
+                             fragment.length, !request->send.must_not_wait, &request->completion))
             return false;
         filling->sent += fragment.length;
         process_note_work(peer->rank->process);

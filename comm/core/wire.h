@@ -8,7 +8,7 @@
  *                short buffer cuts off.
  *   starving     A short message without credit is announced by an RTS too. Once the receiver has
  *                room for it, it asks with a FETCH, which is a CTS into a buffer of its own.
- *   cancelling   WITHDRAW takes back an RTS that is not matched yet, and WITHDRAWN confirms it.
+ *   cancelling   DROP, WITHDRAW and HOLD take back an RTS that is not matched yet; see cancel.c.
  *   one-sided    An ACCESS to a window gets an ANSWER. The core only passes these to their
  *                handlers.
  *
@@ -33,6 +33,10 @@ enum packet_kind {
     PACKET_ACCESS,
     PACKET_ANSWER,
     PACKET_FETCH,
+    PACKET_HOLD,
+    PACKET_HELD,
+    PACKET_KEEP,
+    PACKET_DROP,
     PACKET_KIND_COUNT
 };
 
@@ -71,6 +75,7 @@ enum rts_flags {
     RTS_CAN_PUT = 4,
     RTS_IS_CHEAP = 8, /* for the sender to register whole */
     RTS_IS_STARVED = 16,
+    RTS_HAS_TICKET = 32, /* see ticket.h */
 };
 
 struct rts_packet {

@@ -16,6 +16,7 @@ enum {
     LINK_MOST_PAYLOAD = 196608,
     LINK_MOST_PACKET = LINK_MOST_PAYLOAD + 512, /* with the largest header */
     LINK_MOST_KEY = 448,
+    LINK_TICKET_COUNT = 1024,
 };
 
 enum link_kind {
@@ -83,6 +84,7 @@ struct endpoint {
     bool commits_at_once;        /* a packet that is committed needs no more help */
     bool is_clear;               /* the peer has taken what we sent, as far as the link can tell */
     _Atomic size_t parcel_count; /* entrusted, and not gone yet */
+    _Atomic uint32_t *tickets;   /* those of the peer's link */
 
     /* The payloads at which it is fastest. */
     size_t eager_limit;
@@ -129,6 +131,9 @@ struct link {
     /* What peers need in order to connect. */
     const void *address;
     size_t address_length;
+
+    /* Optional. LINK_TICKET_COUNT words, zeroed, that all its peers can reach too. */
+    _Atomic uint32_t *tickets;
 
     /* The link owns its endpoints. */
     struct endpoint *(*connect)(struct link *link, unsigned process, const void *address,

@@ -54,6 +54,7 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&address);
     peer->endpoint.commits_at_once = true;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
+    peer->endpoint.tickets = peer->inbox->tickets;
     peer->pid = address.pid;
     list_init(&peer->parcels);
     list_append(&shm->endpoints, &peer->node);
@@ -134,6 +135,7 @@ static bool create_inbox(struct shm_link *shm)
     address->doorbell_descriptor = shm->doorbell[1];
     address->cookie_address = (uintptr_t)&address->cookie;
     shm->inbox->cookie = address->cookie;
+    shm->link.tickets = shm->inbox->tickets;
     return true;
 }
 

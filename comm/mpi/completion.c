@@ -339,7 +339,7 @@ static int start_all(struct call call, int count, const MPI_Request *handles)
 
         if (request && call_check(&call, request->is_persistent && request->stage == STAGE_INACTIVE,
                                   MPI_ERR_REQUEST, "it is active, or is not persistent"))
-            call_start(&call, request);
+            call_start(&call, request, true);
     }
     return call.result;
 }

@@ -39,7 +39,7 @@ static struct request *make_request(struct call *call, enum request_kind kind,
 }
 
 HOT struct request *start_request(struct call *call, enum request_kind kind,
-                                  struct transmission arguments)
+                                  struct transmission arguments, bool may_be_cancelled)
 {
     struct address address;
     struct data data;
@@ -51,7 +51,7 @@ HOT struct request *start_request(struct call *call, enum request_kind kind,
         return call->rank->sent;
 
     struct request *request = call_make_request(call, kind, &data, &address);
-    if (call_start(call, request))
+    if (call_start(call, request, may_be_cancelled))
         return request;
     request_destroy(request);
     return NULL;
@@ -61,7 +61,7 @@ HOT int run_blocking(struct call call, enum request_kind kind, struct transmissi
                      MPI_Status *status)
 {
     struct request *request =
-        call_check_pointer(&call, status) ? start_request(&call, kind, arguments) : NULL;
+        call_check_pointer(&call, status) ? start_request(&call, kind, arguments, false) : NULL;
 
     return request && request != call.rank->sent ? call_finish(&call, request, status)
                                                  : call.result;
@@ -71,7 +71,7 @@ HOT int run_immediate(struct call call, enum request_kind kind, struct transmiss
                       MPI_Request *handle)
 {
     struct request *request =
-        call_check_pointer(&call, handle) ? start_request(&call, kind, arguments) : NULL;
+        call_check_pointer(&call, handle) ? start_request(&call, kind, arguments, true) : NULL;
 
     if (request)
         *handle = handle_make(HANDLE_REQUEST, request->index);

@@ -5,6 +5,7 @@
 
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
+#include "comm/core/ticket.h"
 #include "comm/rma/access.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
@@ -65,6 +66,14 @@ static void forget_place(struct message *message)
         message->length = 0;
 }
 
+static void forget_offer(struct request *request)
+{
+    if (request->send.flags & RTS_HAS_TICKET)
+        ticket_take(request->peer->endpoint->link->tickets, request->send.serial);
+    memory_return(&request->send.lease);
+    request->send.serial = request->send.flags = 0;
+}
+
 static void forget_places(struct rank *rank)
 {
     LIST_FOR_EACH (node, &rank->matcher.messages_in_order)
@@ -75,10 +84,8 @@ static void forget_places(struct rank *rank)
 
     struct request *request;
     for (uint32_t index = 0; (request = table_get(&rank->requests, index)); index++)
-        if (request->stage == STAGE_RTS_SENT) {
-            memory_return(&request->send.lease);
-            request->send.serial = 0;
-        }
+        if (request->stage == STAGE_RTS_SENT)
+            forget_offer(request);
 }
 
 void sync_point_drain(void)

@@ -1,4 +1,4 @@
-# A short send does not wait while its receiver has room, whatever that receiver does.
+# A short send does not wait while its receiver has room, nor does one that is cancelled, whatever that receiver does.
 load mpi
 
 setup_file() {
@@ -11,21 +11,22 @@ unhindered() {
     passes unhindered "$@" env FLAGS="$(as_user mktemp -d)"
 }
 
-@test "short sends do not wait within a node, from one sender or from several" {
-    unhindered -N1 -n2
+@test "short and cancelled sends do not wait within a node, from one sender or from several" {
+    unhindered -N1 -n2 env MUST_CANCEL=1
     unhindered CREDITS=200000 -N1 -n4
 }
 
-@test "short sends do not wait between nodes, up to TCP's eager limit" {
+@test "short and cancelled sends do not wait between nodes, up to TCP's eager limit" {
     unhindered -N2 -n2 env LONGEST=131072
     unhindered CREDITS=200000 -N2 -n3
 }
 
-@test "short sends do not wait in UCX's shared memory" {
-    unhindered LINK=ucx CREDITS=200000 -N1 -n2
+# A message that its receiver may get from our memory cannot be taken back without it.
+@test "short and cancelled sends do not wait in UCX's shared memory" {
+    unhindered LINK=ucx RENDEZVOUS=put CREDITS=200000 -N1 -n2
 }
 
-@test "short sends do not wait between virtual ranks" {
+@test "short and cancelled sends do not wait between virtual ranks" {
     local flags
     flags=$(as_user mktemp -d)
     passes unhindered CREDITS=200000 -N2 -n3 env FLAGS="$flags" lama-vrun --ranks 6

@@ -167,11 +167,107 @@ static void the_receiver_computes(void)
     }
 }
 
+static bool cancel(MPI_Request *request)
+{
+    MPI_Status status;
+    int is_cancelled;
+
+    MPI_Cancel(request);
+    MPI_Wait(request, &status);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    return is_cancelled;
+}
+
+/* Each rank starts two sends and cancels both, and then sends a message of 1 byte that says which
+ * are to arrive all the same. Where ranks share memory, none is. */
+static void cancel_two(int length, bool is_posted)
+{
+    unsigned char *sent = allocate(2 * (size_t)length);
+    MPI_Request requests[2];
+    unsigned char survivors = 0;
+
+    if (rank == 0 && is_posted)
+        MPI_Irecv(sent, length, MPI_BYTE, 1, 0, WORLD, &requests[0]);
+    flag_number++;
+    if (rank == 0) {
+        raise_flag();
+        compute_until_flag_of(1);
+        if (is_posted)
+            MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        MPI_Recv(&survivors, 1, MPI_BYTE, 1, 1, WORLD, MPI_STATUS_IGNORE);
+        for (int i = 0; i < 3; i++) {
+            if (i < 2 && !(survivors >> i & 1))
+                continue;
+            if (!is_posted)
+                MPI_Recv(sent, length, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+            CHECK(holds(sent, (size_t)length, (unsigned)i));
+            is_posted = false;
+        }
+    } else if (rank == 1) {
+        compute_until_flag_of(0);
+        for (int i = 0; i < 2; i++) {
+            fill(sent + i * length, (size_t)length, (unsigned)i);
+            MPI_Issend(sent + i * length, length, MPI_BYTE, 0, 0, WORLD, &requests[i]);
+        }
+        for (int i = 0; i < 2; i++)
+            survivors |= (unsigned char)(!cancel(&requests[i]) << i);
+        CHECK(!survivors || !getenv("MUST_CANCEL"));
+        fill(sent, 2 * (size_t)length, 2);
+        raise_flag();
+        MPI_Send(&survivors, 1, MPI_BYTE, 0, 1, WORLD);
+        MPI_Send(sent, length, MPI_BYTE, 0, 0, WORLD);
+    }
+    MPI_Barrier(WORLD);
+    free(sent);
+}
+
+static void cancel_while_the_receiver_computes(void)
+{
+    cancel_two(1 << 20, false);
+    cancel_two(1 << 20, true);
+    cancel_two(100, false);
+    cancel_two(100, true);
+}
+
+/* Whoever wins, each message is either cancelled or received. */
+static void cancel_against_receives(void)
+{
+    for (int round = 0; rank < 2 && round < 400; round++) {
+        int length = round % 2 ? 8 : MOST_SHORT;
+        MPI_Request request;
+        int is_cancelled;
+
+        if (rank == 1) {
+            fill(bytes, (size_t)length, (unsigned)round);
+            MPI_Issend(bytes, length, MPI_BYTE, 0, round, WORLD, &request);
+            usleep((unsigned)round % 7 * 20);
+            is_cancelled = cancel(&request);
+            fill(bytes, (size_t)length, 0);
+            MPI_Send(&is_cancelled, 1, MPI_INT, 0, 1000, WORLD);
+        } else {
+            usleep((unsigned)round % 5 * 40);
+            MPI_Irecv(bytes, length, MPI_BYTE, 1, round, WORLD, &request);
+            MPI_Recv(&is_cancelled, 1, MPI_INT, 1, 1000, WORLD, MPI_STATUS_IGNORE);
+            if (is_cancelled)
+                CHECK(cancel(&request));
+            else
+                MPI_Wait(&request, MPI_STATUS_IGNORE);
+            CHECK(is_cancelled || holds(bytes, (size_t)length, (unsigned)round));
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(both_compute), CASE(the_receiver_computes), CASE(slow_pairs),
-        CASE(fast_pairs),   CASE(pairs_past_a_backlog),  CASE(room_that_comes_later),
+        CASE(both_compute),
+        CASE(the_receiver_computes),
+        CASE(slow_pairs),
+        CASE(fast_pairs),
+        CASE(pairs_past_a_backlog),
+        CASE(room_that_comes_later),
+        CASE(cancel_while_the_receiver_computes),
+        CASE(cancel_against_receives),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
