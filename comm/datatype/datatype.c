@@ -14,7 +14,10 @@ struct bound {
 
 struct measure {
     wide size;
-    struct bound lower, upper, set_lower, set_upper, true_lower, true_upper;
+    struct bound lower, upper, marked_lower, marked_upper, true_lower, true_upper;
+    bool has_set_bounds; /* in any part */
+    bool is_mixed;       /* its parts have several types */
+    const struct datatype *first_type;
 };
 
 static void lower_to(struct bound *bound, wide offset)
@@ -34,6 +37,17 @@ static bool fits(wide number)
     return number >= PTRDIFF_MIN && number <= PTRDIFF_MAX;
 }
 
+static bool has_set_bounds(const struct datatype *type)
+{
+    return type->has_set_lower_bound || type->has_set_upper_bound;
+}
+
+/* MPI_LB or MPI_UB. */
+static bool is_marker(const struct datatype *type)
+{
+    return !type->parts && has_set_bounds(type);
+}
+
 static void measure_part(struct measure *measure, const struct part *part)
 {
     const struct datatype *type = part->type;
@@ -46,11 +60,18 @@ static void measure_part(struct measure *measure, const struct part *part)
                    (within_block > 0 ? within_block : 0);
     wide part_size = (wide)part->block_count * part->block_length * type->size;
 
-    if (type->has_set_lower_bound)
-        lower_to(&measure->set_lower, lowest + type->lower_bound);
-    if (type->has_set_upper_bound)
-        raise_to(&measure->set_upper, highest + type->lower_bound + type->extent);
-    if (type->size > 0 || type->has_set_lower_bound || type->has_set_upper_bound) {
+    if (is_marker(type)) {
+        if (type->has_set_lower_bound)
+            lower_to(&measure->marked_lower, lowest);
+        else
+            raise_to(&measure->marked_upper, highest);
+        return;
+    }
+    if (!measure->first_type)
+        measure->first_type = type;
+    measure->is_mixed |= type != measure->first_type;
+    measure->has_set_bounds |= has_set_bounds(type);
+    if (type->size > 0 || has_set_bounds(type)) {
         lower_to(&measure->lower, lowest + type->lower_bound);
         raise_to(&measure->upper, highest + type->lower_bound + type->extent);
     }
@@ -61,18 +82,25 @@ static void measure_part(struct measure *measure, const struct part *part)
     measure->size += fits(measure->size) ? part_size : 0;
 }
 
+/* These are MPICH's rules, which the programs built for it rely on. By the standard, bounds that
+ * were set in one part would outrank the data of all others; here only markers do. */
 static bool set_bounds(struct datatype *type, const struct measure *measure, bool is_struct)
 {
-    wide lower = (measure->set_lower.is_known ? measure->set_lower : measure->lower).offset;
-    wide extent =
-        (measure->set_upper.is_known ? measure->set_upper : measure->upper).offset - lower;
+    wide lower = measure->lower.offset;
+    wide upper = measure->upper.offset;
     wide true_extent = measure->true_upper.offset - measure->true_lower.offset;
     wide alignment = (wide)type->alignment;
 
-    if (is_struct && !measure->set_upper.is_known && extent > 0)
-        extent = (extent + alignment - 1) / alignment * alignment;
-    type->has_set_lower_bound = measure->set_lower.is_known;
-    type->has_set_upper_bound = measure->set_upper.is_known;
+    if (is_struct && upper > lower && (measure->is_mixed || !measure->has_set_bounds))
+        upper = lower + (upper - lower + alignment - 1) / alignment * alignment;
+    if (measure->marked_lower.is_known)
+        lower = measure->marked_lower.offset;
+    if (measure->marked_upper.is_known)
+        upper = measure->marked_upper.offset;
+
+    wide extent = upper - lower;
+    type->has_set_lower_bound = measure->has_set_bounds || measure->marked_lower.is_known;
+    type->has_set_upper_bound = measure->has_set_bounds || measure->marked_upper.is_known;
     type->lower_bound = (ptrdiff_t)lower;
     type->extent = (ptrdiff_t)extent;
     type->true_lower_bound = (ptrdiff_t)measure->true_lower.offset;

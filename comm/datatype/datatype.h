@@ -39,7 +39,7 @@ struct datatype {
     bool is_dense; /* one element's bytes are a single run, from its true lower bound */
     bool is_committed;
     bool is_halved_outside;   /* in the external32 format, as long and wchar_t are */
-    bool has_set_lower_bound; /* by resizing or by MPI_LB; such a bound outranks any data */
+    bool has_set_lower_bound; /* by resizing or by MPI_LB, in it or in a part */
     bool has_set_upper_bound;
     size_t alignment;
     size_t basic_count; /* of basic elements in one element */

@@ -96,9 +96,7 @@ static MPI_Datatype make_type(int depth)
     case 9:
         MPI_Type_create_resized(types[0], addresses[0], 8 * lengths[0], &type);
         break;
-    /* MPICH forgets that a member's bounds were set, so these have only basic members. */
     default:
-        types[0] = types[1];
         MPI_Type_create_struct(count, lengths, addresses, types, &type);
     }
     return type;
@@ -150,6 +148,34 @@ static void random_types_pack_and_travel_alike(void)
         free(received);
     }
     free(arena);
+}
+
+static bool has_bounds(int count, const MPI_Aint *places, const MPI_Datatype *types,
+                       MPI_Aint lower_bound, MPI_Aint extent)
+{
+    MPI_Aint bounds[2];
+    MPI_Datatype type;
+
+    MPI_Type_create_struct(count, (int[]){1, 1, 1}, places, types, &type);
+    MPI_Type_get_extent(type, &bounds[0], &bounds[1]);
+    MPI_Type_free(&type);
+    return bounds[0] == lower_bound && bounds[1] == extent;
+}
+
+/* The numbers are those of MPICH 4.0 and 5.0. */
+static void a_struct_spans_its_resized_members_and_all_others(void)
+{
+    MPI_Datatype six;
+
+    MPI_Type_create_resized(MPI_INT, -2, 6, &six);
+    CHECK(has_bounds(1, (MPI_Aint[]){0}, &six, -2, 6));
+    CHECK(has_bounds(2, (MPI_Aint[]){0, 16}, (MPI_Datatype[]){six, MPI_DOUBLE}, -2, 32));
+    CHECK(has_bounds(2, (MPI_Aint[]){-9, 0}, (MPI_Datatype[]){MPI_CHAR, six}, -9, 16));
+    CHECK(has_bounds(2, (MPI_Aint[]){0, 1}, (MPI_Datatype[]){six, MPI_UB}, -2, 3));
+    CHECK(has_bounds(2, (MPI_Aint[]){1, 0}, (MPI_Datatype[]){MPI_LB, MPI_INT}, 1, 3));
+    CHECK(has_bounds(3, (MPI_Aint[]){-3, 0, 6}, (MPI_Datatype[]){MPI_LB, MPI_INT, MPI_UB}, -3, 9));
+    CHECK(has_bounds(1, (MPI_Aint[]){10}, (MPI_Datatype[]){MPI_LB}, 10, -10));
+    MPI_Type_free(&six);
 }
 
 static void a_scattered_receive_touches_only_its_elements(void)
@@ -241,6 +267,7 @@ int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(random_types_pack_and_travel_alike),
+        CASE(a_struct_spans_its_resized_members_and_all_others),
         CASE(a_scattered_receive_touches_only_its_elements),
         CASE(a_type_outlives_its_handle_and_tells_its_recipe),
         CASE(external32_is_big_endian_with_its_own_sizes),
