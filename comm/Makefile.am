@@ -22,40 +22,40 @@ libmpi_la_SOURCES = \
 	comm/coll/collectives.h comm/coll/exchange.c comm/coll/gather.c comm/coll/kernels.c \
 	comm/coll/kernels.h comm/coll/levels.c comm/coll/levels.h comm/coll/operation.c \
 	comm/coll/operation.h comm/coll/patterns.c comm/coll/patterns.h comm/coll/reduce.c \
-	comm/coll/schedule.c comm/coll/schedule.h comm/core/buffered.c comm/core/cancel.c \
-	comm/core/communicator.c comm/core/communicator.h comm/core/data.c comm/core/data.h \
-	comm/core/delivery.c comm/core/delivery.h comm/core/detach.c comm/core/detach.h \
-	comm/core/eager.h comm/core/group.c comm/core/group.h comm/core/hook.h comm/core/hosting.h \
-	comm/core/lifecycle.c comm/core/lifecycle.h comm/core/matcher.c comm/core/matcher.h \
-	comm/core/memory.c comm/core/memory.h comm/core/outbox.c comm/core/outbox.h \
-	comm/core/patience.h comm/core/process.c comm/core/process.h comm/core/program.c \
-	comm/core/program.h comm/core/program_function.h comm/core/progress.c comm/core/progress.h \
-	comm/core/protocol.h comm/core/rank.c comm/core/rank.h comm/core/receive.c \
-	comm/core/request.c comm/core/request.h comm/core/send.c comm/core/settings.c \
-	comm/core/settings.h comm/core/slice.c comm/core/table.c comm/core/table.h \
-	comm/core/ticket.h comm/core/wire.h comm/datatype/datatype.c comm/datatype/datatype.h \
-	comm/datatype/external.c comm/datatype/external.h comm/datatype/number.h \
-	comm/datatype/pack.c comm/link/arena.c comm/link/arena.h comm/link/courier.c \
-	comm/link/courier.h comm/link/inbox.h comm/link/link.h comm/link/memory_file.c \
-	comm/link/memory_file.h comm/link/self.c comm/link/shm.c comm/link/shm.h \
-	comm/link/shm_memory.c comm/link/shm_packets.c comm/link/ucx.c comm/link/ucx.h \
-	comm/link/ucx_arrivals.c comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/adaptive.c \
-	comm/mpi/attribute_calls.c comm/mpi/attributes.c comm/mpi/attributes.h comm/mpi/blocks.c \
-	comm/mpi/blocks.h comm/mpi/collective_all.c comm/mpi/collective_neighbours.c \
-	comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c comm/mpi/communicator.c \
-	comm/mpi/communicator_create.c comm/mpi/completion.c comm/mpi/deprecated.c comm/mpi/entry.h \
-	comm/mpi/environment.c comm/mpi/error_handlers.c comm/mpi/errors.c comm/mpi/fortran.c \
-	comm/mpi/fortran.h comm/mpi/generalized.c comm/mpi/group.c comm/mpi/handle.h comm/mpi/info.c \
-	comm/mpi/initialization.c comm/mpi/intercommunicator.c comm/mpi/leaving.c comm/mpi/leaving.h \
-	comm/mpi/markers.h comm/mpi/objects.h comm/mpi/operation.c comm/mpi/packing.c \
-	comm/mpi/point_to_point.c comm/mpi/probe.c comm/mpi/raising.c comm/mpi/status.c \
-	comm/mpi/topology.c comm/mpi/topology.h comm/mpi/topology_cartesian.c \
-	comm/mpi/topology_dimensions.c comm/mpi/topology_distributed.c comm/mpi/topology_graph.c \
-	comm/mpi/type_create.c comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c \
-	comm/mpi/window_access.c comm/mpi/window_epochs.c comm/record/recording.c \
-	comm/record/recording.h comm/rma/access.c comm/rma/access.h comm/rma/epoch.c \
-	comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c comm/rma/window.c \
-	comm/rma/window.h
+	comm/coll/schedule.c comm/coll/schedule.h comm/coll/sparse.c comm/coll/sparse.h \
+	comm/core/buffered.c comm/core/cancel.c comm/core/communicator.c comm/core/communicator.h \
+	comm/core/data.c comm/core/data.h comm/core/delivery.c comm/core/delivery.h \
+	comm/core/detach.c comm/core/detach.h comm/core/eager.h comm/core/group.c comm/core/group.h \
+	comm/core/hook.h comm/core/hosting.h comm/core/lifecycle.c comm/core/lifecycle.h \
+	comm/core/matcher.c comm/core/matcher.h comm/core/memory.c comm/core/memory.h \
+	comm/core/outbox.c comm/core/outbox.h comm/core/patience.h comm/core/process.c \
+	comm/core/process.h comm/core/program.c comm/core/program.h comm/core/program_function.h \
+	comm/core/progress.c comm/core/progress.h comm/core/protocol.h comm/core/rank.c \
+	comm/core/rank.h comm/core/receive.c comm/core/request.c comm/core/request.h \
+	comm/core/send.c comm/core/settings.c comm/core/settings.h comm/core/slice.c \
+	comm/core/table.c comm/core/table.h comm/core/ticket.h comm/core/wire.h \
+	comm/datatype/datatype.c comm/datatype/datatype.h comm/datatype/external.c \
+	comm/datatype/external.h comm/datatype/number.h comm/datatype/pack.c comm/link/arena.c \
+	comm/link/arena.h comm/link/courier.c comm/link/courier.h comm/link/inbox.h comm/link/link.h \
+	comm/link/memory_file.c comm/link/memory_file.h comm/link/self.c comm/link/shm.c \
+	comm/link/shm.h comm/link/shm_memory.c comm/link/shm_packets.c comm/link/ucx.c \
+	comm/link/ucx.h comm/link/ucx_arrivals.c comm/link/ucx_memory.c comm/link/ucx_packets.c \
+	comm/mpi/adaptive.c comm/mpi/attribute_calls.c comm/mpi/attributes.c comm/mpi/attributes.h \
+	comm/mpi/blocks.c comm/mpi/blocks.h comm/mpi/collective_all.c \
+	comm/mpi/collective_neighbours.c comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c \
+	comm/mpi/communicator.c comm/mpi/communicator_create.c comm/mpi/completion.c \
+	comm/mpi/deprecated.c comm/mpi/entry.h comm/mpi/environment.c comm/mpi/error_handlers.c \
+	comm/mpi/errors.c comm/mpi/fortran.c comm/mpi/fortran.h comm/mpi/generalized.c \
+	comm/mpi/group.c comm/mpi/handle.h comm/mpi/info.c comm/mpi/initialization.c \
+	comm/mpi/intercommunicator.c comm/mpi/leaving.c comm/mpi/leaving.h comm/mpi/markers.h \
+	comm/mpi/objects.h comm/mpi/operation.c comm/mpi/packing.c comm/mpi/point_to_point.c \
+	comm/mpi/probe.c comm/mpi/raising.c comm/mpi/status.c comm/mpi/topology.c \
+	comm/mpi/topology.h comm/mpi/topology_cartesian.c comm/mpi/topology_dimensions.c \
+	comm/mpi/topology_distributed.c comm/mpi/topology_graph.c comm/mpi/type_create.c \
+	comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c comm/mpi/window_access.c \
+	comm/mpi/window_epochs.c comm/record/recording.c comm/record/recording.h comm/rma/access.c \
+	comm/rma/access.h comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c \
+	comm/rma/shared.c comm/rma/window.c comm/rma/window.h
 libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.

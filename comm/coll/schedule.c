@@ -1,5 +1,6 @@
 #include "comm/coll/schedule.h"
 
+#include "comm/coll/sparse.h"
 #include "comm/core/eager.h"
 #include "comm/core/protocol.h"
 #include "common/text.h"
@@ -7,6 +8,11 @@
 #include <limits.h>
 #include <stdalign.h>
 #include <stdlib.h>
+
+enum {
+    LEAST_SPARSE_SPAN = 1 << 30,
+    LEAST_SPARSENESS = 1 << 12
+};
 
 enum step_kind {
     STEP_SEND,
@@ -25,6 +31,7 @@ struct step {
 
 struct scratch {
     struct list node;
+    struct sparse_room *sparse;
     max_align_t bytes[];
 };
 
@@ -182,8 +189,21 @@ struct data schedule_bytes(struct schedule *schedule, size_t size)
     }
 
     struct scratch *scratch = process_allocate(schedule->rank->process, sizeof *scratch + size);
+    scratch->sparse = NULL;
     list_append(&schedule->scratch, &scratch->node);
     return data_bytes(scratch->bytes, size);
+}
+
+static void *add_sparse_room(struct schedule *schedule, const struct data *model)
+{
+    struct scratch *scratch = process_allocate(schedule->rank->process, sizeof *scratch);
+
+    if (!(scratch->sparse = sparse_room_create(model)))
+        process_abort(schedule->rank->process, 1,
+                      "a reduction finds no room for a copy of its data, whose elements lie too "
+                      "far apart. Pack them into one buffer");
+    list_append(&schedule->scratch, &scratch->node);
+    return scratch->sparse->buffer;
 }
 
 /* The elements keep their alignment, and the last has its padding, which the program's operation
@@ -201,14 +221,21 @@ struct data schedule_room_for(struct schedule *schedule, const struct data *mode
     ptrdiff_t start = lowest & -(ptrdiff_t)alignof(max_align_t);
     size_t span = (size_t)(lowest - start + labs(across)) +
                   (size_t)(type->true_extent != type->extent ? type->true_extent : 0);
+    if (span > LEAST_SPARSE_SPAN && span / LEAST_SPARSENESS > model->size)
+        return data_describe(add_sparse_room(schedule, model), (size_t)count, type);
     return data_describe(address_add(schedule_bytes(schedule, span).buffer, -start), (size_t)count,
                          type);
 }
 
 static void end(struct schedule *schedule)
 {
-    while (!list_is_empty(&schedule->scratch))
-        free(list_take_first(&schedule->scratch));
+    while (!list_is_empty(&schedule->scratch)) {
+        struct scratch *scratch =
+            OWNER_OF(list_take_first(&schedule->scratch), struct scratch, node);
+
+        sparse_room_destroy(scratch->sparse);
+        free(scratch);
+    }
     if (schedule->at_end)
         schedule->at_end(schedule);
     request_end_protocol(schedule->request);

@@ -82,3 +82,11 @@ most() {
     equal "${small[1]} ${large[1]}" '3 3'
     ((large[0] - small[0] <= 32 * (160 - 16)))
 }
+
+@test "a reduction on MPI_BOTTOM reaches from the lowest addresses to the stack" {
+    compile -no-pie "$ROOT"/tests/mpi/programs/{reductions,harness}.c -L"$BUILD/.libs" -lmpi -Wl,-rpath,/run/sandbox/bin -o "$FILES/bin/fixed"
+    for randomly in env 'setarch -R'; do
+        # shellcheck disable=SC2086 # several words
+        mpi -N1 -n4 $randomly fixed absolute_addresses_may_span_the_address_space
+    done
+}

@@ -216,6 +216,48 @@ static void rounding_is_the_same_everywhere(void)
         printf("digest: %lx\n", digest);
 }
 
+static MPI_Aint far_places[3];
+
+static void add_far_apart(void *in, void *in_and_out, int *count, MPI_Datatype *type)
+{
+    CHECK(*count == 1 && *type != MPI_DATATYPE_NULL);
+    for (int i = 0; i < 3; i++)
+        *(long *)((MPI_Aint)in_and_out + far_places[i]) += *(long *)((MPI_Aint)in + far_places[i]);
+}
+
+static void absolute_addresses_may_span_the_address_space(void)
+{
+    static long in_program;
+    long on_stack;
+    long *values[] = {&on_stack, &in_program, (long *)(void *)allocate(1 << 20)};
+    MPI_Datatype type;
+    MPI_Op operations[2] = {MPI_SUM};
+
+    for (int i = 0; i < 3; i++)
+        MPI_Get_address(values[i], &far_places[i]);
+    MPI_Type_create_hindexed_block(3, 1, far_places, MPI_LONG, &type);
+    MPI_Type_commit(&type);
+    MPI_Op_create(add_far_apart, false, &operations[1]);
+    for (int way = 0; way < 6; way++) {
+        MPI_Op operation = operations[way % 2];
+        int count = way / 2 == 1 ? rank + 1 : size;
+
+        for (int i = 0; i < 3; i++)
+            *values[i] = (rank + 1) * (i + 1);
+        if (way / 2 == 0)
+            MPI_Allreduce(MPI_IN_PLACE, MPI_BOTTOM, 1, type, operation, WORLD);
+        else if (way / 2 == 1)
+            MPI_Scan(MPI_IN_PLACE, MPI_BOTTOM, 1, type, operation, WORLD);
+        else
+            MPI_Reduce(rank ? MPI_BOTTOM : MPI_IN_PLACE, MPI_BOTTOM, 1, type, operation, 0, WORLD);
+        for (int i = 0; i < 3 && (way / 2 < 2 || rank == 0); i++)
+            CHECK(*values[i] == count * (count + 1) / 2 * (i + 1));
+    }
+    MPI_Op_free(&operations[1]);
+    MPI_Type_free(&type);
+    free(values[2]);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -224,6 +266,7 @@ int main(int argc, char **argv)
         CASE(an_operation_can_use_a_type_that_was_freed_meanwhile),
         CASE(predefined_operations_know_their_types),
         CASE(the_lowest_location_wins_a_tie),
+        CASE(absolute_addresses_may_span_the_address_space),
         CASE(rounding_is_the_same_everywhere),
     };
 
