@@ -18,25 +18,26 @@ dist_man_MANS += docs/man/lama-mpicc.1
 MOSTLYCLEANFILES += lama-mpicc lama-mpi.pc
 
 libmpi_la_SOURCES = \
-	comm/boot/boot.c comm/boot/boot.h comm/boot/nodes.c comm/boot/pmix.c comm/coll/broadcast.c \
-	comm/coll/collectives.h comm/coll/exchange.c comm/coll/gather.c comm/coll/kernels.c \
-	comm/coll/kernels.h comm/coll/levels.c comm/coll/levels.h comm/coll/operation.c \
-	comm/coll/operation.h comm/coll/patterns.c comm/coll/patterns.h comm/coll/reduce.c \
-	comm/coll/schedule.c comm/coll/schedule.h comm/coll/sparse.c comm/coll/sparse.h \
-	comm/core/buffered.c comm/core/cancel.c comm/core/communicator.c comm/core/communicator.h \
-	comm/core/data.c comm/core/data.h comm/core/delivery.c comm/core/delivery.h \
-	comm/core/detach.c comm/core/detach.h comm/core/eager.h comm/core/group.c comm/core/group.h \
-	comm/core/hook.h comm/core/hosting.h comm/core/lifecycle.c comm/core/lifecycle.h \
-	comm/core/matcher.c comm/core/matcher.h comm/core/memory.c comm/core/memory.h \
-	comm/core/outbox.c comm/core/outbox.h comm/core/patience.h comm/core/process.c \
-	comm/core/process.h comm/core/program.c comm/core/program.h comm/core/program_function.h \
-	comm/core/progress.c comm/core/progress.h comm/core/protocol.h comm/core/rank.c \
-	comm/core/rank.h comm/core/receive.c comm/core/request.c comm/core/request.h \
-	comm/core/send.c comm/core/settings.c comm/core/settings.h comm/core/slice.c \
-	comm/core/table.c comm/core/table.h comm/core/ticket.h comm/core/wire.h \
-	comm/datatype/datatype.c comm/datatype/datatype.h comm/datatype/external.c \
-	comm/datatype/external.h comm/datatype/number.h comm/datatype/pack.c comm/link/arena.c \
-	comm/link/arena.h comm/link/courier.c comm/link/courier.h comm/link/inbox.h comm/link/link.h \
+	comm/boot/boot.c comm/boot/boot.h comm/boot/hydra.c comm/boot/nodes.c comm/boot/pieces.c \
+	comm/boot/pieces.h comm/boot/pmix.c comm/coll/broadcast.c comm/coll/collectives.h \
+	comm/coll/exchange.c comm/coll/gather.c comm/coll/kernels.c comm/coll/kernels.h \
+	comm/coll/levels.c comm/coll/levels.h comm/coll/operation.c comm/coll/operation.h \
+	comm/coll/patterns.c comm/coll/patterns.h comm/coll/reduce.c comm/coll/schedule.c \
+	comm/coll/schedule.h comm/coll/sparse.c comm/coll/sparse.h comm/core/buffered.c \
+	comm/core/cancel.c comm/core/communicator.c comm/core/communicator.h comm/core/data.c \
+	comm/core/data.h comm/core/delivery.c comm/core/delivery.h comm/core/detach.c \
+	comm/core/detach.h comm/core/eager.h comm/core/group.c comm/core/group.h comm/core/hook.h \
+	comm/core/hosting.h comm/core/lifecycle.c comm/core/lifecycle.h comm/core/matcher.c \
+	comm/core/matcher.h comm/core/memory.c comm/core/memory.h comm/core/outbox.c \
+	comm/core/outbox.h comm/core/patience.h comm/core/process.c comm/core/process.h \
+	comm/core/program.c comm/core/program.h comm/core/program_function.h comm/core/progress.c \
+	comm/core/progress.h comm/core/protocol.h comm/core/rank.c comm/core/rank.h \
+	comm/core/receive.c comm/core/request.c comm/core/request.h comm/core/send.c \
+	comm/core/settings.c comm/core/settings.h comm/core/slice.c comm/core/table.c \
+	comm/core/table.h comm/core/ticket.h comm/core/wire.h comm/datatype/datatype.c \
+	comm/datatype/datatype.h comm/datatype/external.c comm/datatype/external.h \
+	comm/datatype/number.h comm/datatype/pack.c comm/link/arena.c comm/link/arena.h \
+	comm/link/courier.c comm/link/courier.h comm/link/inbox.h comm/link/link.h \
 	comm/link/memory_file.c comm/link/memory_file.h comm/link/self.c comm/link/shm.c \
 	comm/link/shm.h comm/link/shm_memory.c comm/link/shm_packets.c comm/link/ucx.c \
 	comm/link/ucx.h comm/link/ucx_arrivals.c comm/link/ucx_memory.c comm/link/ucx_packets.c \

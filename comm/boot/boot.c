@@ -7,7 +7,7 @@
 /* The number of tasks that a launcher says it has started, or 1. */
 static unsigned count_siblings(void)
 {
-    static const char *const variables[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE",
+    static const char *const variables[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS",
                                             "SLURM_STEP_NUM_TASKS"};
     unsigned count = 1;
 
@@ -24,8 +24,12 @@ struct boot *boot_open(struct error *error)
 {
     const char *remedy = "";
 
+    /* Hydra may have been started by srun, whose variables it passes on. */
+    if (getenv("PMI_PORT") || (getenv("PMI_FD") && getenv("MPI_LOCALNRANKS")))
+        return boot_open_hydra(error);
 #ifdef HAVE_PMI2
-    /* First, since a PMIx server that started srun itself leaves its variables in every task. */
+    /* Before PMIx, since a PMIx server that started srun itself leaves its variables in every task.
+     */
     if (getenv("PMI_FD"))
         return boot_open_pmi2(error);
     remedy = " or --mpi=pmi2";

@@ -1,5 +1,5 @@
-/* How a process learns its place in the job and finds the others: through PMIx, through PMI-2, or
- * not at all because it is alone. */
+/* How a process learns its place in the job and finds the others: through PMIx, through PMI-2,
+ * through Hydra, or not at all because it is alone. */
 #ifndef COMM_BOOT_BOOT_H
 #define COMM_BOOT_BOOT_H
 
@@ -51,6 +51,7 @@ bool boot_publish_node(struct boot *boot);
 bool boot_read_nodes(struct boot *boot, unsigned *nodes);
 
 /* For boot_open(). */
+struct boot *boot_open_hydra(struct error *error);
 struct boot *boot_open_pmix(struct error *error);
 struct boot *boot_open_pmi2(struct error *error);
 

@@ -1,43 +1,22 @@
-/* PMI-2's values are short texts, so ours go in hexadecimal, in pieces of which only the last is
- * not full. Who shares a node comes from node attributes: before 24.05, Slurm's PMI_process_mapping
- * is wrong under the arbitrary distribution. */
-#include "comm/boot/boot.h"
+/* Slurm's PMI-2. Who shares a node comes from node attributes: before 24.05, Slurm's
+ * PMI_process_mapping is wrong under the arbitrary distribution. */
+#include "comm/boot/pieces.h"
 
 #include <slurm/pmi2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PIECE_BYTES = 480,
-    MOST_PIECES = 64
-};
-
-struct piece {
-    char key[PMI2_MAX_KEYLEN];
-    char value[PMI2_MAX_VALLEN]; /* a dot, so that it is never empty, and the digits */
-};
-
-static struct piece name_piece(enum boot_scope scope, unsigned process, size_t number)
+static bool put_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
-    struct piece piece = {.value = "."};
-
-    snprintf(piece.key, sizeof piece.key, "lama-%d-%u-%zu", (int)scope, process, number);
-    return piece;
+    (void)boot;
+    return (scope == BOOT_NODE ? PMI2_Info_PutNodeAttr : PMI2_KVS_Put)(piece->key, piece->value) ==
+           PMI2_SUCCESS;
 }
 
 static bool pmi2_publish(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length)
 {
-    for (size_t start = 0; start <= length; start += PIECE_BYTES) {
-        struct piece piece = name_piece(scope, boot->process, start / PIECE_BYTES);
-
-        for (size_t i = 0; i < PIECE_BYTES && start + i < length; i++)
-            snprintf(&piece.value[1 + 2 * i], 3, "%02x", ((const unsigned char *)bytes)[start + i]);
-        if ((scope == BOOT_NODE ? PMI2_Info_PutNodeAttr : PMI2_KVS_Put)(piece.key, piece.value) !=
-            PMI2_SUCCESS)
-            return false;
-    }
-    return true;
+    return pieces_publish(boot, scope, bytes, length, put_piece);
 }
 
 static bool pmi2_fence(struct boot *boot)
@@ -46,7 +25,7 @@ static bool pmi2_fence(struct boot *boot)
     return PMI2_KVS_Fence() == PMI2_SUCCESS;
 }
 
-static bool get_piece(const struct boot *boot, enum boot_scope scope, struct piece *piece)
+static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
     int found = 0;
 
@@ -60,26 +39,7 @@ static bool get_piece(const struct boot *boot, enum boot_scope scope, struct pie
 
 static void *pmi2_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
 {
-    unsigned char *bytes = malloc((size_t)MOST_PIECES * PIECE_BYTES);
-
-    *length = 0;
-    for (size_t number = 0; bytes && number < MOST_PIECES; number++) {
-        struct piece piece = name_piece(scope, process, number);
-
-        if (!get_piece(boot, scope, &piece))
-            break;
-
-        size_t count = strnlen(piece.value + 1, (size_t)2 * PIECE_BYTES) / 2;
-        for (size_t i = 0; i < count; i++) {
-            const char digits[] = {piece.value[1 + 2 * i], piece.value[2 + 2 * i], '\0'};
-
-            bytes[(*length)++] = (unsigned char)strtoul(digits, NULL, 16);
-        }
-        if (count < PIECE_BYTES)
-            return bytes;
-    }
-    free(bytes);
-    return NULL;
+    return pieces_fetch(boot, scope, process, length, get_piece);
 }
 
 static void pmi2_abort(struct boot *boot, int status, const char *message)

@@ -1,0 +1,237 @@
+/* MPICH's mpiexec, Hydra, in the lines of PMI-1. Slurm's libpmi2 will not do for it: Hydra 5
+ * refuses its greeting, Hydra 4.0 fails on its node attributes, and both need another one first
+ * with -pmi-port. */
+#include "comm/boot/pieces.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <netdb.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct hydra_boot {
+    struct boot boot;
+    FILE *answers; /* and its descriptor takes the requests */
+    char *line;
+    size_t line_room;
+    char space[256]; /* of the job's keys */
+    unsigned *nodes; /* by process */
+};
+
+static bool read_line(struct hydra_boot *hydra)
+{
+    while (getline(&hydra->line, &hydra->line_room, hydra->answers) < 0) {
+        if (feof(hydra->answers) || errno != EINTR)
+            return false;
+        clearerr(hydra->answers);
+    }
+    return true;
+}
+
+/* Copies the value of a field such as " rc=" from the last answer. */
+static bool find_field(const struct hydra_boot *hydra, const char *field, char *value, size_t room)
+{
+    const char *start = strstr(hydra->line, field);
+
+    if (!start)
+        return false;
+    start += strlen(field);
+    return (size_t)snprintf(value, room, "%.*s", (int)strcspn(start, " \n"), start) < room;
+}
+
+/* Sends a line, and reads the answer. False unless that tells of success. */
+__attribute__((format(printf, 2, 3))) static bool ask(struct hydra_boot *hydra, const char *format,
+                                                      ...)
+{
+    char request[2 * sizeof(struct piece)];
+    char code[16];
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(request, sizeof request, format, arguments);
+    va_end(arguments);
+    return TEMP_FAILURE_RETRY(
+               send(fileno(hydra->answers), request, (size_t)length, MSG_NOSIGNAL)) == length &&
+           read_line(hydra) &&
+           (!find_field(hydra, " rc=", code, sizeof code) || strcmp(code, "0") == 0);
+}
+
+static bool put_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
+{
+    struct hydra_boot *hydra = (struct hydra_boot *)boot;
+
+    (void)scope;
+    return ask(hydra, "cmd=put kvsname=%s key=%s value=%s\n", hydra->space, piece->key,
+               piece->value);
+}
+
+static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
+{
+    struct hydra_boot *hydra = (struct hydra_boot *)boot;
+
+    (void)scope;
+    return ask(hydra, "cmd=get kvsname=%s key=%s\n", hydra->space, piece->key) &&
+           find_field(hydra, " value=", piece->value, sizeof piece->value);
+}
+
+static bool hydra_publish(struct boot *boot, enum boot_scope scope, const void *bytes,
+                          size_t length)
+{
+    return pieces_publish(boot, scope, bytes, length, put_piece);
+}
+
+static bool hydra_fence(struct boot *boot)
+{
+    return ask((struct hydra_boot *)boot, "cmd=barrier_in\n");
+}
+
+static void *hydra_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
+{
+    const unsigned *nodes = ((struct hydra_boot *)boot)->nodes;
+
+    return scope == BOOT_NODE && nodes[process] != nodes[boot->process]
+               ? NULL
+               : pieces_fetch(boot, scope, process, length, get_piece);
+}
+
+/* Hydra ends us in place of an answer. */
+static void hydra_abort(struct boot *boot, int status, const char *message)
+{
+    (void)message;
+    ask((struct hydra_boot *)boot, "cmd=abort exitcode=%d\n", status);
+}
+
+static void hydra_close(struct boot *boot)
+{
+    struct hydra_boot *hydra = (struct hydra_boot *)boot;
+
+    ask(hydra, "cmd=finalize\n");
+    fclose(hydra->answers);
+    free(hydra->line);
+    free(hydra->nodes);
+}
+
+/* Reads the next block of a mapping: ",(first node,nodes,processes on each)". */
+static bool scan_block(const char **cursor, unsigned block[3])
+{
+    const char *at = text_after(*cursor, ",(");
+
+    for (int i = 0; i < 3; i++)
+        if (!at || !text_scan_number(&at, INT_MAX, &block[i]) || *at++ != ",,)"[i])
+            return false;
+    *cursor = at;
+    return true;
+}
+
+/* A mapping such as "(vector,(0,2,4))" repeats until all have a node. Hydra leaves out one that is
+ * too long, and each process then counts as a node of its own. */
+static bool read_nodes(struct hydra_boot *hydra)
+{
+    struct piece mapping = {.key = "PMI_process_mapping"};
+    unsigned count = hydra->boot.process_count;
+    const char *at =
+        get_piece(&hydra->boot, BOOT_JOB, &mapping) ? text_after(mapping.value, "(vector") : NULL;
+    unsigned period = 0;
+
+    if (!(hydra->nodes = calloc(count, sizeof *hydra->nodes)))
+        return false;
+    for (unsigned block[3]; at && scan_block(&at, block);)
+        for (uint64_t i = 0; i < (uint64_t)block[1] * block[2] && period < count; i++)
+            hydra->nodes[period++] = block[0] + (unsigned)(i / block[2]);
+    for (unsigned process = period; process < count; process++)
+        hydra->nodes[process] = period > 0 ? hydra->nodes[process - period] : process;
+    return true;
+}
+
+/* To "host:port"; or -1. */
+static int connect_to(const char *port)
+{
+    const char *colon = strrchr(port, ':');
+    char *host = colon ? strndup(port, (size_t)(colon - port)) : NULL;
+    struct addrinfo *addresses = NULL;
+    int descriptor = -1;
+
+    if (host && getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM},
+                            &addresses) == 0) {
+        for (const struct addrinfo *at = addresses; at && descriptor < 0; at = at->ai_next) {
+            descriptor = socket(at->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+            if (descriptor >= 0 && connect(descriptor, at->ai_addr, at->ai_addrlen) != 0) {
+                close(descriptor);
+                descriptor = -1;
+            }
+        }
+        freeaddrinfo(addresses);
+    }
+    free(host);
+    return descriptor;
+}
+
+static bool read_variable(const char *name, unsigned *number)
+{
+    return getenv(name) && text_to_number(getenv(name), INT_MAX, number);
+}
+
+static bool read_setting(struct hydra_boot *hydra, const char *field, unsigned *number)
+{
+    char value[16];
+
+    return read_line(hydra) && find_field(hydra, field, value, sizeof value) &&
+           text_to_number(value, INT_MAX, number);
+}
+
+static bool join_at_port(struct hydra_boot *hydra, const char *port)
+{
+    unsigned number;
+    int descriptor = read_variable("PMI_ID", &number) ? connect_to(port) : -1;
+
+    return descriptor >= 0 && (hydra->answers = fdopen(descriptor, "r")) &&
+           ask(hydra, "cmd=initack pmiid=%u\n", number) &&
+           read_setting(hydra, " size=", &hydra->boot.process_count) &&
+           read_setting(hydra, " rank=", &hydra->boot.process) &&
+           read_setting(hydra, " debug=", &number);
+}
+
+static bool join_at_descriptor(struct hydra_boot *hydra)
+{
+    unsigned descriptor;
+
+    return read_variable("PMI_FD", &descriptor) &&
+           read_variable("PMI_RANK", &hydra->boot.process) &&
+           read_variable("PMI_SIZE", &hydra->boot.process_count) &&
+           (hydra->answers = fdopen((int)descriptor, "r"));
+}
+
+struct boot *boot_open_hydra(struct error *error)
+{
+    struct hydra_boot *hydra = calloc(1, sizeof *hydra);
+    const char *port = getenv("PMI_PORT");
+
+    if (!hydra) {
+        error_no_memory(error);
+        return NULL;
+    }
+    hydra->boot = (struct boot){
+        .name = "mpiexec",
+        .publish = hydra_publish,
+        .fence = hydra_fence,
+        .fetch = hydra_fetch,
+        .abort = hydra_abort,
+        .close = hydra_close,
+    };
+    if ((port ? join_at_port(hydra, port) : join_at_descriptor(hydra)) &&
+        hydra->boot.process < hydra->boot.process_count &&
+        ask(hydra, "cmd=init pmi_version=1 pmi_subversion=1\n") &&
+        ask(hydra, "cmd=get_my_kvsname\n") &&
+        find_field(hydra, " kvsname=", hydra->space, sizeof hydra->space) && read_nodes(hydra))
+        return &hydra->boot;
+    error_unmet(
+        error,
+        "mpiexec does not answer at %s=%s. If mpiexec has not started this program, unset that",
+        port ? "PMI_PORT" : "PMI_FD", text_quote(port ? port : getenv("PMI_FD")).text);
+    free(hydra->line);
+    free(hydra);
+    return NULL;
+}

@@ -1,0 +1,41 @@
+# The library under another launcher, in containers, and where the node is short of something.
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
+    build_programs "$FILES/bin" loads faults communicators windows
+}
+
+# hydra ARGUMENT...: MPICH's mpiexec, in a job that has both nodes.
+hydra() {
+    as_user LAMA_MPI_COUNTERS=yes salloc -Q -N2 --exclusive mpiexec.mpich "$@" </dev/null
+}
+
+@test "Hydra starts one world, through a descriptor or a port, and says who shares a node" {
+    need mpiexec.mpich
+    for port in '' -pmi-port; do
+        run -0 hydra $port -hosts n1 -n 4 loads small
+        [[ $(received "$output") == 'shm eager '*' 5000' ]]
+        equal "$(count_lines "$output" 'passed small')" 1
+        contains "$output" 'rank=3 endpoints'
+        run -0 hydra $port -ppn 1 -n 4 loads large
+        equal "$(received "$output")" 'ucx fragments 5 5242880'
+        run -0 hydra $port -ppn 2 -n 5 loads large
+        contains "$(received "$output")" 'shm get'
+    done
+}
+
+@test "under Hydra, MPI_Abort ends the job with its code" {
+    need mpiexec.mpich
+    for port in '' -pmi-port; do
+        run -7 hydra $port -ppn 1 -n 2 faults aborts
+        contains "$output" 'rank 1: MPI_Abort is called with the code 7'
+    done
+}
+
+@test "a rank whose mpiexec does not answer is no world of one" {
+    run -1 as_user PMI_PORT=localhost:1 PMI_ID=0 loads small
+    contains "$output" 'mpiexec does not answer at PMI_PORT=localhost:1'
+    run -1 as_user MPI_LOCALNRANKS=2 loads small
+    contains "$output" 'one of 2 tasks, but it has no PMI'
+}
