@@ -39,24 +39,25 @@ libmpi_la_SOURCES = \
 	comm/datatype/number.h comm/datatype/pack.c comm/link/arena.c comm/link/arena.h \
 	comm/link/courier.c comm/link/courier.h comm/link/inbox.h comm/link/link.h \
 	comm/link/memory_file.c comm/link/memory_file.h comm/link/self.c comm/link/shm.c \
-	comm/link/shm.h comm/link/shm_memory.c comm/link/shm_packets.c comm/link/ucx.c \
-	comm/link/ucx.h comm/link/ucx_arrivals.c comm/link/ucx_memory.c comm/link/ucx_packets.c \
-	comm/mpi/adaptive.c comm/mpi/attribute_calls.c comm/mpi/attributes.c comm/mpi/attributes.h \
-	comm/mpi/blocks.c comm/mpi/blocks.h comm/mpi/collective_all.c \
-	comm/mpi/collective_neighbours.c comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c \
-	comm/mpi/communicator.c comm/mpi/communicator_create.c comm/mpi/completion.c \
-	comm/mpi/deprecated.c comm/mpi/entry.h comm/mpi/environment.c comm/mpi/error_handlers.c \
-	comm/mpi/errors.c comm/mpi/fortran.c comm/mpi/fortran.h comm/mpi/generalized.c \
-	comm/mpi/group.c comm/mpi/handle.h comm/mpi/info.c comm/mpi/initialization.c \
-	comm/mpi/intercommunicator.c comm/mpi/leaving.c comm/mpi/leaving.h comm/mpi/markers.h \
-	comm/mpi/objects.h comm/mpi/operation.c comm/mpi/packing.c comm/mpi/point_to_point.c \
-	comm/mpi/probe.c comm/mpi/raising.c comm/mpi/status.c comm/mpi/topology.c \
-	comm/mpi/topology.h comm/mpi/topology_cartesian.c comm/mpi/topology_dimensions.c \
-	comm/mpi/topology_distributed.c comm/mpi/topology_graph.c comm/mpi/type_create.c \
-	comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c comm/mpi/window_access.c \
-	comm/mpi/window_epochs.c comm/record/recording.c comm/record/recording.h comm/rma/access.c \
-	comm/rma/access.h comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c \
-	comm/rma/shared.c comm/rma/window.c comm/rma/window.h
+	comm/link/shm.h comm/link/shm_memory.c comm/link/shm_packets.c comm/link/shortage.c \
+	comm/link/shortage.h comm/link/ucx.c comm/link/ucx.h comm/link/ucx_arrivals.c \
+	comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/adaptive.c \
+	comm/mpi/attribute_calls.c comm/mpi/attributes.c comm/mpi/attributes.h comm/mpi/blocks.c \
+	comm/mpi/blocks.h comm/mpi/collective_all.c comm/mpi/collective_neighbours.c \
+	comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c comm/mpi/communicator.c \
+	comm/mpi/communicator_create.c comm/mpi/completion.c comm/mpi/deprecated.c comm/mpi/entry.h \
+	comm/mpi/environment.c comm/mpi/error_handlers.c comm/mpi/errors.c comm/mpi/fortran.c \
+	comm/mpi/fortran.h comm/mpi/generalized.c comm/mpi/group.c comm/mpi/handle.h comm/mpi/info.c \
+	comm/mpi/initialization.c comm/mpi/intercommunicator.c comm/mpi/leaving.c comm/mpi/leaving.h \
+	comm/mpi/markers.h comm/mpi/objects.h comm/mpi/operation.c comm/mpi/packing.c \
+	comm/mpi/point_to_point.c comm/mpi/probe.c comm/mpi/raising.c comm/mpi/status.c \
+	comm/mpi/topology.c comm/mpi/topology.h comm/mpi/topology_cartesian.c \
+	comm/mpi/topology_dimensions.c comm/mpi/topology_distributed.c comm/mpi/topology_graph.c \
+	comm/mpi/type_create.c comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c \
+	comm/mpi/window_access.c comm/mpi/window_epochs.c comm/record/recording.c \
+	comm/record/recording.h comm/rma/access.c comm/rma/access.h comm/rma/epoch.c \
+	comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c comm/rma/window.c \
+	comm/rma/window.h
 libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.

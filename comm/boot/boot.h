@@ -8,10 +8,16 @@
 #include <stddef.h>
 
 enum boot_scope {
-    BOOT_NODE, /* only processes of the same node can read the value */
+    BOOT_NODE,    /* only processes of the same node can read the value */
+    BOOT_VERDICT, /* a second value for the node; see nodes.c */
     BOOT_JOB,
     BOOT_MEMBERS /* a second value for the whole job; see nodes.c */
 };
+
+static inline bool boot_is_for_node(enum boot_scope scope)
+{
+    return scope == BOOT_NODE || scope == BOOT_VERDICT;
+}
 
 /* Each method's state starts with this. A process that is alone has no operations. */
 struct boot {
@@ -22,6 +28,8 @@ struct boot {
     /* All are known to be on this node, and a fetch in its scope waits for the value. That spares a
      * fence, which takes Slurm longer than all the rest of MPI_Init. */
     bool waits_on_node;
+
+    unsigned char realm[32]; /* see nodes.c */
 
     bool (*publish)(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length);
 
@@ -42,6 +50,14 @@ struct boot {
 struct boot *boot_open(struct error *error);
 
 void boot_close(struct boot *boot);
+
+/* The node's scope, for processes that can open each other's memory. Those that cannot, as in two
+ * containers, count as being on different nodes, here and below. */
+bool boot_publish_nearby(struct boot *boot, const void *bytes, size_t length);
+void *boot_fetch_nearby(struct boot *boot, unsigned process, size_t *length);
+
+/* Whether the launcher has put processes on this node that are not nearby. After a fence. */
+bool boot_is_node_split(struct boot *boot);
 
 /* Who shares a node. The first two need all to have published something in the node's scope, and a
  * fence. The third needs all to have called the second, and another fence; it names each process's

@@ -10,8 +10,8 @@
 static bool put_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
     (void)boot;
-    return (scope == BOOT_NODE ? PMI2_Info_PutNodeAttr : PMI2_KVS_Put)(piece->key, piece->value) ==
-           PMI2_SUCCESS;
+    return (boot_is_for_node(scope) ? PMI2_Info_PutNodeAttr
+                                    : PMI2_KVS_Put)(piece->key, piece->value) == PMI2_SUCCESS;
 }
 
 static bool pmi2_publish(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length)
@@ -29,7 +29,7 @@ static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *pi
 {
     int found = 0;
 
-    if (scope == BOOT_NODE)
+    if (boot_is_for_node(scope))
         return PMI2_Info_GetNodeAttr(piece->key, piece->value, sizeof piece->value, &found,
                                      boot->waits_on_node) == PMI2_SUCCESS &&
                found;

@@ -12,7 +12,8 @@ static bool announce(struct boot *boot, enum boot_scope scope, const void *bytes
                      struct error *error)
 {
     return boot->process_count == 1 ||
-           (boot->publish(boot, scope, bytes, length) &&
+           ((scope == BOOT_NODE ? boot_publish_nearby(boot, bytes, length)
+                                : boot->publish(boot, scope, bytes, length)) &&
             ((scope == BOOT_NODE && boot->waits_on_node) || boot->fence(boot))) ||
            error_unmet(error, "%s fails to pass on the ranks' addresses", boot->name);
 }
@@ -35,8 +36,6 @@ static bool join_node(struct process *process, struct error *error)
 static bool open_links(struct process *process, struct error *error)
 {
     const struct settings *settings = &process->settings;
-    struct ucx_settings ucx_settings = {settings->registration_cache,
-                                        (unsigned)settings->peer_timeout};
     struct boot *boot = process->boot;
 
     if (!join_node(process, error))
@@ -47,6 +46,11 @@ static bool open_links(struct process *process, struct error *error)
     if (!process->has_one_node && !boot_publish_node(boot))
         return error_unmet(error, "%s fails to pass on the node's ranks", boot->name);
 
+    struct ucx_settings ucx_settings = {
+        .cache_bytes = settings->registration_cache,
+        .peer_timeout_seconds = (unsigned)settings->peer_timeout,
+        .shares_memory = settings->link == CHOOSE_LINK_UCX && !boot_is_node_split(boot),
+    };
     struct link *ucx = process->links[LINK_UCX] =
         ucx_link_open(&process->host, &ucx_settings, error);
     return ucx && announce(boot, BOOT_JOB, ucx->address, ucx->address_length, error);

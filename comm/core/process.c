@@ -79,7 +79,7 @@ static struct endpoint *connect_to(struct process *process, unsigned other, stru
         return link ? link->connect(link, other, link->address, link->address_length, error) : NULL;
     }
 
-    void *address = link ? boot->fetch(boot, BOOT_NODE, other, &length) : NULL;
+    void *address = link ? boot_fetch_nearby(boot, other, &length) : NULL;
     if (!address && (link = process->links[LINK_UCX]))
         address = boot->fetch(boot, BOOT_JOB, other, &length);
     if (!address) {

@@ -191,6 +191,7 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
 struct ucx_settings {
     size_t cache_bytes; /* of registrations; 0 for no cache, SIZE_MAX for no limit */
     unsigned peer_timeout_seconds;
+    bool shares_memory; /* UCX may use its own shared memory */
 };
 
 struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *settings,

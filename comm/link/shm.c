@@ -11,6 +11,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "comm/link/shortage.h"
+
 enum {
     PARCEL_PAUSE_MICROSECONDS = 200
 };
@@ -33,6 +35,13 @@ static bool attach(struct shm_endpoint *peer, const struct shm_address *address)
     return false;
 }
 
+static void explain_failure(struct error *error, const char *failure, const char *usual_advice)
+{
+    const char *cause = strerror(errno);
+
+    error_unmet(error, "%s: %s. %s", failure, cause, shortage_advise(usual_advice).text);
+}
+
 static struct endpoint *shm_connect(struct link *link, unsigned process, const void *address_bytes,
                                     size_t address_length, struct error *error)
 {
@@ -43,10 +52,8 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     memcpy(&address, address_bytes, address_length == sizeof address ? sizeof address : 0);
     errno = EINVAL;
     if (!peer || !attach(peer, &address)) {
-        error_unmet(error,
-                    "its shared memory cannot be opened (%s). It has died; or it is in another "
-                    "container, and the job needs LAMA_MPI_LINK=ucx",
-                    strerror(errno));
+        explain_failure(error, "its shared memory cannot be opened",
+                        "It has died; or /proc hides it, and the job needs LAMA_MPI_LINK=ucx");
         free(peer);
         return NULL;
     }
@@ -171,7 +178,8 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
     list_init(&shm->endpoints);
     list_init(&shm->overflowing);
     if (!create_inbox(shm)) {
-        error_unmet(error, "cannot make shared memory: %s", strerror(errno));
+        explain_failure(error, "cannot make shared memory",
+                        "Check the limits that ulimit -a shows");
         shm_close(&shm->link);
         return NULL;
     }

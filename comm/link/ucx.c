@@ -1,5 +1,6 @@
 #include "comm/link/ucx.h"
 
+#include "comm/link/shortage.h"
 #include "common/text.h"
 #include "common/words.h"
 
@@ -12,14 +13,13 @@
 static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
 {
     struct ucx_peer *peer = argument;
-    struct link_host *host = peer->endpoint.link->host;
 
     (void)handle;
     if (ucx_link_of(peer)->is_courier_working) {
         peer->failure = status;
         ucx_link_of(peer)->has_news = true;
     } else {
-        host->lose(host, peer->endpoint.process, ucs_status_string(status));
+        ucx_lose_peer(peer, status);
     }
 }
 
@@ -89,7 +89,8 @@ static struct endpoint *connect_peer(struct ucx_link *ucx, unsigned process, con
         suit_transport(peer);
         return &peer->endpoint;
     }
-    error_unmet(error, "UCX cannot connect to it: %s", ucs_status_string(status));
+    error_unmet(error, "UCX cannot connect to it: %s. %s", ucs_status_string(status),
+                shortage_advise("Check the network, and the UCX_ variables").text);
     return NULL;
 }
 
@@ -173,10 +174,28 @@ static void ucx_close(struct link *link)
     free(ucx);
 }
 
+/* UCX 1.13 to 1.15 have two caches, one behind the other, and only InfiniBand's has a limit. What
+ * counts is the release that is loaded, which need not be the one that we were built with. */
+static void limit_cache(struct words *variables, size_t bytes)
+{
+    unsigned major;
+    unsigned minor;
+    unsigned patch;
+
+    ucp_get_version(&major, &minor, &patch);
+
+    bool has_two = major == 1 && minor < 16;
+    if (has_two || bytes == 0)
+        words_add(variables, "UCX_RCACHE_ENABLE=n");
+    if (bytes > 0)
+        words_add_format(variables, "UCX_%sRCACHE_MAX_SIZE=%zu", has_two ? "IB_" : "", bytes);
+    else if (has_two)
+        words_add(variables, "UCX_IB_REG_METHODS=direct");
+}
+
 /* The settings of UCX's transports can be given only as variables. */
 static void list_variables(struct words *variables, const struct ucx_settings *settings)
 {
-    bool has_common_cache = UCP_API_VERSION >= UCP_VERSION(1, 15);
     unsigned seconds = settings->peer_timeout_seconds;
 
     /* Without this, the peer-failure mode moves traffic within a node to TCP. */
@@ -186,12 +205,10 @@ static void list_variables(struct words *variables, const struct ucx_settings *s
     words_add_format(variables, "UCX_TCP_KEEPIDLE=%us", (seconds + 1) / 2);
     words_add(variables, "UCX_TCP_KEEPINTVL=1s");
     words_add_format(variables, "UCX_TCP_KEEPCNT=%u", (seconds + 1) / 2);
-    if (settings->cache_bytes == 0)
-        words_add(variables,
-                  has_common_cache ? "UCX_RCACHE_ENABLE=n" : "UCX_IB_REG_METHODS=direct");
-    else if (settings->cache_bytes != SIZE_MAX)
-        words_add_format(variables, "UCX_%sRCACHE_MAX_SIZE=%zu", has_common_cache ? "" : "IB_",
-                         settings->cache_bytes);
+    if (!settings->shares_memory)
+        words_add(variables, "UCX_SHM_DEVICES=");
+    if (settings->cache_bytes != SIZE_MAX)
+        limit_cache(variables, settings->cache_bytes);
 }
 
 /* Sets those that the user has not set, and keeps only their names. */
@@ -249,8 +266,10 @@ static bool start(struct ucx_link *ucx, const struct ucx_settings *settings, str
         unsetenv(variables.items[i]);
     words_clear(&variables);
     return status == UCS_OK ||
-           error_unmet(error, "UCX does not start: %s. Check the UCX_ variables",
-                       ucs_status_string(status));
+           error_unmet(error, "UCX does not start: %s. %s", ucs_status_string(status),
+                       settings->shares_memory && shortage_of_dev_shm()
+                           ? "/dev/shm is full: make room there, or unset LAMA_MPI_LINK"
+                           : shortage_advise("Check the UCX_ variables").text);
 }
 
 struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *settings,

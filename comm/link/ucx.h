@@ -78,6 +78,8 @@ struct ucx_prefix {
 /* NULL without memory. */
 struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process);
 
+void ucx_lose_peer(struct ucx_peer *peer, ucs_status_t status);
+
 /* The parameters that make UCX report the operation's end; and what to do with its answer. */
 ucp_request_param_t ucx_parameters(struct ucx_operation *operation);
 void ucx_follow(struct ucx_operation *operation, ucs_status_ptr_t request);

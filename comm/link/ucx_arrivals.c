@@ -1,4 +1,5 @@
 /* Puts the active messages that come into their order. */
+#include "comm/link/shortage.h"
 #include "comm/link/ucx.h"
 
 #include <stdlib.h>
@@ -22,6 +23,16 @@ struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
         ucx->peers[process] = peer;
     }
     return peer;
+}
+
+void ucx_lose_peer(struct ucx_peer *peer, ucs_status_t status)
+{
+    struct link_host *host = peer->endpoint.link->host;
+    struct advice advice = shortage_advise("");
+    struct error cause;
+
+    error_unmet(&cause, "%s%s%s", ucs_status_string(status), *advice.text ? ". " : "", advice.text);
+    host->lose(host, peer->endpoint.process, cause.text);
 }
 
 static uint32_t number_of(const struct list *node)
@@ -79,7 +90,7 @@ void ucx_pass_on_news(struct ucx_link *ucx)
 
         deliver_early(peer);
         if (peer->failure != UCS_OK)
-            host->lose(host, peer->endpoint.process, ucs_status_string(peer->failure));
+            ucx_lose_peer(peer, peer->failure);
         peer->failure = UCS_OK;
     }
 }

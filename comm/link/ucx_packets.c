@@ -32,7 +32,7 @@ static void end_operation(struct ucx_operation *operation)
     if (status == UCS_OK)
         completion_release(completion);
     else
-        ucx->link.host->lose(ucx->link.host, peer->endpoint.process, ucs_status_string(status));
+        ucx_lose_peer(peer, status);
 }
 
 static void note_end(void *request, ucs_status_t status, void *argument)

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -238,6 +240,26 @@ static void shared_window_too_large(void)
           MPI_ERR_NO_MEM);
 }
 
+/* The program takes all the descriptors, before the ranks have connected. */
+static void without_descriptors(void)
+{
+    while (rank == 0 && dup(STDERR_FILENO) >= 0)
+        continue;
+    small();
+}
+
+/* Prints how much stays registered after transfers from eight buffers that are still mapped. */
+static void pinned(void)
+{
+    char line[256];
+
+    for (unsigned seed = 0; seed < 8; seed++)
+        transfer(allocate(MEBIBYTE), MEBIBYTE, seed);
+    for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
+        if (rank == 1 && strncmp(line, "VmPin:", 6) == 0)
+            fputs(line, stdout);
+}
+
 static void huge(void)
 {
     const int count = (1 << 29) + 1000; /* of four bytes */
@@ -274,6 +296,8 @@ int main(int argc, char **argv)
         CASE(late_receive),
         CASE(shared_window_too_large),
         CASE(allocated_again),
+        CASE(without_descriptors),
+        CASE(pinned),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
