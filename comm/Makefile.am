@@ -47,17 +47,17 @@ libmpi_la_SOURCES = \
 	comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c comm/mpi/communicator.c \
 	comm/mpi/communicator_create.c comm/mpi/completion.c comm/mpi/deprecated.c comm/mpi/entry.h \
 	comm/mpi/environment.c comm/mpi/error_handlers.c comm/mpi/errors.c comm/mpi/fortran.c \
-	comm/mpi/fortran.h comm/mpi/generalized.c comm/mpi/group.c comm/mpi/handle.h comm/mpi/info.c \
-	comm/mpi/initialization.c comm/mpi/intercommunicator.c comm/mpi/leaving.c comm/mpi/leaving.h \
-	comm/mpi/markers.h comm/mpi/objects.h comm/mpi/operation.c comm/mpi/packing.c \
-	comm/mpi/point_to_point.c comm/mpi/probe.c comm/mpi/raising.c comm/mpi/status.c \
-	comm/mpi/topology.c comm/mpi/topology.h comm/mpi/topology_cartesian.c \
-	comm/mpi/topology_dimensions.c comm/mpi/topology_distributed.c comm/mpi/topology_graph.c \
-	comm/mpi/type_create.c comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/window.c \
-	comm/mpi/window_access.c comm/mpi/window_epochs.c comm/record/recording.c \
-	comm/record/recording.h comm/rma/access.c comm/rma/access.h comm/rma/epoch.c \
-	comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c comm/rma/window.c \
-	comm/rma/window.h
+	comm/mpi/fortran.h comm/mpi/generalized.c comm/mpi/gpu.c comm/mpi/gpu.h comm/mpi/group.c \
+	comm/mpi/handle.h comm/mpi/info.c comm/mpi/initialization.c comm/mpi/intercommunicator.c \
+	comm/mpi/leaving.c comm/mpi/leaving.h comm/mpi/markers.h comm/mpi/objects.h \
+	comm/mpi/operation.c comm/mpi/packing.c comm/mpi/point_to_point.c comm/mpi/probe.c \
+	comm/mpi/raising.c comm/mpi/status.c comm/mpi/topology.c comm/mpi/topology.h \
+	comm/mpi/topology_cartesian.c comm/mpi/topology_dimensions.c comm/mpi/topology_distributed.c \
+	comm/mpi/topology_graph.c comm/mpi/type_create.c comm/mpi/type_predefined.c \
+	comm/mpi/type_use.c comm/mpi/window.c comm/mpi/window_access.c comm/mpi/window_epochs.c \
+	comm/record/recording.c comm/record/recording.h comm/rma/access.c comm/rma/access.h \
+	comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c \
+	comm/rma/window.c comm/rma/window.h
 libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.

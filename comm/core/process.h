@@ -12,6 +12,7 @@
 #include "common/list.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 enum process_stage {
     PROCESS_NEW,
@@ -58,6 +59,7 @@ struct process {
     unsigned lost_process;
 
     pthread_t main_thread;
+    struct sigaction fault_action; /* from before MPI_Init */
 };
 
 extern struct process this_process;

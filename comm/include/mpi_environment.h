@@ -99,3 +99,9 @@ LAMA_MPI_FUNCTION(int, MPI_Type_struct,
 LAMA_MPI_FUNCTION(int, MPI_Type_extent, (MPI_Datatype datatype, MPI_Aint *extent));
 LAMA_MPI_FUNCTION(int, MPI_Type_lb, (MPI_Datatype datatype, MPI_Aint *displacement));
 LAMA_MPI_FUNCTION(int, MPI_Type_ub, (MPI_Datatype datatype, MPI_Aint *displacement));
+
+/* MPICH's questions whether buffers may be a GPU's. The answer is 0. */
+LAMA_MPI_FUNCTION(int, MPIX_GPU_query_support, (int gpu_type, int *is_supported));
+LAMA_MPI_FUNCTION(int, MPIX_Query_cuda_support, (void));
+LAMA_MPI_FUNCTION(int, MPIX_Query_hip_support, (void));
+LAMA_MPI_FUNCTION(int, MPIX_Query_ze_support, (void));

@@ -1,5 +1,6 @@
 /* Starting and ending MPI. */
 #include "comm/core/lifecycle.h"
+#include "comm/mpi/gpu.h"
 #include "comm/mpi/leaving.h"
 #include "comm/mpi/objects.h"
 #include "comm/rma/access.h"
@@ -26,6 +27,7 @@ static struct rank *start(struct process *process)
         return process->hosting->running;
     }
     process_start(process);
+    gpu_watch_faults(process);
     return environment_create_rank(process, (int)process->host.process, 0,
                                    (int)process->host.process_count);
 }
@@ -115,6 +117,7 @@ int PMPI_Finalize(void)
         rank_leave(rank);
         rank->stage = PROCESS_FINISHED;
     } else {
+        gpu_stop_watching(process);
         process_finish(process);
         environment_destroy_rank(rank);
     }

@@ -32,6 +32,14 @@ ends_with() {
     run -7 as_user faults aborts
 }
 
+@test "a GPU's buffer gets a message, and the program's own crash gets none" {
+    ends_with 'this library is not GPU-aware' -N1 -n2 faults sends_from_gpu
+    ends_with 'this library is not GPU-aware' -N1 -n2 faults receives_on_gpu
+    ends_with 'this library is not GPU-aware' -N2 -n2 faults receives_on_gpu
+    ends_with 'Segmentation fault' -N1 -n2 faults touches_gpu
+    lacks "$output" GPU-aware
+}
+
 # Starts a job that runs until it is stopped, and sets `client`.
 start_endless() {
     PATIENCE=40 mpi "$@" faults endless &>"$BATS_TEST_TMPDIR/output" &

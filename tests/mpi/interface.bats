@@ -20,7 +20,7 @@ setup() {
 }
 
 declared() {
-    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPI_\w+' -h "$ROOT"/comm/include/*.h | tr '\0' '\n' | sort
+    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPIX?_\w+' -h "$ROOT"/comm/include/*.h | tr '\0' '\n' | sort
 }
 
 @test "every constant, type and struct is as in Debian's MPICH" {
@@ -28,7 +28,7 @@ declared() {
     {
         printf '#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {\n'
         {
-            grep -oP '^#define \KMPI_\w+' "$ROOT/comm/include/mpi_constants.h" | sed 'p; s/.*/sizeof(&)/'
+            grep -oP '^#define \KMPIX?_\w+' "$ROOT/comm/include/mpi_constants.h" | sed 'p; s/.*/sizeof(&)/'
             grep -oP '^typedef \w+ \KMPI_\w+(?=;)' "$ROOT/comm/include/mpi.h" | sed 's/.*/sizeof(&)/'
             printf 'offsetof(MPI_Status, %s)\n' count_lo count_hi_and_cancelled MPI_{SOURCE,TAG,ERROR}
             echo 'sizeof(MPI_Status)'

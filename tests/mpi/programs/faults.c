@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static bool is_the_culprit(void)
@@ -41,6 +42,34 @@ static void errs(void)
 {
     if (is_the_culprit())
         MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD);
+}
+
+/* To the CPU, a GPU's memory is a mapping without any access. */
+static void *allocate_on_gpu(void)
+{
+    int is_supported = true;
+
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &is_supported);
+    CHECK(!is_supported && !MPIX_Query_cuda_support() && !MPIX_Query_hip_support() &&
+          !MPIX_Query_ze_support());
+    return mmap(NULL, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void sends_from_gpu(void)
+{
+    if (is_the_culprit())
+        MPI_Send(allocate_on_gpu(), 1000, MPI_BYTE, 0, 0, WORLD);
+}
+
+static void receives_on_gpu(void)
+{
+    MPI_Bcast(rank == 0 ? allocate(1 << 20) : allocate_on_gpu(), 1 << 20, MPI_BYTE, 0, WORLD);
+}
+
+static void touches_gpu(void)
+{
+    if (is_the_culprit())
+        *(volatile char *)allocate_on_gpu() = 1;
 }
 
 /* Exchanges until the test does something to the job. */
@@ -101,7 +130,8 @@ static void forged(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(killed), CASE(exits), CASE(aborts), CASE(errs), CASE(endless), CASE(forged),
+        CASE(killed), CASE(exits),          CASE(aborts),          CASE(errs),        CASE(endless),
+        CASE(forged), CASE(sends_from_gpu), CASE(receives_on_gpu), CASE(touches_gpu),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
