@@ -56,5 +56,6 @@ void boot_close(struct boot *boot)
 {
     if (boot->close)
         boot->close(boot);
+    free(boot->last_address.bytes);
     free(boot);
 }

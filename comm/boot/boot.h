@@ -29,7 +29,13 @@ struct boot {
      * fence, which takes Slurm longer than all the rest of MPI_Init. */
     bool waits_on_node;
 
-    unsigned char realm[32]; /* see nodes.c */
+    /* See nodes.c. */
+    unsigned char realm[32];
+    struct {
+        unsigned process;
+        void *bytes;
+        size_t length;
+    } last_address;
 
     bool (*publish)(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length);
 

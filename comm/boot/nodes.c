@@ -50,8 +50,14 @@ static bool has_our_realm(const struct boot *boot, const char *value, size_t len
 
 void *boot_fetch_nearby(struct boot *boot, unsigned process, size_t *length)
 {
-    char *value = boot->fetch(boot, BOOT_NODE, process, length);
+    char *value = boot->last_address.bytes;
 
+    if (value && boot->last_address.process == process) {
+        *length = boot->last_address.length;
+        boot->last_address.bytes = NULL;
+        return value;
+    }
+    value = boot->fetch(boot, BOOT_NODE, process, length);
     if (value && has_our_realm(boot, value, *length)) {
         *length -= sizeof boot->realm;
         return value;
@@ -74,12 +80,16 @@ bool boot_is_node_split(struct boot *boot)
     return is_split;
 }
 
+/* The address is kept for the first connection, as a fetch takes a fifth of MPI_Init. */
 static bool is_on_this_node(struct boot *boot, unsigned process)
 {
-    size_t length;
+    size_t length = 0;
     void *address = boot_fetch_nearby(boot, process, &length);
 
-    free(address);
+    free(boot->last_address.bytes);
+    boot->last_address.process = process;
+    boot->last_address.bytes = address;
+    boot->last_address.length = length;
     return address != NULL;
 }
 
