@@ -7,6 +7,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-pax -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_ARG_VAR([CC_FOR_BUILD], [C compiler for programs that run during the build; by default CC])
+: "${CC_FOR_BUILD:=$CC}"
 AM_PROG_AS
 AM_PROG_AR
 LT_INIT([disable-static])

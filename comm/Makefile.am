@@ -5,13 +5,41 @@ mpiincludedir = $(includedir)/lama
 pkgconfigdir = $(libdir)/pkgconfig
 EXTRA_DIST += %D%/mpi/exports.map %D%/mpi/lama-mpicc.in %D%/mpi/lama-mpi.pc.in
 
+# The table of MPI's functions, and the program that makes their prototypes and entry points.
+families = \
+	comm/table/attributes.table comm/table/collectives.table comm/table/communicators.table \
+	comm/table/datatypes.table comm/table/environment.table comm/table/initialization.table \
+	comm/table/messages.table comm/table/requests.table comm/table/topologies.table \
+	comm/table/windows.table
+entry_points = \
+	comm/table/attributes.c comm/table/collectives.c comm/table/communicators.c \
+	comm/table/datatypes.c comm/table/environment.c comm/table/initialization.c \
+	comm/table/messages.c comm/table/requests.c comm/table/topologies.c comm/table/windows.c
+generator_sources = \
+	comm/generator/function.c comm/generator/function.h comm/generator/main.c \
+	comm/generator/reader.c comm/generator/reader.h
+EXTRA_DIST += comm/table/kinds.table $(families) $(generator_sources)
+MOSTLYCLEANFILES += mpi-generator mpi_functions.h $(entry_points)
+
+mpi-generator: $(generator_sources)
+	$(AM_V_GEN)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -I$(srcdir) -o $@ \
+		$(srcdir)/comm/generator/function.c $(srcdir)/comm/generator/main.c $(srcdir)/comm/generator/reader.c
+
+# generate OUTPUT FILE...: the files are named as from the top of the sources.
+generate = $(AM_V_GEN)generate() { \
+	(cd $(srcdir) && "$(abs_builddir)/mpi-generator" "$$@") >$@.new && mv $@.new $@; }; generate
+
+mpi_functions.h: mpi-generator comm/table/kinds.table $(families)
+	$(generate) prototypes comm/table/kinds.table $(families)
+
+$(entry_points): mpi-generator comm/table/kinds.table $(families)
+	@$(MKDIR_P) comm/table
+	$(generate) entry-points comm/table/kinds.table comm/table/$$(basename $@ .c).table
+
 if HAVE_MPI
 mpilib_LTLIBRARIES = libmpi.la
-mpiinclude_HEADERS = \
-	comm/include/ampi.h comm/include/mpi.h \
-	comm/include/mpi_collectives.h comm/include/mpi_communicators.h \
-	comm/include/mpi_constants.h comm/include/mpi_datatypes.h comm/include/mpi_environment.h \
-	comm/include/mpi_messages.h comm/include/mpi_windows.h
+mpiinclude_HEADERS = comm/include/ampi.h comm/include/mpi.h comm/include/mpi_constants.h
+nodist_mpiinclude_HEADERS = mpi_functions.h
 bin_SCRIPTS = lama-mpicc
 pkgconfig_DATA = lama-mpi.pc
 dist_man_MANS += docs/man/lama-mpicc.1
@@ -42,22 +70,33 @@ libmpi_la_SOURCES = \
 	comm/link/shm.h comm/link/shm_memory.c comm/link/shm_packets.c comm/link/shortage.c \
 	comm/link/shortage.h comm/link/ucx.c comm/link/ucx.h comm/link/ucx_arrivals.c \
 	comm/link/ucx_memory.c comm/link/ucx_packets.c comm/mpi/adaptive.c \
-	comm/mpi/attribute_calls.c comm/mpi/attributes.c comm/mpi/attributes.h comm/mpi/blocks.c \
-	comm/mpi/blocks.h comm/mpi/collective_all.c comm/mpi/collective_neighbours.c \
-	comm/mpi/collective_reduce.c comm/mpi/collective_rooted.c comm/mpi/communicator.c \
-	comm/mpi/communicator_create.c comm/mpi/completion.c comm/mpi/deprecated.c comm/mpi/entry.h \
-	comm/mpi/environment.c comm/mpi/error_handlers.c comm/mpi/errors.c comm/mpi/fortran.c \
-	comm/mpi/fortran.h comm/mpi/generalized.c comm/mpi/gpu.c comm/mpi/gpu.h comm/mpi/group.c \
-	comm/mpi/handle.h comm/mpi/info.c comm/mpi/initialization.c comm/mpi/intercommunicator.c \
+	comm/mpi/attribute_calls.c comm/mpi/attribute_calls.h comm/mpi/attributes.c \
+	comm/mpi/attributes.h comm/mpi/blocks.c comm/mpi/blocks.h comm/mpi/collective_all.c \
+	comm/mpi/collective_all.h comm/mpi/collective_neighbours.c comm/mpi/collective_neighbours.h \
+	comm/mpi/collective_reduce.c comm/mpi/collective_reduce.h comm/mpi/collective_rooted.c \
+	comm/mpi/collective_rooted.h comm/mpi/communicator.c comm/mpi/communicator.h \
+	comm/mpi/communicator_create.c comm/mpi/communicator_create.h comm/mpi/completion.c \
+	comm/mpi/completion.h comm/mpi/entry.h comm/mpi/environment.c comm/mpi/environment.h \
+	comm/mpi/error_handlers.c comm/mpi/error_handlers.h comm/mpi/errors.c comm/mpi/errors.h \
+	comm/mpi/fortran.h comm/mpi/fortran_types.c comm/mpi/fortran_types.h comm/mpi/generalized.c \
+	comm/mpi/generalized.h comm/mpi/gpu.c comm/mpi/gpu.h comm/mpi/group.c comm/mpi/group.h \
+	comm/mpi/handle.h comm/mpi/info.c comm/mpi/info.h comm/mpi/initialization.c \
+	comm/mpi/initialization.h comm/mpi/intercommunicator.c comm/mpi/intercommunicator.h \
 	comm/mpi/leaving.c comm/mpi/leaving.h comm/mpi/markers.h comm/mpi/objects.h \
-	comm/mpi/operation.c comm/mpi/packing.c comm/mpi/point_to_point.c comm/mpi/probe.c \
-	comm/mpi/raising.c comm/mpi/status.c comm/mpi/topology.c comm/mpi/topology.h \
-	comm/mpi/topology_cartesian.c comm/mpi/topology_dimensions.c comm/mpi/topology_distributed.c \
-	comm/mpi/topology_graph.c comm/mpi/type_create.c comm/mpi/type_predefined.c \
-	comm/mpi/type_use.c comm/mpi/window.c comm/mpi/window_access.c comm/mpi/window_epochs.c \
-	comm/record/recording.c comm/record/recording.h comm/rma/access.c comm/rma/access.h \
-	comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c comm/rma/shared.c \
-	comm/rma/window.c comm/rma/window.h
+	comm/mpi/operation.c comm/mpi/operation.h comm/mpi/packing.c comm/mpi/packing.h \
+	comm/mpi/point_to_point.c comm/mpi/point_to_point.h comm/mpi/probe.c comm/mpi/probe.h \
+	comm/mpi/raising.c comm/mpi/status.c comm/mpi/status.h comm/mpi/topology.c \
+	comm/mpi/topology.h comm/mpi/topology_cartesian.c comm/mpi/topology_cartesian.h \
+	comm/mpi/topology_dimensions.c comm/mpi/topology_dimensions.h \
+	comm/mpi/topology_distributed.c comm/mpi/topology_distributed.h comm/mpi/topology_graph.c \
+	comm/mpi/topology_graph.h comm/mpi/type_create.c comm/mpi/type_create.h \
+	comm/mpi/type_predefined.c comm/mpi/type_use.c comm/mpi/type_use.h comm/mpi/window.c \
+	comm/mpi/window.h comm/mpi/window_access.c comm/mpi/window_access.h comm/mpi/window_epochs.c \
+	comm/mpi/window_epochs.h comm/record/recording.c comm/record/recording.h comm/rma/access.c \
+	comm/rma/access.h comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c \
+	comm/rma/shared.c comm/rma/window.c comm/rma/window.h
+nodist_libmpi_la_SOURCES = $(entry_points)
+$(libmpi_la_OBJECTS): mpi_functions.h
 libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.

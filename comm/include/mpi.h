@@ -112,21 +112,7 @@ MPI_Copy_function MPIR_Dup_fn;
 #define PMPI_Type_c2f MPI_Type_c2f
 #define PMPI_Type_f2c MPI_Type_f2c
 
-/* Every function has a second name, with a P before it, for profiling tools. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): these are parts of a declaration */
-#define LAMA_MPI_FUNCTION(type, name, parameters)                                                  \
-    type name parameters;                                                                          \
-    type P##name parameters
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-#include "mpi_collectives.h"
-#include "mpi_communicators.h"
-#include "mpi_datatypes.h"
-#include "mpi_environment.h"
-#include "mpi_messages.h"
-#include "mpi_windows.h"
-
-#undef LAMA_MPI_FUNCTION
+#include "mpi_functions.h"
 
 #ifdef __cplusplus
 }

@@ -1,15 +1,8 @@
-/* Keys and attributes, of communicators, datatypes and windows. */
-#include "comm/mpi/attributes.h"
+#include "comm/mpi/attribute_calls.h"
+
 #include "comm/rma/window.h"
 
-struct owner {
-    enum owner_kind kind;
-    int handle;
-    struct attribute **attributes;
-    struct window *window;
-};
-
-static bool find_owner(struct call *call, struct owner *owner)
+bool call_find_owner(struct call *call, struct owner *owner)
 {
     struct datatype *type;
 
@@ -30,54 +23,50 @@ static bool find_key(struct call *call, enum owner_kind owner_kind, int handle, 
                       "it is none of the program's for this kind of object");
 }
 
-static int create_key(struct call call, enum owner_kind owner_kind, MPI_Copy_function *copy,
-                      MPI_Delete_function *delete, int *handle, void *state)
+int key_create(struct call *call, enum owner_kind owner_kind, MPI_Copy_function *copy,
+               MPI_Delete_function *delete, void *state)
 {
-    if (!call_check_pointer(&call, handle))
-        return call.result;
+    struct key *key = process_allocate(call->rank->process, sizeof *key);
+    int handle = call_add_handle(call, &call->rank->keys, HANDLE_KEY, key);
 
-    struct key *key = process_allocate(call.rank->process, sizeof *key);
-    *handle = call_add_handle(&call, &call.rank->keys, HANDLE_KEY, key);
-    *key = (struct key){.handle = *handle,
+    *key = (struct key){.handle = handle,
                         .owner_kind = owner_kind,
                         .references = 1,
                         .copy = (program_function *)copy,
                         .delete = (program_function *)delete,
                         .state = state};
-    return MPI_SUCCESS;
+    return handle;
 }
 
-static int free_key(struct call call, enum owner_kind owner_kind, int *handle)
+void key_free(struct call *call, enum owner_kind owner_kind, int *handle)
 {
     struct key *key;
 
-    if (call_check_pointer(&call, handle) && find_key(&call, owner_kind, *handle, &key)) {
+    if (find_key(call, owner_kind, *handle, &key)) {
         /* A function for deleting may free its key once for each attribute. */
         if (!key->is_freed) {
             key->is_freed = true;
-            key_release(call.rank, key);
+            key_release(call->rank, key);
         }
         *handle = MPI_KEYVAL_INVALID;
     }
-    return call.result;
 }
 
-static int set(struct call call, struct owner owner, int key, void *value, enum attribute_kind kind)
+void owner_set(struct call *call, const struct owner *owner, int key, void *value,
+               enum attribute_kind kind)
 {
     struct attribute attribute = {.kind = kind, .value = value};
 
-    if (find_owner(&call, &owner) && find_key(&call, owner.kind, key, &attribute.key))
-        attribute_set(&call, owner.attributes, owner.handle, attribute);
-    return call.result;
+    if (find_key(call, owner->kind, key, &attribute.key))
+        attribute_set(call, owner->attributes, owner->handle, attribute);
 }
 
-static int delete_one(struct call call, struct owner owner, int handle)
+void owner_delete(struct call *call, const struct owner *owner, int handle)
 {
     struct key *key;
 
-    if (find_owner(&call, &owner) && find_key(&call, owner.kind, handle, &key))
-        attribute_delete(&call, owner.attributes, owner.handle, key);
-    return call.result;
+    if (find_key(call, owner->kind, handle, &key))
+        attribute_delete(call, owner->attributes, owner->handle, key);
 }
 
 /* What C gets of an attribute, and what Fortran gets. */
@@ -118,26 +107,24 @@ static struct views view_window(struct window *window, int key)
     }
 }
 
-static int get(struct call call, struct owner owner, int handle, void *value, int *flag,
+bool owner_get(struct call *call, const struct owner *owner, int handle, void *value,
                enum attribute_kind kind)
 {
     struct views views;
     struct key *key;
 
-    if (!find_owner(&call, &owner) || !call_check_pointer(&call, value))
-        return call.result;
-    if (owner.kind == OWNER_COMMUNICATOR && attribute_of_world(call.rank, handle))
-        views = view_integer(attribute_of_world(call.rank, handle));
-    else if (owner.window && handle >= MPI_WIN_BASE && handle <= MPI_WIN_MODEL + 1)
-        views = view_window(owner.window, handle);
-    else if (find_key(&call, owner.kind, handle, &key))
-        views = view_attribute(attribute_find(*owner.attributes, key));
+    if (owner->kind == OWNER_COMMUNICATOR && attribute_of_world(call->rank, handle))
+        views = view_integer(attribute_of_world(call->rank, handle));
+    else if (owner->window && handle >= MPI_WIN_BASE && handle <= MPI_WIN_MODEL + 1)
+        views = view_window(owner->window, handle);
+    else if (find_key(call, owner->kind, handle, &key))
+        views = view_attribute(attribute_find(*owner->attributes, key));
     else
-        return call.result;
+        return false;
     if (views.is_set)
         memcpy(value, kind == ATTRIBUTE_POINTER ? (void *)&views.pointer : &views.integer,
                sizeof views.pointer);
-    return call_answer(&call, flag, views.is_set);
+    return views.is_set;
 }
 
 /* MPI_DUP_FN, under the name by which programs that were built for MPICH know it. */
@@ -154,144 +141,64 @@ int MPIR_Dup_fn(MPI_Comm oldcomm, int keyval, void *extra_state, void *attribute
 
 void MPII_Keyval_set_proxy(int keyval, program_function *copy_proxy, program_function *delete_proxy)
 {
-    struct key *key = table_get(&CALL_BEGIN().rank->keys, handle_index(HANDLE_KEY, keyval));
+    struct key *key = table_get(&call_begin("PMPI_Comm_create_keyval").rank->keys,
+                                handle_index(HANDLE_KEY, keyval));
 
     key->copy_proxy = copy_proxy;
     key->delete_proxy = delete_proxy;
 }
 
+static int set_for_fortran(struct call call, struct owner owner, int key, void *value,
+                           enum attribute_kind kind)
+{
+    if (call_find_owner(&call, &owner))
+        owner_set(&call, &owner, key, value, kind);
+    return call.result;
+}
+
+static int get_for_fortran(struct call call, struct owner owner, int key, void *value, int *flag,
+                           enum attribute_kind kind)
+{
+    if (call_find_owner(&call, &owner))
+        *flag = owner_get(&call, &owner, key, value, kind);
+    return call.result;
+}
+
 #define OWNER(owner_kind, object) ((struct owner){.kind = (owner_kind), .handle = (object)})
-
-int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy_fn,
-                            MPI_Comm_delete_attr_function *delete_fn, int *keyval,
-                            void *extra_state)
-{
-    return create_key(CALL_BEGIN(), OWNER_COMMUNICATOR, copy_fn, delete_fn, keyval, extra_state);
-}
-PUBLIC_NAME(MPI_Comm_create_keyval);
-
-int PMPI_Comm_free_keyval(int *keyval)
-{
-    return free_key(CALL_BEGIN(), OWNER_COMMUNICATOR, keyval);
-}
-PUBLIC_NAME(MPI_Comm_free_keyval);
-
-int PMPI_Comm_set_attr(MPI_Comm comm, int keyval, void *attribute_val)
-{
-    return set(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval, attribute_val,
-               ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Comm_set_attr);
 
 int MPII_Comm_set_attr(MPI_Comm comm, int keyval, void *value, enum attribute_kind kind)
 {
-    return set(call_begin("PMPI_Comm_set_attr"), OWNER(OWNER_COMMUNICATOR, comm), keyval, value,
-               kind);
+    return set_for_fortran(call_begin("PMPI_Comm_set_attr"), OWNER(OWNER_COMMUNICATOR, comm),
+                           keyval, value, kind);
 }
-
-int PMPI_Comm_get_attr(MPI_Comm comm, int keyval, void *attribute_val, int *flag)
-{
-    return get(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval, attribute_val, flag,
-               ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Comm_get_attr);
 
 int MPII_Comm_get_attr(MPI_Comm comm, int keyval, void *value, int *flag, enum attribute_kind kind)
 {
-    return get(call_begin("PMPI_Comm_get_attr"), OWNER(OWNER_COMMUNICATOR, comm), keyval, value,
-               flag, kind);
+    return get_for_fortran(call_begin("PMPI_Comm_get_attr"), OWNER(OWNER_COMMUNICATOR, comm),
+                           keyval, value, flag, kind);
 }
-
-int PMPI_Comm_delete_attr(MPI_Comm comm, int keyval)
-{
-    return delete_one(CALL_BEGIN(), OWNER(OWNER_COMMUNICATOR, comm), keyval);
-}
-PUBLIC_NAME(MPI_Comm_delete_attr);
-
-int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *copy_fn,
-                            MPI_Type_delete_attr_function *delete_fn, int *keyval,
-                            void *extra_state)
-{
-    return create_key(CALL_BEGIN(), OWNER_TYPE, copy_fn, delete_fn, keyval, extra_state);
-}
-PUBLIC_NAME(MPI_Type_create_keyval);
-
-int PMPI_Type_free_keyval(int *keyval)
-{
-    return free_key(CALL_BEGIN(), OWNER_TYPE, keyval);
-}
-PUBLIC_NAME(MPI_Type_free_keyval);
-
-int PMPI_Type_set_attr(MPI_Datatype datatype, int keyval, void *attribute_val)
-{
-    return set(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval, attribute_val, ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Type_set_attr);
 
 int MPII_Type_set_attr(MPI_Datatype datatype, int keyval, void *value, enum attribute_kind kind)
 {
-    return set(call_begin("PMPI_Type_set_attr"), OWNER(OWNER_TYPE, datatype), keyval, value, kind);
+    return set_for_fortran(call_begin("PMPI_Type_set_attr"), OWNER(OWNER_TYPE, datatype), keyval,
+                           value, kind);
 }
-
-int PMPI_Type_get_attr(MPI_Datatype datatype, int keyval, void *attribute_val, int *flag)
-{
-    return get(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval, attribute_val, flag,
-               ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Type_get_attr);
 
 int MPII_Type_get_attr(MPI_Datatype datatype, int keyval, void *value, int *flag,
                        enum attribute_kind kind)
 {
-    return get(call_begin("PMPI_Type_get_attr"), OWNER(OWNER_TYPE, datatype), keyval, value, flag,
-               kind);
+    return get_for_fortran(call_begin("PMPI_Type_get_attr"), OWNER(OWNER_TYPE, datatype), keyval,
+                           value, flag, kind);
 }
-
-int PMPI_Type_delete_attr(MPI_Datatype datatype, int keyval)
-{
-    return delete_one(CALL_BEGIN(), OWNER(OWNER_TYPE, datatype), keyval);
-}
-PUBLIC_NAME(MPI_Type_delete_attr);
-
-int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn,
-                           MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state)
-{
-    return create_key(CALL_BEGIN(), OWNER_WINDOW, copy_fn, delete_fn, keyval, extra_state);
-}
-PUBLIC_NAME(MPI_Win_create_keyval);
-
-int PMPI_Win_free_keyval(int *keyval)
-{
-    return free_key(CALL_BEGIN(), OWNER_WINDOW, keyval);
-}
-PUBLIC_NAME(MPI_Win_free_keyval);
-
-int PMPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val)
-{
-    return set(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval, attribute_val, ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Win_set_attr);
 
 int MPII_Win_set_attr(MPI_Win win, int keyval, void *value, enum attribute_kind kind)
 {
-    return set(call_begin("PMPI_Win_set_attr"), OWNER(OWNER_WINDOW, win), keyval, value, kind);
+    return set_for_fortran(call_begin("PMPI_Win_set_attr"), OWNER(OWNER_WINDOW, win), keyval, value,
+                           kind);
 }
-
-int PMPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag)
-{
-    return get(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval, attribute_val, flag,
-               ATTRIBUTE_POINTER);
-}
-PUBLIC_NAME(MPI_Win_get_attr);
 
 int MPII_Win_get_attr(MPI_Win win, int keyval, void *value, int *flag, enum attribute_kind kind)
 {
-    return get(call_begin("PMPI_Win_get_attr"), OWNER(OWNER_WINDOW, win), keyval, value, flag,
-               kind);
+    return get_for_fortran(call_begin("PMPI_Win_get_attr"), OWNER(OWNER_WINDOW, win), keyval, value,
+                           flag, kind);
 }
-
-int PMPI_Win_delete_attr(MPI_Win win, int keyval)
-{
-    return delete_one(CALL_BEGIN(), OWNER(OWNER_WINDOW, win), keyval);
-}
-PUBLIC_NAME(MPI_Win_delete_attr);

@@ -1,4 +1,4 @@
-/* Between the list of attributes (attributes.c) and its entry points (attribute_calls.c). */
+/* Between the list of attributes (attributes.c) and the calls on it (attribute_calls.c). */
 #ifndef COMM_MPI_ATTRIBUTES_H
 #define COMM_MPI_ATTRIBUTES_H
 

@@ -45,14 +45,12 @@ bool call_find_blocks(struct call *call, const struct side *side, int count, str
     return true;
 }
 
-bool call_find_role(struct call *call, MPI_Comm handle, int root, struct role *role)
+bool call_find_role(struct call *call, int root, struct role *role)
 {
-    if (!call_find_communicator(call, handle))
-        return false;
-
     const struct group *partners = call->communicator->partners;
     bool is_inter = communicator_is_inter(call->communicator);
-    *role = (struct role){root == (is_inter ? MPI_ROOT : partners->own), root >= 0};
+
+    *role = (struct role){root, root == (is_inter ? MPI_ROOT : partners->own), root >= 0};
     return call_check(call,
                       (root >= 0 && root < partners->size) ||
                           (is_inter && (root == MPI_ROOT || root == MPI_PROC_NULL)),

@@ -57,11 +57,12 @@ bool call_find_blocks(struct call *call, const struct side *side, int count, str
 
 /* A rooted collective's root, and this rank's part in it. */
 struct role {
+    int root;
     bool is_root;
     bool takes_part; /* it has data of its own, as the root of an intercommunicator has not */
 };
 
-bool call_find_role(struct call *call, MPI_Comm handle, int root, struct role *role);
+bool call_find_role(struct call *call, int root, struct role *role);
 
 static inline bool call_is_in_place(const struct call *call, const void *buffer)
 {

@@ -1,19 +1,8 @@
-/* Reductions. Each helper checks the arguments and returns the schedule, or NULL. */
-#include "comm/mpi/blocks.h"
+#include "comm/mpi/collective_reduce.h"
+
 #include "comm/mpi/objects.h"
 
 #include <stdlib.h>
-
-struct reduction {
-    const void *sent;
-    void *received;
-    int count;
-    MPI_Datatype type;
-    MPI_Op operation;
-};
-
-/* For entry points whose parameters have the standard's names. */
-#define OF(count) (&(struct reduction){sendbuf, recvbuf, count, datatype, op})
 
 /* Either data may be NULL, where this rank has none. */
 static struct schedule *prepare(struct call *call, const struct reduction *arguments,
@@ -38,51 +27,41 @@ static struct schedule *prepare(struct call *call, const struct reduction *argum
     return schedule;
 }
 
-static struct schedule *reduce(struct call *call, const struct reduction *arguments, int root,
-                               MPI_Comm comm)
+struct schedule *start_reduce(struct call *call, const struct reduction *arguments,
+                              struct role role)
 {
     struct data input = {0};
     struct data output = {0};
-    struct role role;
 
-    if (!call_find_role(call, comm, root, &role))
-        return NULL;
-    if (root == MPI_PROC_NULL)
+    if (role.root == MPI_PROC_NULL)
         return call_schedule(call);
 
     struct schedule *schedule =
         prepare(call, arguments, role.takes_part ? &input : NULL, role.is_root ? &output : NULL);
     if (schedule)
-        collective_reduce(schedule, root, input, output);
+        collective_reduce(schedule, role.root, input, output);
     return schedule;
 }
 
-static struct schedule *allreduce(struct call *call, const struct reduction *arguments,
-                                  MPI_Comm comm)
+struct schedule *start_allreduce(struct call *call, const struct reduction *arguments)
 {
     struct data input;
     struct data output;
-    struct schedule *schedule =
-        call_find_communicator(call, comm) ? prepare(call, arguments, &input, &output) : NULL;
+    struct schedule *schedule = prepare(call, arguments, &input, &output);
 
     if (schedule)
         collective_allreduce(schedule, input, output);
     return schedule;
 }
 
-/* The first member of an exclusive scan gets nothing, and needs no buffer for it. */
-static struct schedule *scan(struct call *call, bool is_inclusive,
-                             const struct reduction *arguments, MPI_Comm comm)
+struct schedule *start_scan(struct call *call, bool is_inclusive, const struct reduction *arguments)
 {
     struct data input;
     struct data output = {0};
-
-    if (!call_find_intracommunicator(call, comm))
-        return NULL;
-
     bool has_output =
         is_inclusive || call->communicator->group->own > 0 || arguments->sent == MPI_IN_PLACE;
     struct schedule *schedule = prepare(call, arguments, &input, has_output ? &output : NULL);
+
     if (schedule)
         collective_scan(schedule, is_inclusive, input, output);
     return schedule;
@@ -107,14 +86,13 @@ static size_t *find_starts(struct call *call, const int *counts, int count,
     return starts;
 }
 
-/* Without counts, each share has that of the arguments. */
-static struct schedule *reduce_scatter(struct call *call, struct reduction *arguments,
-                                       const int *counts, MPI_Comm comm)
+struct schedule *start_reduce_scatter(struct call *call, struct reduction *arguments,
+                                      const int *counts)
 {
     struct datatype *type;
     struct data output;
 
-    if (!call_find_communicator(call, comm) || !call_find_type(call, arguments->type, &type))
+    if (!call_find_type(call, arguments->type, &type))
         return NULL;
 
     const struct group *group = call->communicator->group;
@@ -132,112 +110,3 @@ static struct schedule *reduce_scatter(struct call *call, struct reduction *argu
     free(starts);
     return schedule;
 }
-
-int PMPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                int root, MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, reduce(&call, OF(count), root, comm));
-}
-PUBLIC_NAME(MPI_Reduce);
-
-int PMPI_Ireduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                 int root, MPI_Comm comm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, reduce(&call, OF(count), root, comm), request);
-}
-PUBLIC_NAME(MPI_Ireduce);
-
-int PMPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                   MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, allreduce(&call, OF(count), comm));
-}
-PUBLIC_NAME(MPI_Allreduce);
-
-int PMPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                    MPI_Comm comm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, allreduce(&call, OF(count), comm), request);
-}
-PUBLIC_NAME(MPI_Iallreduce);
-
-int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-              MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, scan(&call, true, OF(count), comm));
-}
-PUBLIC_NAME(MPI_Scan);
-
-int PMPI_Iscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-               MPI_Comm comm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, scan(&call, true, OF(count), comm), request);
-}
-PUBLIC_NAME(MPI_Iscan);
-
-int PMPI_Exscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, scan(&call, false, OF(count), comm));
-}
-PUBLIC_NAME(MPI_Exscan);
-
-int PMPI_Iexscan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                 MPI_Comm comm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, scan(&call, false, OF(count), comm), request);
-}
-PUBLIC_NAME(MPI_Iexscan);
-
-int PMPI_Reduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
-                              MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, reduce_scatter(&call, OF(recvcount), NULL, comm));
-}
-PUBLIC_NAME(MPI_Reduce_scatter_block);
-
-int PMPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
-                               MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
-                               MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, reduce_scatter(&call, OF(recvcount), NULL, comm), request);
-}
-PUBLIC_NAME(MPI_Ireduce_scatter_block);
-
-int PMPI_Reduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[],
-                        MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_complete(&call, reduce_scatter(&call, OF(-1), recvcounts, comm));
-}
-PUBLIC_NAME(MPI_Reduce_scatter);
-
-int PMPI_Ireduce_scatter(const void *sendbuf, void *recvbuf, const int recvcounts[],
-                         MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_hand_over(&call, reduce_scatter(&call, OF(-1), recvcounts, comm), request);
-}
-PUBLIC_NAME(MPI_Ireduce_scatter);

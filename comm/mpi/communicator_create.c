@@ -1,7 +1,7 @@
-/* The constructors of communicators. The first member founds the new context, and tells the others.
- * Communicators without a common member may share one. */
+#include "comm/mpi/communicator_create.h"
+
 #include "comm/coll/collectives.h"
-#include "comm/mpi/objects.h"
+#include "comm/mpi/communicator.h"
 #include "comm/mpi/topology.h"
 
 #include <stdlib.h>
@@ -42,48 +42,25 @@ static bool inherit(struct call *call, struct communicator *clone)
     return attributes_copy(call, old->attributes, old->handle, &clone->attributes);
 }
 
-int PMPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
+void communicator_duplicate(struct call *call, MPI_Comm *handle, MPI_Request *request)
 {
-    struct call call = CALL_BEGIN();
-
-    return call_find_communicator(&call, comm) && call_check_info(&call, info)
-               ? PMPI_Comm_dup(comm, newcomm)
-               : call.result;
-}
-PUBLIC_NAME(MPI_Comm_dup_with_info);
-
-int PMPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm)
-{
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_communicator(&call, comm) || !call_check_pointer(&call, newcomm))
-        return call.result;
-
-    struct communicator *clone = communicator_clone(&call);
-    *newcomm = communicator_give_handle(&call, clone);
-    if (!inherit(&call, clone))
-        PMPI_Comm_free(newcomm);
-    return call.result;
-}
-PUBLIC_NAME(MPI_Comm_dup);
-
-int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
-{
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_communicator(&call, comm) || !call_check_pointer(&call, newcomm))
-        return call.result;
-
-    struct schedule *schedule = schedule_create(call.rank, call.communicator);
+    struct schedule *schedule = schedule_create(call->rank, call->communicator);
     struct communicator *clone = start_cloning(schedule);
-    *newcomm = communicator_give_handle(&call, clone);
-    if (inherit(&call, clone))
-        return call_hand_over(&call, schedule, request);
-    schedule_run(schedule);
-    PMPI_Comm_free(newcomm);
-    return call.result;
+
+    if (!request)
+        schedule_run(schedule);
+    *handle = communicator_give_handle(call, clone);
+
+    bool has_inherited = inherit(call, clone);
+    if (request && has_inherited)
+        call_hand_over(call, schedule, request);
+    else if (request)
+        schedule_run(schedule);
+    if (!has_inherited) {
+        communicator_free(call, clone);
+        *handle = MPI_COMM_NULL;
+    }
 }
-PUBLIC_NAME(MPI_Comm_idup);
 
 struct vote {
     int colour;
@@ -162,107 +139,63 @@ struct communicator *communicator_split(struct call *call, int colour, int key)
     return created;
 }
 
-int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
+struct communicator *communicator_split_by_node(struct call *call, bool takes_part, int key)
 {
-    struct call call = CALL_BEGIN();
+    struct rank *rank = call->rank;
 
-    if (call_find_communicator(&call, comm) && call_check_pointer(&call, newcomm) &&
-        call_check(&call, color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG,
-                   "the colour is negative"))
-        *newcomm = communicator_give_handle(&call, communicator_split(&call, color, key));
-    return call.result;
+    return communicator_split(
+        call,
+        takes_part ? (int)process_node_of_rank(rank->process, rank->world_rank) : MPI_UNDEFINED,
+        key);
 }
-PUBLIC_NAME(MPI_Comm_split);
 
-int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
+bool call_check_subgroup(struct call *call, const struct group *group)
 {
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_communicator(&call, comm) || !call_check_info(&call, info) ||
-        !call_check_pointer(&call, newcomm) ||
-        !call_check(&call, split_type == MPI_COMM_TYPE_SHARED || split_type == MPI_UNDEFINED,
-                    MPI_ERR_ARG, "the type is not MPI_COMM_TYPE_SHARED"))
-        return call.result;
-
-    int colour = split_type == MPI_UNDEFINED
-                     ? MPI_UNDEFINED
-                     : (int)process_node_of_rank(call.rank->process, call.rank->world_rank);
-    *newcomm = communicator_give_handle(&call, communicator_split(&call, colour, key));
-    return MPI_SUCCESS;
-}
-PUBLIC_NAME(MPI_Comm_split_type);
-
-static bool find_subgroup(struct call *call, MPI_Group handle, struct group **group)
-{
-    if (!call_find_group(call, handle, group))
-        return false;
-
     int *index = group_index(call->rank, call->communicator->group);
     bool is_within = true;
-    for (int member = 0; member < (*group)->size; member++)
-        is_within &= index[group_world_rank(*group, member)] != GROUP_ABSENT;
+
+    for (int member = 0; member < group->size; member++)
+        is_within &= index[group_world_rank(group, member)] != GROUP_ABSENT;
     free(index);
     return call_check(call, is_within, MPI_ERR_GROUP, "it has ranks that the communicator has not");
 }
 
-/* In an intracommunicator, members may name different groups that do not overlap. */
-int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
+struct communicator *communicator_split_by_group(struct call *call, const struct group *group)
 {
-    struct call call = CALL_BEGIN();
-    struct group *found;
+    int colour = group->own == GROUP_ABSENT                  ? MPI_UNDEFINED
+                 : communicator_is_inter(call->communicator) ? 0
+                                                             : group_world_rank(group, 0);
 
-    if (!call_find_communicator(&call, comm) || !find_subgroup(&call, group, &found) ||
-        !call_check_pointer(&call, newcomm))
-        return call.result;
-
-    int colour = found->own == GROUP_ABSENT                 ? MPI_UNDEFINED
-                 : communicator_is_inter(call.communicator) ? 0
-                                                            : group_world_rank(found, 0);
-    *newcomm = communicator_give_handle(&call, communicator_split(&call, colour, found->own));
-    return MPI_SUCCESS;
+    return communicator_split(call, colour, group->own);
 }
-PUBLIC_NAME(MPI_Comm_create);
 
-int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm)
+struct communicator *communicator_found_aside(struct call *call, struct group *group, int tag)
 {
-    struct call call = CALL_BEGIN();
-    struct group *found;
+    if (group->own == GROUP_ABSENT)
+        return NULL;
 
-    if (!call_find_intracommunicator(&call, comm) || !find_subgroup(&call, group, &found) ||
-        !call_check(&call, tag >= 0, MPI_ERR_TAG, "it is negative") ||
-        !call_check_pointer(&call, newcomm))
-        return call.result;
-    if (found->own == GROUP_ABSENT)
-        return call_answer(&call, newcomm, MPI_COMM_NULL);
-
-    struct schedule *schedule = schedule_create_aside(call.rank, call.communicator, tag);
-    *newcomm = communicator_give_handle(&call, start_founding(schedule, found, found, found));
+    struct schedule *schedule = schedule_create_aside(call->rank, call->communicator, tag);
+    struct communicator *created = start_founding(schedule, group, group, group);
     schedule_run(schedule);
-    return MPI_SUCCESS;
+    return created;
 }
-PUBLIC_NAME(MPI_Comm_create_group);
 
-int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
+struct communicator *communicator_merge(struct call *call, bool is_high)
 {
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_intercommunicator(&call, intercomm) || !call_check_pointer(&call, newintracomm))
-        return call.result;
-
-    const struct communicator *old = call.communicator;
-    struct vote *votes = gather_votes(&call, 0, high != 0);
-    int own = votes_of(&call, votes, old->group)->key;
-    int remote = votes_of(&call, votes, old->partners)->key;
+    const struct communicator *old = call->communicator;
+    struct vote *votes = gather_votes(call, 0, is_high);
+    int own = votes_of(call, votes, old->group)->key;
+    int remote = votes_of(call, votes, old->partners)->key;
     struct group *merged = own == remote  ? group_hold(old->everyone)
-                           : own < remote ? group_join(call.rank, old->group, old->partners)
-                                          : group_join(call.rank, old->partners, old->group);
-    *newintracomm = communicator_give_handle(
-        &call, communicator_create(call.rank, merged, merged, votes[0].context));
+                           : own < remote ? group_join(call->rank, old->group, old->partners)
+                                          : group_join(call->rank, old->partners, old->group);
+    struct communicator *created =
+        communicator_create(call->rank, merged, merged, votes[0].context);
+
     group_release(merged);
     free(votes);
-    return MPI_SUCCESS;
+    return created;
 }
-PUBLIC_NAME(MPI_Intercomm_merge);
 
 struct communicator *communicator_take_first(struct call *call, int size)
 {

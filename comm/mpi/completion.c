@@ -1,7 +1,6 @@
-/* Starting, completing, cancelling and freeing requests. Each Wait shares its code with its Test.
- */
-#include "comm/core/progress.h"
-#include "comm/mpi/objects.h"
+#include "comm/mpi/completion.h"
+
+#include "comm/mpi/generalized.h"
 
 #define TRUNCATED "the receive's buffer is too short"
 
@@ -23,14 +22,8 @@ int call_complete(struct call *call, struct schedule *schedule)
 
 int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *handle)
 {
-    if (!schedule)
-        return call->result;
-
-    struct request *request = schedule_close(schedule);
-    if (call_check_pointer(call, handle))
-        *handle = handle_make(HANDLE_REQUEST, request->index);
-    else
-        request_abandon(request);
+    if (schedule)
+        *handle = handle_make(HANDLE_REQUEST, schedule_close(schedule)->index);
     return call->result;
 }
 
@@ -63,18 +56,6 @@ HOT struct request *find_active(const struct call *call, MPI_Request handle)
         table_get(&call->rank->requests, handle_index(HANDLE_REQUEST, handle));
 
     return request && request->stage != STAGE_INACTIVE ? request : NULL;
-}
-
-HOT bool check_handles(struct call *call, int count, const MPI_Request *handles)
-{
-    if (!call_check_count(call, count) || (count > 0 && !call_check_pointer(call, handles)))
-        return false;
-    for (int i = 0; i < count; i++)
-        if (!call_check(call,
-                        handles[i] == MPI_REQUEST_NULL || handle_request(call->rank, handles[i]),
-                        MPI_ERR_REQUEST, "the handle names none"))
-            return false;
-    return true;
 }
 
 static int end_generalized(const struct request *request, MPI_Status *status)
@@ -125,14 +106,11 @@ static int find_complete(struct call *call, int count, const MPI_Request *handle
     }
 }
 
-static int complete_any(struct call call, int count, MPI_Request *handles, int *index, int *flag,
-                        MPI_Status *status, enum patience patience)
+int requests_complete_any(struct call *call, int count, MPI_Request *handles, int *index, int *flag,
+                          MPI_Status *status, enum patience patience)
 {
-    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, index) ||
-        !call_check_pointer(&call, flag) || !call_check_pointer(&call, status))
-        return call.result;
+    int found = find_complete(call, count, handles, patience);
 
-    int found = find_complete(&call, count, handles, patience);
     *flag = found != count;
     *index = *flag ? found : MPI_UNDEFINED;
     if (found == MPI_UNDEFINED)
@@ -140,33 +118,9 @@ static int complete_any(struct call call, int count, MPI_Request *handles, int *
     if (*index == MPI_UNDEFINED)
         return MPI_SUCCESS;
 
-    int error = retire(&call, find_active(&call, handles[found]), &handles[found], status);
-    return error ? raise_blamed(call, error) : MPI_SUCCESS;
+    int error = retire(call, find_active(call, handles[found]), &handles[found], status);
+    return error ? raise_blamed(*call, error) : MPI_SUCCESS;
 }
-
-int PMPI_Wait(MPI_Request *request, MPI_Status *status)
-{
-    return complete_any(CALL_BEGIN(), 1, request, &(int){0}, &(int){0}, status, WAIT_FOR_LINKS);
-}
-PUBLIC_NAME(MPI_Wait);
-
-int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
-{
-    return complete_any(CALL_BEGIN(), 1, request, &(int){0}, flag, status, WAIT_NOT_AT_ALL);
-}
-PUBLIC_NAME(MPI_Test);
-
-int PMPI_Waitany(int count, MPI_Request requests[], int *indx, MPI_Status *status)
-{
-    return complete_any(CALL_BEGIN(), count, requests, indx, &(int){0}, status, WAIT_FOR_LINKS);
-}
-PUBLIC_NAME(MPI_Waitany);
-
-int PMPI_Testany(int count, MPI_Request requests[], int *indx, int *flag, MPI_Status *status)
-{
-    return complete_any(CALL_BEGIN(), count, requests, indx, flag, status, WAIT_NOT_AT_ALL);
-}
-PUBLIC_NAME(MPI_Testany);
 
 /* Waits for a request, and retires it into one of several statuses. Their MPI_ERROR is written only
  * once some request has failed, and then for all. */
@@ -191,167 +145,100 @@ HOT void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statu
         status->MPI_ERROR = error;
 }
 
-static int complete_all(struct call call, int count, MPI_Request *handles, int *flag,
-                        MPI_Status *statuses, enum patience patience)
+int requests_complete_all(struct call *call, int count, MPI_Request *handles, int *flag,
+                          MPI_Status *statuses, enum patience patience)
 {
-    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, flag) ||
-        (count > 0 && !call_check_pointer(&call, statuses)))
-        return call.result;
-
     /* A test must leave them all alone unless all are complete. A wait hands each over while the
      * next are still on their way. */
     *flag = false;
     for (int i = 0; patience == WAIT_NOT_AT_ALL && i < count; i++)
-        if (find_complete(&call, 1, &handles[i], patience) == 1)
+        if (find_complete(call, 1, &handles[i], patience) == 1)
             return MPI_SUCCESS;
     *flag = true;
     for (int i = 0; i < count; i++)
-        retire_one_of(&call, &handles[i], statuses, i);
-    return call.result ? raise_blamed(call, call.result) : MPI_SUCCESS;
+        retire_one_of(call, &handles[i], statuses, i);
+    return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
 }
 
-int PMPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses)
+int requests_complete_some(struct call *call, int count, MPI_Request *handles, int *done_count,
+                           int *indices, MPI_Status *statuses, enum patience patience)
 {
-    return complete_all(CALL_BEGIN(), count, requests, &(int){0}, statuses, WAIT_FOR_LINKS);
-}
-PUBLIC_NAME(MPI_Waitall);
+    int first = find_complete(call, count, handles, patience);
 
-int PMPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status *statuses)
-{
-    return complete_all(CALL_BEGIN(), count, requests, flag, statuses, WAIT_NOT_AT_ALL);
-}
-PUBLIC_NAME(MPI_Testall);
-
-static int complete_some(struct call call, int count, MPI_Request *handles, int *done_count,
-                         int *indices, MPI_Status *statuses, enum patience patience)
-{
-    if (!check_handles(&call, count, handles) || !call_check_pointer(&call, done_count) ||
-        (count > 0 &&
-         (!call_check_pointer(&call, indices) || !call_check_pointer(&call, statuses))))
-        return call.result;
-
-    int first = find_complete(&call, count, handles, patience);
     *done_count = first == MPI_UNDEFINED ? MPI_UNDEFINED : 0;
     for (int i = first; first != MPI_UNDEFINED && i < count; i++) {
-        const struct request *request = find_active(&call, handles[i]);
+        const struct request *request = find_active(call, handles[i]);
 
         if (request && request->stage == STAGE_COMPLETE) {
             indices[*done_count] = i;
-            retire_one_of(&call, &handles[i], statuses, (*done_count)++);
+            retire_one_of(call, &handles[i], statuses, (*done_count)++);
         }
     }
-    return call.result ? raise_blamed(call, call.result) : MPI_SUCCESS;
+    return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
 }
 
-int PMPI_Waitsome(int incount, MPI_Request requests[], int *outcount, int indices[],
-                  MPI_Status *statuses)
+int requests_peek(struct call *call, MPI_Request request, int *flag, MPI_Status *status)
 {
-    return complete_some(CALL_BEGIN(), incount, requests, outcount, indices, statuses,
-                         WAIT_FOR_LINKS);
-}
-PUBLIC_NAME(MPI_Waitsome);
+    int found = find_complete(call, 1, &request, WAIT_NOT_AT_ALL);
 
-int PMPI_Testsome(int incount, MPI_Request requests[], int *outcount, int indices[],
-                  MPI_Status *statuses)
-{
-    return complete_some(CALL_BEGIN(), incount, requests, outcount, indices, statuses,
-                         WAIT_NOT_AT_ALL);
-}
-PUBLIC_NAME(MPI_Testsome);
-
-int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
-{
-    struct call call = CALL_BEGIN();
-
-    if (!check_handles(&call, 1, &request) || !call_check_pointer(&call, flag) ||
-        !call_check_pointer(&call, status))
-        return call.result;
-
-    int found = find_complete(&call, 1, &request, WAIT_NOT_AT_ALL);
     *flag = found != 1;
     if (found == MPI_UNDEFINED)
         empty_status(status);
     if (found != 0)
         return MPI_SUCCESS;
 
-    const struct request *complete = find_active(&call, request);
+    const struct request *complete = find_active(call, request);
     int error = complete->kind == REQUEST_GENERALIZED ? generalized_query(complete, status)
                                                       : status_from_request(status, complete);
     if (error)
-        blame(&call, complete);
-    return error ? raise_blamed(call, error) : MPI_SUCCESS;
+        blame(call, complete);
+    return error ? raise_blamed(*call, error) : MPI_SUCCESS;
 }
-PUBLIC_NAME(MPI_Request_get_status);
 
-/* Any but a collective, started or not. */
-static struct request *find_request(struct call *call, const MPI_Request *handle)
+bool call_find_request(struct call *call, const MPI_Request *handle, struct request **request)
 {
     if (!call_check_pointer(call, handle))
-        return NULL;
-
-    struct request *request = handle_request(call->rank, *handle);
-    call->communicator = request ? request->communicator : NULL;
-    return call_check(call, request && request->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
-                      "the handle names none, or a collective")
-               ? request
-               : NULL;
+        return false;
+    *request = handle_request(call->rank, *handle);
+    call->communicator = *request ? (*request)->communicator : NULL;
+    return call_check(call, *request && (*request)->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
+                      "the handle names none, or a collective");
 }
 
-int PMPI_Request_free(MPI_Request *request)
+void requests_free(struct call *call, struct request *request)
 {
-    struct call call = CALL_BEGIN();
-    struct request *found = find_request(&call, request);
+    int error = request->kind == REQUEST_GENERALIZED ? generalized_abandon(request) : MPI_SUCCESS;
 
-    if (found) {
-        int error = found->kind == REQUEST_GENERALIZED ? generalized_abandon(found) : MPI_SUCCESS;
+    call_check(call, !error, error, "its function for freeing fails");
+    request_abandon(request);
+}
 
-        call_check(&call, !error, error, "its function for freeing fails");
-        request_abandon(found);
-        *request = MPI_REQUEST_NULL;
+void requests_cancel(struct call *call, struct request *request)
+{
+    if (request->kind == REQUEST_GENERALIZED) {
+        int error = generalized_cancel(request);
+
+        call_check(call, !error, error, "its function for cancelling fails");
+    } else if (request->kind == REQUEST_RECEIVE) {
+        receive_cancel(request);
+    } else if (request->kind != REQUEST_ONE_SIDED) {
+        send_cancel(request);
     }
-    return call.result;
 }
-PUBLIC_NAME(MPI_Request_free);
 
-int PMPI_Cancel(MPI_Request *request)
+void requests_start(struct call *call, struct request *request)
 {
-    struct call call = CALL_BEGIN();
-    struct request *found = find_request(&call, request);
-
-    if (found && found->kind == REQUEST_GENERALIZED) {
-        int error = generalized_cancel(found);
-
-        call_check(&call, !error, error, "its function for cancelling fails");
-    } else if (found && found->kind == REQUEST_RECEIVE) {
-        receive_cancel(found);
-    } else if (found && found->kind != REQUEST_ONE_SIDED) {
-        send_cancel(found);
-    }
-    return call.result;
+    if (call_check(call, request->is_persistent && request->stage == STAGE_INACTIVE,
+                   MPI_ERR_REQUEST, "it is active, or is not persistent"))
+        call_start(call, request, true);
 }
-PUBLIC_NAME(MPI_Cancel);
 
-static int start_all(struct call call, int count, const MPI_Request *handles)
+void requests_start_all(struct call *call, int count, const MPI_Request *handles)
 {
-    call_check_count(&call, count);
-    for (int i = 0; i < count && !call.result; i++) {
-        struct request *request = find_request(&call, handles ? &handles[i] : NULL);
+    struct request *request;
 
-        if (request && call_check(&call, request->is_persistent && request->stage == STAGE_INACTIVE,
-                                  MPI_ERR_REQUEST, "it is active, or is not persistent"))
-            call_start(&call, request, true);
-    }
-    return call.result;
+    call_check_count(call, count);
+    for (int i = 0; i < count && !call->result; i++)
+        if (call_find_request(call, handles ? &handles[i] : NULL, &request))
+            requests_start(call, request);
 }
-
-int PMPI_Start(MPI_Request *request)
-{
-    return start_all(CALL_BEGIN(), 1, request);
-}
-PUBLIC_NAME(MPI_Start);
-
-int PMPI_Startall(int count, MPI_Request requests[])
-{
-    return start_all(CALL_BEGIN(), count, requests);
-}
-PUBLIC_NAME(MPI_Startall);

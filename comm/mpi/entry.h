@@ -1,12 +1,12 @@
-/* What the entry points share: each loads the rank, checks its arguments, and calls inward. */
+/* What the entry points share. Each is generated from comm/table: it loads the rank, checks its
+ * arguments, and calls inward. */
 #ifndef COMM_MPI_ENTRY_H
 #define COMM_MPI_ENTRY_H
 
 #include "comm/coll/schedule.h"
 #include "comm/mpi/handle.h"
 
-/* Follows the definition of PMPI_name, and gives it its public name, which a tool may replace. */
-#define PUBLIC_NAME(name) extern __typeof__(P##name)(name) __attribute__((weak, alias("P" #name)))
+#include <limits.h>
 
 /* One call of an MPI function. A check that fails raises the error, leaves what the function must
  * return in `result`, and is false. */
@@ -31,13 +31,14 @@ static inline struct call call_begin(const char *function)
     return (struct call){rank, NULL, function, MPI_SUCCESS};
 }
 
-#define CALL_BEGIN() call_begin(__func__)
+/* Outside MPI_Init and MPI_Finalize it has no rank, and its errors are only returned. */
+static inline struct call call_begin_anytime(const char *function)
+{
+    return (struct call){this_process.current_rank, NULL, function, MPI_SUCCESS};
+}
 
 /* Calls the error handler, which may end the job, and returns the code. */
 int call_raise(struct call call, int code, const char *cause) __attribute__((cold));
-
-/* The same with MPI_ERR_ARG, for the functions that work outside MPI_Init and MPI_Finalize too. */
-int call_refuse_argument(const char *function, const char *cause);
 
 static inline bool call_check(struct call *call, bool condition, int code, const char *cause)
 {
@@ -101,12 +102,9 @@ static inline bool call_check_info(struct call *call, MPI_Info handle)
                       MPI_ERR_INFO, "the handle names none");
 }
 
-/* The end of a function that only answers a question. */
-static inline int call_answer(struct call *call, int *place, int answer)
+static inline int count_narrow(MPI_Count count)
 {
-    if (call_check_pointer(call, place))
-        *place = answer;
-    return call->result;
+    return count <= INT_MAX ? (int)count : MPI_UNDEFINED;
 }
 
 /* Ends the job without memory, like call_add_handle(): a collective cannot be left halfway. */

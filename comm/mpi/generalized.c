@@ -1,6 +1,6 @@
-/* Generalized requests, which the program completes itself. */
+#include "comm/mpi/generalized.h"
+
 #include "comm/mpi/fortran.h"
-#include "comm/mpi/objects.h"
 
 /* Fortran's functions take the same by reference, and return their error in one more argument. */
 static int call_back(const struct request *request, program_function *function,
@@ -50,47 +50,38 @@ int generalized_cancel(const struct request *request)
     return call_back(request, request->generalized.cancel, SIGNATURE_CANCEL_REQUEST, NULL);
 }
 
-int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
-                        MPI_Grequest_cancel_function *cancel_fn, void *extra_state,
-                        MPI_Request *request)
+MPI_Request generalized_start(struct call *call, MPI_Grequest_query_function *query_fn,
+                              MPI_Grequest_free_function *free_fn,
+                              MPI_Grequest_cancel_function *cancel_fn, void *extra_state)
 {
-    struct call call = CALL_BEGIN();
-
-    if (!call_check_pointer(&call, request))
-        return call.result;
-
     struct request *started =
-        request_create(call.rank, REQUEST_GENERALIZED, call.rank->world, &(struct data){0});
+        request_create(call->rank, REQUEST_GENERALIZED, call->rank->world, &(struct data){0});
+
     started->generalized.query = (program_function *)query_fn;
     started->generalized.free = (program_function *)free_fn;
     started->generalized.cancel = (program_function *)cancel_fn;
     started->generalized.state = extra_state;
     started->generalized.is_fortran = false;
     request_begin(started);
-    *request = handle_make(HANDLE_REQUEST, started->index);
-    return MPI_SUCCESS;
+    return handle_make(HANDLE_REQUEST, started->index);
 }
-PUBLIC_NAME(MPI_Grequest_start);
 
 void MPII_Grequest_set_lang_f77(MPI_Request request)
 {
-    handle_request(CALL_BEGIN().rank, request)->generalized.is_fortran = true;
+    handle_request(call_begin("PMPI_Grequest_start").rank, request)->generalized.is_fortran = true;
 }
 
-/* The program may have freed the request already. */
-int PMPI_Grequest_complete(MPI_Request request)
+int generalized_complete(struct call *call, MPI_Request request)
 {
-    struct call call = CALL_BEGIN();
-    struct request *found = table_get(&call.rank->requests, handle_index(HANDLE_REQUEST, request));
+    struct request *found = table_get(&call->rank->requests, handle_index(HANDLE_REQUEST, request));
 
-    if (!call_check(&call,
+    if (!call_check(call,
                     found && found->kind == REQUEST_GENERALIZED && found->stage == STAGE_QUEUED,
                     MPI_ERR_REQUEST, "it is no generalized request that is under way"))
-        return call.result;
+        return call->result;
 
     int error = found->is_abandoned ? generalized_free(found) : MPI_SUCCESS;
     request_end_protocol(found);
-    call_check(&call, !error, error, "its function for freeing fails");
-    return call.result;
+    call_check(call, !error, error, "its function for freeing fails");
+    return call->result;
 }
-PUBLIC_NAME(MPI_Grequest_complete);

@@ -63,30 +63,3 @@ void gpu_stop_watching(struct process *process)
     if (sigaction(SIGSEGV, NULL, &present) == 0 && present.sa_sigaction == explain_fault)
         sigaction(SIGSEGV, &process->fault_action, NULL);
 }
-
-int PMPIX_GPU_query_support(int gpu_type, int *is_supported)
-{
-    if (!is_supported || gpu_type < MPIX_GPU_SUPPORT_CUDA || gpu_type > MPIX_GPU_SUPPORT_HIP)
-        return call_refuse_argument(__func__, "the kind of GPU is unknown, or a pointer is null");
-    *is_supported = false;
-    return MPI_SUCCESS;
-}
-PUBLIC_NAME(MPIX_GPU_query_support);
-
-int PMPIX_Query_cuda_support(void)
-{
-    return false;
-}
-PUBLIC_NAME(MPIX_Query_cuda_support);
-
-int PMPIX_Query_hip_support(void)
-{
-    return false;
-}
-PUBLIC_NAME(MPIX_Query_hip_support);
-
-int PMPIX_Query_ze_support(void)
-{
-    return false;
-}
-PUBLIC_NAME(MPIX_Query_ze_support);

@@ -1,5 +1,4 @@
-/* Info objects: keys with values, in the order in which they were first set. */
-#include "comm/mpi/objects.h"
+#include "comm/mpi/info.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -96,137 +95,48 @@ void infos_clear(struct rank *rank)
     info_destroy(rank->environment);
 }
 
-static bool find_info(struct call *call, MPI_Info handle, struct info **info)
+bool call_find_info(struct call *call, MPI_Info handle, struct info **info)
 {
     *info = handle_info(call->rank, handle);
     return call_check(call, *info != NULL, MPI_ERR_INFO, "the handle names none");
 }
 
-static bool check_key(struct call *call, const char *key)
+void info_free(struct call *call, MPI_Info handle)
 {
-    return call_check(call, key && *key && strlen(key) <= MPI_MAX_INFO_KEY, MPI_ERR_INFO_KEY,
-                      "it is empty or too long");
+    if (!call_check(call, handle != MPI_INFO_ENV, MPI_ERR_INFO, "a predefined one cannot be freed"))
+        return;
+    info_destroy(handle_info(call->rank, handle));
+    table_remove(&call->rank->infos, handle_index(HANDLE_INFO, handle));
 }
 
-static int give_copy(struct call *call, const struct info *model, MPI_Info *handle)
+int info_count(const struct info *info)
 {
-    if (call_check_pointer(call, handle))
-        *handle =
-            call_add_handle(call, &call->rank->infos, HANDLE_INFO, info_copy(call->rank, model));
-    return call->result;
+    return info->count;
 }
 
-int PMPI_Info_create(MPI_Info *info)
+bool info_remove(struct info *info, const char *key)
 {
-    struct call call = CALL_BEGIN();
+    struct entry *entry = find_entry(info, key);
 
-    return give_copy(&call, NULL, info);
+    if (entry)
+        remove_entry(info, entry);
+    return entry != NULL;
 }
-PUBLIC_NAME(MPI_Info_create);
 
-int PMPI_Info_dup(MPI_Info info, MPI_Info *newinfo)
+bool info_read(const struct info *info, const char *key, char *value, size_t room)
 {
-    struct call call = CALL_BEGIN();
-    struct info *found;
+    const char *text = info_find(info, key);
 
-    return find_info(&call, info, &found) ? give_copy(&call, found, newinfo) : call.result;
-}
-PUBLIC_NAME(MPI_Info_dup);
-
-int PMPI_Info_free(MPI_Info *info)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    if (call_check_pointer(&call, info) && find_info(&call, *info, &found) &&
-        call_check(&call, *info != MPI_INFO_ENV, MPI_ERR_INFO,
-                   "a predefined one cannot be freed")) {
-        table_remove(&call.rank->infos, handle_index(HANDLE_INFO, *info));
-        info_destroy(found);
-        *info = MPI_INFO_NULL;
-    }
-    return call.result;
-}
-PUBLIC_NAME(MPI_Info_free);
-
-int PMPI_Info_set(MPI_Info info, const char *key, const char *value)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    if (find_info(&call, info, &found) && check_key(&call, key) &&
-        call_check(&call, value && strlen(value) <= MPI_MAX_INFO_VAL, MPI_ERR_INFO_VALUE,
-                   "it is null or too long"))
-        info_set(call.rank, found, key, value);
-    return call.result;
-}
-PUBLIC_NAME(MPI_Info_set);
-
-int PMPI_Info_delete(MPI_Info info, const char *key)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    if (!find_info(&call, info, &found) || !check_key(&call, key))
-        return call.result;
-
-    struct entry *entry = find_entry(found, key);
-    if (call_check(&call, entry != NULL, MPI_ERR_INFO_NOKEY, "it is not set"))
-        remove_entry(found, entry);
-    return call.result;
-}
-PUBLIC_NAME(MPI_Info_delete);
-
-int PMPI_Info_get(MPI_Info info, const char *key, int valuelen, char *value, int *flag)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    if (!find_info(&call, info, &found) || !check_key(&call, key) ||
-        !call_check_pointer(&call, value) || !call_check_array(&call, value, valuelen))
-        return call.result;
-
-    const char *text = info_find(found, key);
     if (text)
-        snprintf(value, (size_t)valuelen + 1, "%s", text);
-    return call_answer(&call, flag, text != NULL);
+        snprintf(value, room, "%s", text);
+    return text != NULL;
 }
-PUBLIC_NAME(MPI_Info_get);
 
-int PMPI_Info_get_valuelen(MPI_Info info, const char *key, int *valuelen, int *flag)
+bool info_measure(const struct info *info, const char *key, int *length)
 {
-    struct call call = CALL_BEGIN();
-    struct info *found;
+    const char *text = info_find(info, key);
 
-    if (!find_info(&call, info, &found) || !check_key(&call, key) ||
-        !call_check_pointer(&call, valuelen))
-        return call.result;
-
-    const char *text = info_find(found, key);
     if (text)
-        *valuelen = (int)strlen(text);
-    return call_answer(&call, flag, text != NULL);
+        *length = (int)strlen(text);
+    return text != NULL;
 }
-PUBLIC_NAME(MPI_Info_get_valuelen);
-
-int PMPI_Info_get_nkeys(MPI_Info info, int *nkeys)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    return find_info(&call, info, &found) ? call_answer(&call, nkeys, found->count) : call.result;
-}
-PUBLIC_NAME(MPI_Info_get_nkeys);
-
-int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key)
-{
-    struct call call = CALL_BEGIN();
-    struct info *found;
-
-    if (!find_info(&call, info, &found) || !call_check_pointer(&call, key) ||
-        !call_check(&call, n >= 0 && n < found->count, MPI_ERR_ARG, "there are not so many keys"))
-        return call.result;
-    snprintf(key, MPI_MAX_INFO_KEY + 1, "%s", info_key(found, n));
-    return MPI_SUCCESS;
-}
-PUBLIC_NAME(MPI_Info_get_nthkey);

@@ -1,8 +1,8 @@
-/* Starting and ending MPI. */
+#include "comm/mpi/initialization.h"
+
 #include "comm/core/lifecycle.h"
 #include "comm/mpi/gpu.h"
 #include "comm/mpi/leaving.h"
-#include "comm/mpi/objects.h"
 #include "comm/rma/access.h"
 
 #include <stdlib.h>
@@ -32,14 +32,15 @@ static struct rank *start(struct process *process)
                                    (int)process->host.process_count);
 }
 
-int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+void environment_start(struct call *call, int required, int *provided)
 {
     struct process *process = &this_process;
 
-    (void)argc;
-    (void)argv;
-    if (call_find_stage() != PROCESS_NEW)
-        return call_raise(CALL_BEGIN(), MPI_ERR_OTHER, "MPI has been started already");
+    if (call_find_stage() == PROCESS_FINISHED)
+        call_refuse_stage(call->function);
+    if (!call_check(call, call_find_stage() == PROCESS_NEW, MPI_ERR_OTHER,
+                    "MPI has been started already"))
+        return;
 
     struct rank *rank = process->current_rank = start(process);
     rank->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
@@ -51,15 +52,7 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     struct error error;
     if (!recording_start(&rank->recording, &error))
         process_abort(process, 1, "%s", error.text);
-    return MPI_SUCCESS;
 }
-PUBLIC_NAME(MPI_Init_thread);
-
-int PMPI_Init(int *argc, char ***argv)
-{
-    return PMPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, NULL);
-}
-PUBLIC_NAME(MPI_Init);
 
 /* The job's results still count if its recording is lost. */
 static void finish_recording(struct rank *rank)
@@ -100,15 +93,14 @@ void environment_destroy_rank(struct rank *rank)
     rank_destroy(rank);
 }
 
-int PMPI_Finalize(void)
+int environment_finish(struct call *call)
 {
-    struct call call = CALL_BEGIN();
-    struct rank *rank = call.rank;
+    struct rank *rank = call->rank;
     struct process *process = rank->process;
 
     /* The callbacks of these may still use MPI. */
-    attributes_delete_all(&call, &rank->self->attributes, MPI_COMM_SELF);
-    attributes_delete_all(&call, &rank->world->attributes, MPI_COMM_WORLD);
+    attributes_delete_all(call, &rank->self->attributes, MPI_COMM_SELF);
+    attributes_delete_all(call, &rank->world->attributes, MPI_COMM_WORLD);
     if (process->settings.counters)
         rank_print_counters(rank, stderr);
     if (rank->recording.is_on)
@@ -122,24 +114,5 @@ int PMPI_Finalize(void)
         environment_destroy_rank(rank);
     }
     process->current_rank = NULL;
-    return call.result;
+    return call->result;
 }
-PUBLIC_NAME(MPI_Finalize);
-
-int PMPI_Initialized(int *flag)
-{
-    if (!flag)
-        return call_refuse_argument(__func__, "a pointer is null");
-    *flag = call_find_stage() != PROCESS_NEW;
-    return MPI_SUCCESS;
-}
-PUBLIC_NAME(MPI_Initialized);
-
-int PMPI_Finalized(int *flag)
-{
-    if (!flag)
-        return call_refuse_argument(__func__, "a pointer is null");
-    *flag = call_find_stage() == PROCESS_FINISHED;
-    return MPI_SUCCESS;
-}
-PUBLIC_NAME(MPI_Finalized);

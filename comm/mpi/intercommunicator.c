@@ -1,16 +1,8 @@
-/* Makes an intercommunicator from two groups that have none in common. */
+#include "comm/mpi/intercommunicator.h"
+
 #include "comm/coll/collectives.h"
-#include "comm/mpi/objects.h"
 
 #include <stdlib.h>
-
-/* How two groups talk before they have a communicator. Only the leader knows the last three. */
-struct bridge {
-    int leader;
-    struct communicator *communicator;
-    int remote_leader;
-    int tag;
-};
 
 /* The leaders swap, and each tells its group what it got. */
 static void swap_across(struct call *call, const struct bridge *bridge, struct data own,
@@ -59,30 +51,26 @@ static struct communicator *connect_groups(struct call *call, const struct bridg
     return created;
 }
 
-int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm,
-                          int remote_leader, int tag, MPI_Comm *newintercomm)
+static bool check_bridge(struct call *call, const struct bridge *bridge)
 {
-    struct call call = CALL_BEGIN();
-    struct bridge bridge = {local_leader, NULL, remote_leader, tag};
+    if (!call_check(call, bridge->communicator != NULL, MPI_ERR_COMM,
+                    "the peer's handle names none"))
+        return false;
 
-    if (!call_find_intracommunicator(&call, local_comm) ||
-        !call_check_member(&call, call.communicator->group, local_leader) ||
-        !call_check_pointer(&call, newintercomm))
-        return call.result;
-    if (call.communicator->group->own == local_leader) {
-        bridge.communicator = handle_communicator(call.rank, peer_comm);
-        if (!call_check(&call, bridge.communicator != NULL, MPI_ERR_COMM,
-                        "the peer's handle names none") ||
-            !call_check_member(&call, bridge.communicator->partners, remote_leader) ||
-            !call_check(&call,
-                        group_find(call.communicator->group,
-                                   group_world_rank(bridge.communicator->partners,
-                                                    remote_leader)) == GROUP_ABSENT,
-                        MPI_ERR_RANK, "the remote leader is in the local group") ||
-            !call_check(&call, tag >= 0, MPI_ERR_TAG, "it is negative"))
-            return call.result;
-    }
-    *newintercomm = communicator_give_handle(&call, connect_groups(&call, &bridge));
-    return MPI_SUCCESS;
+    const struct group *partners = bridge->communicator->partners;
+    return call_check_member(call, partners, bridge->remote_leader) &&
+           call_check(call,
+                      group_find(call->communicator->group,
+                                 group_world_rank(partners, bridge->remote_leader)) == GROUP_ABSENT,
+                      MPI_ERR_RANK, "the remote leader is in the local group") &&
+           call_check(call, bridge->tag >= 0, MPI_ERR_TAG, "it is negative");
 }
-PUBLIC_NAME(MPI_Intercomm_create);
+
+struct communicator *intercommunicator_create(struct call *call, struct bridge bridge)
+{
+    if (call->communicator->group->own != bridge.leader)
+        bridge.communicator = NULL;
+    else if (!check_bridge(call, &bridge))
+        return NULL;
+    return connect_groups(call, &bridge);
+}

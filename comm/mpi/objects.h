@@ -19,8 +19,8 @@ void attributes_drop(struct attribute **attributes);
 void communicators_set_up(struct rank *rank);
 void communicators_clear(struct rank *rank);
 MPI_Comm communicator_give_handle(struct call *call, struct communicator *communicator);
-int name_set(struct call *call, char **name, const char *text);
-int name_get(struct call *call, const char *name, char *text, int *length);
+void name_set(struct call *call, char **name, const char *text);
+int name_get(const char *name, char *text); /* returns the length */
 
 /* communicator_create.c. Collectives over the call's communicator. The second is NULL for the
  * colour MPI_UNDEFINED. */
@@ -51,13 +51,6 @@ struct added_code {
 /* raising.c. The rank may be NULL. Each is NULL for a number that is no such code. */
 struct added_code *code_find_added(const struct rank *rank, int code);
 const char *code_find_text(const struct rank *rank, int code);
-
-/* generalized.c. Each returns the program's error. Abandoning frees only a complete request's
- * state. */
-int generalized_query(const struct request *request, MPI_Status *status);
-int generalized_free(const struct request *request);
-int generalized_abandon(const struct request *request);
-int generalized_cancel(const struct request *request);
 
 /* group.c. Giving a handle takes over the caller's reference. */
 MPI_Group group_give_handle(struct call *call, struct group *group);

@@ -81,6 +81,9 @@ const char *code_find_text(const struct rank *rank, int code)
 
 int call_raise(struct call call, int code, const char *cause)
 {
+    if (!call.rank)
+        return code;
+
     const struct communicator *communicator =
         call.communicator ? call.communicator : call.rank->world;
     const struct error_handler *handler = &communicator->error_handler;
@@ -94,12 +97,6 @@ int call_raise(struct call call, int code, const char *cause)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
                       text_quote(text ? text : "unknown error").text, cause);
     return code;
-}
-
-int call_refuse_argument(const char *function, const char *cause)
-{
-    return this_process.current_rank ? call_raise(call_begin(function), MPI_ERR_ARG, cause)
-                                     : MPI_ERR_ARG;
 }
 
 enum process_stage call_find_stage(void)

@@ -71,14 +71,7 @@ bool topology_check_ends(struct call *call, const int *members, int count, int s
     return are_valid;
 }
 
-int PMPI_Topo_test(MPI_Comm comm, int *status)
+int topology_map(const struct call *call, int size)
 {
-    struct call call = CALL_BEGIN();
-
-    return call_find_communicator(&call, comm)
-               ? call_answer(&call, status,
-                             call.communicator->topology ? call.communicator->topology->kind
-                                                         : MPI_UNDEFINED)
-               : call.result;
+    return call->communicator->group->own < size ? call->communicator->group->own : MPI_UNDEFINED;
 }
-PUBLIC_NAME(MPI_Topo_test);

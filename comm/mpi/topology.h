@@ -45,6 +45,9 @@ bool topology_read(struct call *call, enum topology_list list, int room, int *in
 /* Checks that some edges end within a graph of that size. */
 bool topology_check_ends(struct call *call, const int *members, int count, int size);
 
+/* This rank's place in a new topology of that size, or MPI_UNDEFINED. */
+int topology_map(const struct call *call, int size);
+
 /* Finds the call's communicator, and checks its kind. MPI_UNDEFINED accepts any. */
 bool call_find_topology(struct call *call, MPI_Comm handle, int kind);
 

@@ -1,14 +1,9 @@
-/* Grids. The last dimension changes fastest. */
+#include "comm/mpi/topology_cartesian.h"
+
 #include "comm/mpi/objects.h"
 #include "comm/mpi/topology.h"
 
 #include <stdlib.h>
-
-struct grid {
-    int dimension_count;
-    const int *sizes;
-    const int *periods;
-};
 
 static struct grid grid_of(const struct communicator *communicator)
 {
@@ -44,11 +39,11 @@ static int shift(struct grid grid, int member, int dimension, long long distance
     return member + ((int)((to % size + size) % size) - from) * stride_of(grid, dimension);
 }
 
-static MPI_Comm give_with_grid(struct call *call, struct communicator *communicator,
-                               struct grid grid)
+static struct communicator *add_grid(struct call *call, struct communicator *communicator,
+                                     struct grid grid)
 {
     if (!communicator)
-        return MPI_COMM_NULL;
+        return NULL;
 
     int count = grid.dimension_count;
     struct topology *topology = communicator->topology =
@@ -58,7 +53,7 @@ static MPI_Comm give_with_grid(struct call *call, struct communicator *communica
         topology_list(topology, TOPOLOGY_SOURCES)[i] =
             topology_list(topology, TOPOLOGY_DESTINATIONS)[i] =
                 shift(grid, communicator->group->own, i / 2, i % 2 ? 1 : -1);
-    return communicator_give_handle(call, communicator);
+    return communicator;
 }
 
 static bool check_grid(struct call *call, struct grid grid, int *size)
@@ -78,47 +73,30 @@ static bool check_grid(struct call *call, struct grid grid, int *size)
     return true;
 }
 
-int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
-                     int reorder, MPI_Comm *comm_cart)
+struct communicator *grid_create(struct call *call, struct grid grid)
 {
-    struct call call = CALL_BEGIN();
-    struct grid grid = {ndims, dims, periods};
     int size;
 
-    (void)reorder;
-    if (call_find_intracommunicator(&call, comm_old) && check_grid(&call, grid, &size) &&
-        call_check_pointer(&call, comm_cart))
-        *comm_cart = give_with_grid(&call, communicator_take_first(&call, size), grid);
-    return call.result;
+    return check_grid(call, grid, &size) ? add_grid(call, communicator_take_first(call, size), grid)
+                                         : NULL;
 }
-PUBLIC_NAME(MPI_Cart_create);
 
-int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank)
+int grid_map(struct call *call, struct grid grid)
 {
-    struct call call = CALL_BEGIN();
     int size;
 
-    if (!call_find_intracommunicator(&call, comm) ||
-        !check_grid(&call, (struct grid){ndims, dims, periods}, &size))
-        return call.result;
-    return call_answer(&call, newrank,
-                       call.communicator->group->own < size ? call.communicator->group->own
-                                                            : MPI_UNDEFINED);
+    return check_grid(call, grid, &size) ? topology_map(call, size) : MPI_UNDEFINED;
 }
-PUBLIC_NAME(MPI_Cart_map);
 
-int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm)
+struct communicator *grid_cut(struct call *call, const int *remain_dims)
 {
-    struct call call = CALL_BEGIN();
+    struct grid grid = grid_of(call->communicator);
 
-    if (!call_find_topology(&call, comm, MPI_CART) ||
-        !call_check_array(&call, remain_dims, grid_of(call.communicator).dimension_count) ||
-        !call_check_pointer(&call, newcomm))
-        return call.result;
+    if (!call_check_array(call, remain_dims, grid.dimension_count))
+        return NULL;
 
-    struct grid grid = grid_of(call.communicator);
-    int *sizes = call_allocate_integers(&call, grid.dimension_count);
-    int *periods = call_allocate_integers(&call, grid.dimension_count);
+    int *sizes = call_allocate_integers(call, grid.dimension_count);
+    int *periods = call_allocate_integers(call, grid.dimension_count);
     int kept = 0;
     int colour = 0;
     for (int i = 0; i < grid.dimension_count; i++) {
@@ -127,27 +105,18 @@ int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm)
         if (remain_dims[i])
             kept++;
         else
-            colour = colour * grid.sizes[i] + coordinate_of(grid, call.communicator->group->own, i);
+            colour =
+                colour * grid.sizes[i] + coordinate_of(grid, call->communicator->group->own, i);
     }
-    *newcomm = give_with_grid(&call, communicator_split(&call, colour, 0),
-                              (struct grid){kept, sizes, periods});
+
+    struct communicator *cut =
+        add_grid(call, communicator_split(call, colour, 0), (struct grid){kept, sizes, periods});
     free(sizes);
     free(periods);
-    return MPI_SUCCESS;
+    return cut;
 }
-PUBLIC_NAME(MPI_Cart_sub);
 
-int PMPI_Cartdim_get(MPI_Comm comm, int *ndims)
-{
-    struct call call = CALL_BEGIN();
-
-    return call_find_topology(&call, comm, MPI_CART)
-               ? call_answer(&call, ndims, grid_of(call.communicator).dimension_count)
-               : call.result;
-}
-PUBLIC_NAME(MPI_Cartdim_get);
-
-static int give_coordinates(struct call *call, int member, int room, int *coordinates)
+void grid_locate(struct call *call, int member, int room, int *coordinates)
 {
     struct grid grid = grid_of(call->communicator);
 
@@ -155,65 +124,34 @@ static int give_coordinates(struct call *call, int member, int room, int *coordi
         call_check_array(call, coordinates, grid.dimension_count))
         for (int i = 0; i < grid.dimension_count; i++)
             coordinates[i] = coordinate_of(grid, member, i);
-    return call->result;
 }
 
-int PMPI_Cart_get(MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[])
+void grid_describe(struct call *call, int room, int *sizes, int *periods, int *coordinates)
 {
-    struct call call = CALL_BEGIN();
-
-    return call_find_topology(&call, comm, MPI_CART) &&
-                   topology_read(&call, TOPOLOGY_SIZES, maxdims, dims) &&
-                   topology_read(&call, TOPOLOGY_PERIODS, maxdims, periods)
-               ? give_coordinates(&call, call.communicator->group->own, maxdims, coords)
-               : call.result;
+    if (topology_read(call, TOPOLOGY_SIZES, room, sizes) &&
+        topology_read(call, TOPOLOGY_PERIODS, room, periods))
+        grid_locate(call, call->communicator->group->own, room, coordinates);
 }
-PUBLIC_NAME(MPI_Cart_get);
 
-int PMPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int coords[])
+int grid_find_member(struct call *call, const int *coordinates)
 {
-    struct call call = CALL_BEGIN();
+    struct grid grid = grid_of(call->communicator);
+    int member = call_check_array(call, coordinates, grid.dimension_count) ? 0 : MPI_PROC_NULL;
 
-    return call_find_topology(&call, comm, MPI_CART) &&
-                   call_check_member(&call, call.communicator->group, rank)
-               ? give_coordinates(&call, rank, maxdims, coords)
-               : call.result;
-}
-PUBLIC_NAME(MPI_Cart_coords);
-
-int PMPI_Cart_rank(MPI_Comm comm, const int coords[], int *rank)
-{
-    struct call call = CALL_BEGIN();
-    int member = 0;
-
-    if (!call_find_topology(&call, comm, MPI_CART) ||
-        !call_check_array(&call, coords, grid_of(call.communicator).dimension_count))
-        return call.result;
-
-    struct grid grid = grid_of(call.communicator);
-    for (int i = 0; i < grid.dimension_count; i++) {
-        member = shift(grid, member, i, coords[i]);
-        if (!call_check(&call, member != MPI_PROC_NULL, MPI_ERR_ARG,
-                        "a coordinate is outside the grid"))
-            return call.result;
+    for (int i = 0; i < grid.dimension_count && member != MPI_PROC_NULL; i++) {
+        member = shift(grid, member, i, coordinates[i]);
+        call_check(call, member != MPI_PROC_NULL, MPI_ERR_ARG, "a coordinate is outside the grid");
     }
-    return call_answer(&call, rank, member);
+    return member;
 }
-PUBLIC_NAME(MPI_Cart_rank);
 
-int PMPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest)
+void grid_shift(struct call *call, int dimension, int distance, int *source, int *destination)
 {
-    struct call call = CALL_BEGIN();
+    struct grid grid = grid_of(call->communicator);
 
-    if (!call_find_topology(&call, comm, MPI_CART) ||
-        !call_check(&call, direction >= 0 && direction < grid_of(call.communicator).dimension_count,
-                    MPI_ERR_DIMS, "the grid has no such dimension") ||
-        !call_check_pointer(&call, rank_source))
-        return call.result;
-
-    struct grid grid = grid_of(call.communicator);
-    *rank_source = shift(grid, call.communicator->group->own, direction, -(long long)disp);
-    return call_answer(&call, rank_dest,
-                       shift(grid, call.communicator->group->own, direction, disp));
+    if (!call_check(call, dimension >= 0 && dimension < grid.dimension_count, MPI_ERR_DIMS,
+                    "the grid has no such dimension"))
+        return;
+    *source = shift(grid, call->communicator->group->own, dimension, -(long long)distance);
+    *destination = shift(grid, call->communicator->group->own, dimension, distance);
 }
-PUBLIC_NAME(MPI_Cart_shift);

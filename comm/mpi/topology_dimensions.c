@@ -1,5 +1,4 @@
-/* MPI_Dims_create. */
-#include "comm/mpi/entry.h"
+#include "comm/mpi/topology_dimensions.h"
 
 /* The search for the factors of a number that are closest to each other: the least apart, and then
  * with the largest small ones. An int has at most 31 that are not 1, and 1,600 divisors. */
@@ -69,28 +68,26 @@ static void factorise(struct factoring *factoring, int product)
         search(factoring, 0, product);
 }
 
-int PMPI_Dims_create(int nnodes, int ndims, int dims[])
+int dimensions_choose(struct call *call, int nnodes, int ndims, int *dims)
 {
-    struct call call = CALL_BEGIN();
     struct factoring factoring = {0};
 
-    if (!call_check(&call, nnodes > 0 && ndims >= 0, MPI_ERR_DIMS, "a number is not positive") ||
-        !call_check_array(&call, dims, ndims))
-        return call.result;
+    if (!call_check(call, nnodes > 0 && ndims >= 0, MPI_ERR_DIMS, "a number is not positive") ||
+        !call_check_array(call, dims, ndims))
+        return call->result;
     for (int i = 0; i < ndims; i++) {
-        if (!call_check(&call, dims[i] == 0 || (dims[i] > 0 && nnodes % dims[i] == 0), MPI_ERR_DIMS,
+        if (!call_check(call, dims[i] == 0 || (dims[i] > 0 && nnodes % dims[i] == 0), MPI_ERR_DIMS,
                         "the given sizes do not divide the number of nodes"))
-            return call.result;
+            return call->result;
         nnodes /= dims[i] ? dims[i] : 1;
         factoring.count += dims[i] == 0 && factoring.count < 32;
     }
-    if (!call_check(&call, factoring.count > 0 || nnodes == 1, MPI_ERR_DIMS,
+    if (!call_check(call, factoring.count > 0 || nnodes == 1, MPI_ERR_DIMS,
                     "the given sizes leave nodes over"))
-        return call.result;
+        return call->result;
     factorise(&factoring, nnodes);
     for (int i = 0, place = 0; i < ndims; i++)
         if (dims[i] == 0)
             dims[i] = place < factoring.count ? factoring.best[place++] : 1;
     return MPI_SUCCESS;
 }
-PUBLIC_NAME(MPI_Dims_create);

@@ -1,4 +1,5 @@
-/* Graphs of which each member knows only its own edges. */
+#include "comm/mpi/topology_distributed.h"
+
 #include "comm/coll/collectives.h"
 #include "comm/mpi/markers.h"
 #include "comm/mpi/objects.h"
@@ -16,30 +17,22 @@ static bool check_edges(struct call *call, const int *ends, const int *weights, 
                       "the weights are missing");
 }
 
-int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[],
-                                    const int sourceweights[], int outdegree,
-                                    const int destinations[], const int destweights[],
-                                    MPI_Info info, int reorder, MPI_Comm *comm_dist_graph)
+struct communicator *distributed_graph_adopt(struct call *call, struct edges in, struct edges out)
 {
-    struct call call = CALL_BEGIN();
-    bool is_weighted = sourceweights != MPI_UNWEIGHTED && destweights != MPI_UNWEIGHTED;
+    bool is_weighted = in.weights != MPI_UNWEIGHTED && out.weights != MPI_UNWEIGHTED;
 
-    (void)reorder;
-    if (!call_find_intracommunicator(&call, comm_old) || !call_check_info(&call, info) ||
-        !check_edges(&call, sources, sourceweights, indegree) ||
-        !check_edges(&call, destinations, destweights, outdegree) ||
-        !call_check_pointer(&call, comm_dist_graph))
-        return call.result;
+    if (!check_edges(call, in.ends, in.weights, in.count) ||
+        !check_edges(call, out.ends, out.weights, out.count))
+        return NULL;
 
-    struct communicator *created = communicator_clone(&call);
+    struct communicator *created = communicator_clone(call);
     created->topology = topology_create(
-        call.rank, MPI_DIST_GRAPH,
-        (int[]){indegree, outdegree, is_weighted * indegree, is_weighted * outdegree},
-        (const int *[]){sources, destinations, sourceweights, destweights});
+        call->rank, MPI_DIST_GRAPH,
+        (int[]){in.count, out.count, is_weighted * in.count, is_weighted * out.count},
+        (const int *[]){in.ends, out.ends, in.weights, out.weights});
     created->topology->is_weighted = is_weighted;
-    return call_answer(&call, comm_dist_graph, communicator_give_handle(&call, created));
+    return created;
 }
-PUBLIC_NAME(MPI_Dist_graph_create_adjacent);
 
 /* What one end of an edge is told about it. */
 struct notice {
@@ -120,31 +113,26 @@ static struct topology *read_notices(struct rank *rank, const struct notice *not
     return topology;
 }
 
-int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const int degrees[],
-                           const int destinations[], const int weights[], MPI_Info info,
-                           int reorder, MPI_Comm *comm_dist_graph)
+struct communicator *distributed_graph_create(struct call *call, int n, const int *sources,
+                                              const int *degrees, const int *destinations,
+                                              const int *weights)
 {
-    struct call call = CALL_BEGIN();
     bool is_weighted = weights != MPI_UNWEIGHTED;
     int edge_count = 0;
 
-    (void)reorder;
-    if (!call_find_intracommunicator(&call, comm_old) || !call_check_info(&call, info) ||
-        !topology_check_ends(&call, sources, n, call.communicator->group->size) ||
-        !call_check_array(&call, degrees, n))
-        return call.result;
+    if (!topology_check_ends(call, sources, n, call->communicator->group->size))
+        return NULL;
     for (int i = 0; i < n; i++)
-        if (!call_check(&call,
+        if (!call_check(call,
                         degrees[i] >= 0 &&
                             !__builtin_add_overflow(edge_count, degrees[i], &edge_count),
                         MPI_ERR_ARG, "a degree is negative or too large"))
-            return call.result;
-    if (!check_edges(&call, destinations, weights, edge_count) ||
-        !call_check_pointer(&call, comm_dist_graph))
-        return call.result;
+            return NULL;
+    if (!check_edges(call, destinations, weights, edge_count))
+        return NULL;
 
     struct notice *notices =
-        process_allocate(call.rank->process, 2 * (size_t)edge_count * sizeof *notices);
+        process_allocate(call->rank->process, 2 * (size_t)edge_count * sizeof *notices);
     size_t count = 0;
     for (int i = 0, edge = 0; i < n; i++) {
         for (int end = edge + degrees[i]; edge < end; edge++) {
@@ -157,27 +145,13 @@ int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const 
         }
     }
 
-    struct notice *own = deliver(&call, notices, &count);
-    struct communicator *created = communicator_clone(&call);
-    created->topology = read_notices(call.rank, own, count, is_weighted);
+    struct notice *own = deliver(call, notices, &count);
+    struct communicator *created = communicator_clone(call);
+    created->topology = read_notices(call->rank, own, count, is_weighted);
     free(notices);
     free(own);
-    return call_answer(&call, comm_dist_graph, communicator_give_handle(&call, created));
+    return created;
 }
-PUBLIC_NAME(MPI_Dist_graph_create);
-
-int PMPI_Dist_graph_neighbors_count(MPI_Comm comm, int *indegree, int *outdegree, int *weighted)
-{
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_topology(&call, comm, MPI_DIST_GRAPH) || !call_check_pointer(&call, indegree) ||
-        !call_check_pointer(&call, outdegree))
-        return call.result;
-    *indegree = call.communicator->topology->lengths[TOPOLOGY_SOURCES];
-    *outdegree = call.communicator->topology->lengths[TOPOLOGY_DESTINATIONS];
-    return call_answer(&call, weighted, call.communicator->topology->is_weighted);
-}
-PUBLIC_NAME(MPI_Dist_graph_neighbors_count);
 
 static bool read_weights(struct call *call, enum topology_list list, int room, int *weights)
 {
@@ -185,16 +159,12 @@ static bool read_weights(struct call *call, enum topology_list list, int room, i
            topology_read(call, list, room, weights);
 }
 
-int PMPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int sourceweights[],
-                              int maxoutdegree, int destinations[], int destweights[])
+int distributed_graph_describe(struct call *call, int maxindegree, int *sources, int *sourceweights,
+                               int maxoutdegree, int *destinations, int *destweights)
 {
-    struct call call = CALL_BEGIN();
-
-    if (call_find_topology(&call, comm, MPI_DIST_GRAPH) &&
-        topology_read(&call, TOPOLOGY_SOURCES, maxindegree, sources) &&
-        topology_read(&call, TOPOLOGY_DESTINATIONS, maxoutdegree, destinations) &&
-        read_weights(&call, TOPOLOGY_SOURCE_WEIGHTS, maxindegree, sourceweights))
-        read_weights(&call, TOPOLOGY_DESTINATION_WEIGHTS, maxoutdegree, destweights);
-    return call.result;
+    if (topology_read(call, TOPOLOGY_SOURCES, maxindegree, sources) &&
+        topology_read(call, TOPOLOGY_DESTINATIONS, maxoutdegree, destinations) &&
+        read_weights(call, TOPOLOGY_SOURCE_WEIGHTS, maxindegree, sourceweights))
+        read_weights(call, TOPOLOGY_DESTINATION_WEIGHTS, maxoutdegree, destweights);
+    return call->result;
 }
-PUBLIC_NAME(MPI_Dist_graph_neighbors);

@@ -1,4 +1,5 @@
-/* Graphs that every member knows whole. */
+#include "comm/mpi/topology_graph.h"
+
 #include "comm/mpi/objects.h"
 #include "comm/mpi/topology.h"
 
@@ -8,7 +9,7 @@ static int first_edge(const int *index, int node)
     return node > 0 ? index[node - 1] : 0;
 }
 
-static bool check_graph(struct call *call, int node_count, const int *index, const int *edges)
+bool call_check_graph(struct call *call, int node_count, const int *index, const int *edges)
 {
     bool is_valid = call_check_array(call, index, node_count) &&
                     call_check(call, node_count <= call->communicator->group->size, MPI_ERR_ARG,
@@ -20,97 +21,43 @@ static bool check_graph(struct call *call, int node_count, const int *index, con
     return is_valid && topology_check_ends(call, edges, first_edge(index, node_count), node_count);
 }
 
-int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[],
-                      int reorder, MPI_Comm *comm_graph)
+struct communicator *graph_create(struct call *call, int nnodes, const int *indx, const int *edges)
 {
-    struct call call = CALL_BEGIN();
+    struct communicator *created = communicator_take_first(call, nnodes);
 
-    (void)reorder;
-    if (!call_find_intracommunicator(&call, comm_old) || !check_graph(&call, nnodes, indx, edges) ||
-        !call_check_pointer(&call, comm_graph))
-        return call.result;
-
-    struct communicator *created = communicator_take_first(&call, nnodes);
     if (created) {
         int first = first_edge(indx, created->group->own);
         int degree = indx[created->group->own] - first;
         const int *own = degree > 0 ? &edges[first] : NULL;
 
-        created->topology =
-            topology_create(call.rank, MPI_GRAPH, (int[]){degree, degree, nnodes, indx[nnodes - 1]},
-                            (const int *[]){own, own, indx, edges});
+        created->topology = topology_create(call->rank, MPI_GRAPH,
+                                            (int[]){degree, degree, nnodes, indx[nnodes - 1]},
+                                            (const int *[]){own, own, indx, edges});
     }
-    return call_answer(&call, comm_graph, communicator_give_handle(&call, created));
+    return created;
 }
-PUBLIC_NAME(MPI_Graph_create);
 
-int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank)
+void graph_describe(struct call *call, int index_room, int edge_room, int *index, int *edges)
 {
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_intracommunicator(&call, comm) || !check_graph(&call, nnodes, indx, edges))
-        return call.result;
-    return call_answer(&call, newrank,
-                       call.communicator->group->own < nnodes ? call.communicator->group->own
-                                                              : MPI_UNDEFINED);
+    if (topology_read(call, TOPOLOGY_INDEX, index_room, index))
+        topology_read(call, TOPOLOGY_EDGES, edge_room, edges);
 }
-PUBLIC_NAME(MPI_Graph_map);
 
-int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges)
+int graph_count_neighbours(const struct call *call, int node)
 {
-    struct call call = CALL_BEGIN();
-
-    if (!call_find_topology(&call, comm, MPI_GRAPH) || !call_check_pointer(&call, nnodes))
-        return call.result;
-    *nnodes = call.communicator->topology->lengths[TOPOLOGY_INDEX];
-    return call_answer(&call, nedges, call.communicator->topology->lengths[TOPOLOGY_EDGES]);
-}
-PUBLIC_NAME(MPI_Graphdims_get);
-
-int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[])
-{
-    struct call call = CALL_BEGIN();
-
-    if (call_find_topology(&call, comm, MPI_GRAPH) &&
-        topology_read(&call, TOPOLOGY_INDEX, maxindex, indx))
-        topology_read(&call, TOPOLOGY_EDGES, maxedges, edges);
-    return call.result;
-}
-PUBLIC_NAME(MPI_Graph_get);
-
-static bool find_edges(struct call *call, MPI_Comm comm, int node, const int **edges, int *count)
-{
-    if (!call_find_topology(call, comm, MPI_GRAPH) ||
-        !call_check_member(call, call->communicator->group, node))
-        return false;
-
     const int *index = topology_list(call->communicator->topology, TOPOLOGY_INDEX);
-    *edges = topology_list(call->communicator->topology, TOPOLOGY_EDGES) + first_edge(index, node);
-    *count = index[node] - first_edge(index, node);
-    return true;
+
+    return index[node] - first_edge(index, node);
 }
 
-int PMPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors)
+void graph_list_neighbours(struct call *call, int node, int room, int *neighbours)
 {
-    struct call call = CALL_BEGIN();
-    const int *edges;
-    int count;
+    const struct topology *topology = call->communicator->topology;
+    const int *edges = topology_list(topology, TOPOLOGY_EDGES) +
+                       first_edge(topology_list(topology, TOPOLOGY_INDEX), node);
+    int count = graph_count_neighbours(call, node);
 
-    return find_edges(&call, comm, rank, &edges, &count) ? call_answer(&call, nneighbors, count)
-                                                         : call.result;
+    if (call_check_array(call, neighbours, count < room ? count : room))
+        for (int i = 0; i < count && i < room; i++)
+            neighbours[i] = edges[i];
 }
-PUBLIC_NAME(MPI_Graph_neighbors_count);
-
-int PMPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int neighbors[])
-{
-    struct call call = CALL_BEGIN();
-    const int *edges;
-    int count;
-
-    if (find_edges(&call, comm, rank, &edges, &count) &&
-        call_check_array(&call, neighbors, count < maxneighbors ? count : maxneighbors))
-        for (int i = 0; i < count && i < maxneighbors; i++)
-            neighbors[i] = edges[i];
-    return call.result;
-}
-PUBLIC_NAME(MPI_Graph_neighbors);

@@ -1,6 +1,6 @@
-/* The constructors of datatypes. Each checks its arguments, turns them into parts or dimensions,
- * and keeps them as the type's recipe. */
-#include "comm/mpi/objects.h"
+#include "comm/mpi/type_create.h"
+
+#include "comm/mpi/type_use.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,12 +22,11 @@ struct arguments {
     struct span integers[9];
     const MPI_Aint *addresses;
     int address_count;
-    const MPI_Datatype *types;
+    struct datatype *const *types;
     int type_count;
 };
 
-static bool write_recipe(struct rank *rank, struct recipe *recipe,
-                         const struct arguments *arguments)
+static bool write_recipe(struct recipe *recipe, const struct arguments *arguments)
 {
     size_t integer_count = 0;
 
@@ -46,21 +45,19 @@ static bool write_recipe(struct rank *rank, struct recipe *recipe,
     for (int i = 0; i < arguments->address_count; i++)
         recipe->addresses[recipe->address_count++] = arguments->addresses[i];
     for (int i = 0; i < arguments->type_count; i++)
-        recipe->types[recipe->type_count++] = datatype_hold(handle_type(rank, arguments->types[i]));
+        recipe->types[recipe->type_count++] = datatype_hold(arguments->types[i]);
     return true;
 }
 
 /* `type` is NULL if it could not be made. */
-static int publish(struct call *call, struct datatype *type, const struct arguments *arguments,
-                   MPI_Datatype *handle)
+static struct datatype *add_recipe(struct call *call, struct datatype *type,
+                                   const struct arguments *arguments)
 {
-    if (!call_check_pointer(call, handle) ||
-        !call_check(call, type && write_recipe(call->rank, &type->recipe, arguments), MPI_ERR_ARG,
-                    "the type is too large"))
-        datatype_release(type);
-    else
-        *handle = type_give_handle(call, type);
-    return call->result;
+    if (call_check(call, type && write_recipe(&type->recipe, arguments), MPI_ERR_ARG,
+                   "the type is too large"))
+        return type;
+    datatype_release(type);
+    return NULL;
 }
 
 static bool to_bytes(struct call *call, int elements, const struct datatype *type, MPI_Aint *bytes)
@@ -69,211 +66,136 @@ static bool to_bytes(struct call *call, int elements, const struct datatype *typ
                       "the type is too large");
 }
 
-static bool check_length(struct call *call, int block_length)
+bool call_check_block_length(struct call *call, int block_length)
 {
     return call_check(call, block_length >= 0, MPI_ERR_ARG, "a block's length is negative");
 }
 
 /* The stride is `*arguments->addresses` if there is one, and else in elements. */
-static int create_vector(struct call call, int count, int block_length, int stride,
-                         const struct arguments *arguments, MPI_Datatype *handle)
+static struct datatype *create_vector(struct call *call, int count, int block_length, int stride,
+                                      const struct arguments *arguments)
 {
-    struct part part = {.block_count = (size_t)count, .block_length = (size_t)block_length};
+    struct part part = {.type = *arguments->types,
+                        .block_count = (size_t)count,
+                        .block_length = (size_t)block_length};
 
-    if (!call_check_count(&call, count) || !check_length(&call, block_length) ||
-        !call_find_type(&call, *arguments->types, &part.type) ||
-        !to_bytes(&call, stride, part.type, &part.stride))
-        return call.result;
+    if (!to_bytes(call, stride, part.type, &part.stride))
+        return NULL;
     if (arguments->addresses)
         part.stride = *arguments->addresses;
-    return publish(&call, datatype_create(&part, 1, false), arguments, handle);
+    return add_recipe(call, datatype_create(&part, 1, false), arguments);
 }
 
-int PMPI_Type_contiguous(int count, MPI_Datatype oldtype, MPI_Datatype *newtype)
+struct datatype *type_create_contiguous(struct call *call, int count, struct datatype *old)
 {
-    struct arguments arguments = {MPI_COMBINER_CONTIGUOUS, {ONE(count)}, NULL, 0, &oldtype, 1};
+    struct arguments arguments = {MPI_COMBINER_CONTIGUOUS, {ONE(count)}, NULL, 0, &old, 1};
 
-    return create_vector(CALL_BEGIN(), count, 1, 1, &arguments, newtype);
+    return create_vector(call, count, 1, 1, &arguments);
 }
-PUBLIC_NAME(MPI_Type_contiguous);
 
-int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype,
-                     MPI_Datatype *newtype)
-{
-    struct arguments arguments = {
-        MPI_COMBINER_VECTOR, {ONE(count), ONE(blocklength), ONE(stride)}, NULL, 0, &oldtype, 1};
-
-    return create_vector(CALL_BEGIN(), count, blocklength, stride, &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_vector);
-
-int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
-                             MPI_Datatype *newtype)
+struct datatype *type_create_vector(struct call *call, int count, int block_length, int stride,
+                                    struct datatype *old)
 {
     struct arguments arguments = {
-        MPI_COMBINER_HVECTOR, {ONE(count), ONE(blocklength)}, &stride, 1, &oldtype, 1};
+        MPI_COMBINER_VECTOR, {ONE(count), ONE(block_length), ONE(stride)}, NULL, 0, &old, 1};
 
-    return create_vector(CALL_BEGIN(), count, blocklength, 0, &arguments, newtype);
+    return create_vector(call, count, block_length, stride, &arguments);
 }
-PUBLIC_NAME(MPI_Type_create_hvector);
 
-int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype)
+struct datatype *type_create_hvector(struct call *call, int count, int block_length,
+                                     MPI_Aint stride, struct datatype *old)
 {
-    struct call call = CALL_BEGIN();
-    struct arguments arguments = {MPI_COMBINER_DUP, {{0}}, NULL, 0, &oldtype, 1};
-    int result = create_vector(call, 1, 1, 0, &arguments, newtype);
+    struct arguments arguments = {
+        MPI_COMBINER_HVECTOR, {ONE(count), ONE(block_length)}, &stride, 1, &old, 1};
 
-    if (result != MPI_SUCCESS)
-        return result;
+    return create_vector(call, count, block_length, 0, &arguments);
+}
 
-    const struct datatype *old = handle_type(call.rank, oldtype);
-    struct datatype *copy = handle_type(call.rank, *newtype);
+void type_duplicate(struct call *call, struct datatype *old, MPI_Datatype *handle)
+{
+    struct arguments arguments = {MPI_COMBINER_DUP, {{0}}, NULL, 0, &old, 1};
+    struct datatype *copy = create_vector(call, 1, 1, 0, &arguments);
+
+    if (!copy)
+        return;
     copy->is_committed = old->is_committed;
-    if (!attributes_copy(&call, old->attributes, oldtype, &copy->attributes))
-        PMPI_Type_free(newtype);
-    return call.result;
+    *handle = type_give_handle(call, copy);
+    if (!attributes_copy(call, old->attributes, old->handle, &copy->attributes)) {
+        type_free(call, copy);
+        *handle = MPI_DATATYPE_NULL;
+    }
 }
-PUBLIC_NAME(MPI_Type_dup);
 
-/* The recipe's second span holds each block's length, or one for all. Its third holds displacements
- * in elements; without one, the addresses are the displacements. */
-static bool read_block(struct call *call, const struct arguments *arguments, int block,
+static bool has_one_length(const struct block_list *list)
+{
+    return list->combiner == MPI_COMBINER_INDEXED_BLOCK ||
+           list->combiner == MPI_COMBINER_HINDEXED_BLOCK;
+}
+
+static bool read_block(struct call *call, const struct block_list *list, int block,
                        struct part *part)
 {
-    const struct span *lengths = &arguments->integers[1];
-    const struct span *displacements = &arguments->integers[2];
-    bool is_struct = arguments->combiner == MPI_COMBINER_STRUCT;
-
-    if (!call_check_pointer(call, lengths->values) || !call_check_pointer(call, arguments->types) ||
-        !call_check(call, displacements->values || arguments->addresses, MPI_ERR_ARG,
-                    "a pointer is null") ||
-        !call_find_type(call, arguments->types[is_struct ? block : 0], &part->type))
+    part->type = list->type;
+    if (!call_check(call,
+                    list->lengths && (list->type || list->types) &&
+                        (list->displacements || list->addresses),
+                    MPI_ERR_ARG, "a pointer is null") ||
+        (!list->type && !call_find_type(call, list->types[block], &part->type)))
         return false;
 
-    int length = lengths->values[lengths->count > 1 ? block : 0];
+    int length = list->lengths[has_one_length(list) ? 0 : block];
     part->block_count = 1;
     part->block_length = (size_t)length;
-    part->displacement = arguments->addresses ? arguments->addresses[block] : 0;
-    return check_length(call, length) &&
-           (!displacements->values ||
-            to_bytes(call, displacements->values[block], part->type, &part->displacement));
+    part->displacement = list->addresses ? list->addresses[block] : 0;
+    return call_check_block_length(call, length) &&
+           (!list->displacements ||
+            to_bytes(call, list->displacements[block], part->type, &part->displacement));
 }
 
-static int create_blocks(struct call call, int count, const struct arguments *arguments,
-                         MPI_Datatype *handle)
+struct datatype *type_create_blocks(struct call *call, const struct block_list *list)
 {
-    bool is_struct = arguments->combiner == MPI_COMBINER_STRUCT;
-    struct datatype *old;
-
-    if (!call_check_count(&call, count) ||
-        (!is_struct && !call_find_type(&call, *arguments->types, &old)))
-        return call.result;
-
+    int count = list->count;
     struct part *parts = calloc((size_t)count + 1, sizeof *parts);
-    bool is_valid = call_check(&call, parts != NULL, MPI_ERR_NO_MEM, "the type is too large");
-    for (int block = 0; is_valid && block < count; block++)
-        is_valid = read_block(&call, arguments, block, &parts[block]);
-    if (is_valid)
-        publish(&call, datatype_create(parts, (size_t)count, is_struct), arguments, handle);
+    struct datatype **types = calloc((size_t)count + 1, sizeof(struct datatype *));
+    struct arguments arguments = {list->combiner,
+                                  {ONE(count),
+                                   SPAN(list->lengths, has_one_length(list) ? 1 : count),
+                                   SPAN(list->displacements, list->displacements ? count : 0)},
+                                  list->addresses,
+                                  list->addresses ? count : 0,
+                                  list->type ? &list->type : types,
+                                  list->type ? 1 : count};
+    bool is_valid = call_check(call, parts && types, MPI_ERR_NO_MEM, "the type is too large");
+
+    for (int block = 0; is_valid && block < count; block++) {
+        is_valid = read_block(call, list, block, &parts[block]);
+        types[block] = parts[block].type;
+    }
+
+    struct datatype *created =
+        is_valid ? add_recipe(call, datatype_create(parts, (size_t)count, !list->type), &arguments)
+                 : NULL;
     free(parts);
-    return call.result;
+    free(types);
+    return created;
 }
 
-int PMPI_Type_indexed(int count, const int blocklengths[], const int displacements[],
-                      MPI_Datatype oldtype, MPI_Datatype *newtype)
+struct datatype *type_create_resized(struct call *call, struct datatype *old, MPI_Aint lower_bound,
+                                     MPI_Aint extent)
 {
-    struct arguments arguments = {
-        MPI_COMBINER_INDEXED,
-        {ONE(count), SPAN(blocklengths, count), SPAN(displacements, count)},
-        NULL,
-        0,
-        &oldtype,
-        1};
+    const MPI_Aint bounds[] = {lower_bound, extent};
+    struct arguments arguments = {MPI_COMBINER_RESIZED, {{0}}, bounds, 2, &old, 1};
 
-    return create_blocks(CALL_BEGIN(), count, &arguments, newtype);
+    return add_recipe(call, datatype_create_resized(old, lower_bound, extent), &arguments);
 }
-PUBLIC_NAME(MPI_Type_indexed);
-
-int PMPI_Type_create_hindexed(int count, const int blocklengths[], const MPI_Aint displacements[],
-                              MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    struct arguments arguments = {MPI_COMBINER_HINDEXED,
-                                  {ONE(count), SPAN(blocklengths, count)},
-                                  displacements,
-                                  count,
-                                  &oldtype,
-                                  1};
-
-    return create_blocks(CALL_BEGIN(), count, &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_hindexed);
-
-int PMPI_Type_create_indexed_block(int count, int blocklength, const int displacements[],
-                                   MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    struct arguments arguments = {MPI_COMBINER_INDEXED_BLOCK,
-                                  {ONE(count), ONE(blocklength), SPAN(displacements, count)},
-                                  NULL,
-                                  0,
-                                  &oldtype,
-                                  1};
-
-    return create_blocks(CALL_BEGIN(), count, &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_indexed_block);
-
-int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint displacements[],
-                                    MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    struct arguments arguments = {MPI_COMBINER_HINDEXED_BLOCK,
-                                  {ONE(count), ONE(blocklength)},
-                                  displacements,
-                                  count,
-                                  &oldtype,
-                                  1};
-
-    return create_blocks(CALL_BEGIN(), count, &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_hindexed_block);
-
-int PMPI_Type_create_struct(int count, const int blocklengths[], const MPI_Aint displacements[],
-                            const MPI_Datatype types[], MPI_Datatype *newtype)
-{
-    struct arguments arguments = {MPI_COMBINER_STRUCT,
-                                  {ONE(count), SPAN(blocklengths, count)},
-                                  displacements,
-                                  count,
-                                  types,
-                                  count};
-
-    return create_blocks(CALL_BEGIN(), count, &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_struct);
-
-int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent,
-                             MPI_Datatype *newtype)
-{
-    struct call call = CALL_BEGIN();
-    const MPI_Aint bounds[] = {lb, extent};
-    struct arguments arguments = {MPI_COMBINER_RESIZED, {{0}}, bounds, 2, &oldtype, 1};
-    struct datatype *old;
-
-    if (!call_find_type(&call, oldtype, &old))
-        return call.result;
-    return publish(&call, datatype_create_resized(old, lb, extent), &arguments, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_resized);
 
 /* Room for an array's dimensions, after the checks that both kinds share; or NULL. */
 static struct dimension *begin_array(struct call *call, int dimension_count, int order,
                                      const struct arguments *arguments)
 {
-    struct datatype *element;
-
     if (!call_check(call, dimension_count > 0, MPI_ERR_DIMS, "there must be at least one") ||
         !call_check(call, order == MPI_ORDER_C || order == MPI_ORDER_FORTRAN, MPI_ERR_ARG,
-                    "the order is none") ||
-        !call_find_type(call, *arguments->types, &element))
+                    "the order is none"))
         return NULL;
     for (const struct span *span = arguments->integers; span->is_used; span++)
         if (!call_check_pointer(call, span->values))
@@ -284,23 +206,24 @@ static struct dimension *begin_array(struct call *call, int dimension_count, int
     return dimensions;
 }
 
-static int end_array(struct call *call, struct dimension *dimensions, int dimension_count,
-                     const struct arguments *arguments, MPI_Datatype *handle)
+static struct datatype *end_array(struct call *call, struct dimension *dimensions,
+                                  int dimension_count, const struct arguments *arguments)
 {
-    if (call->result == MPI_SUCCESS)
-        publish(call,
-                datatype_create_array(handle_type(call->rank, *arguments->types), dimensions,
-                                      (size_t)dimension_count),
-                arguments, handle);
+    struct datatype *created = call->result == MPI_SUCCESS
+                                   ? add_recipe(call,
+                                                datatype_create_array(*arguments->types, dimensions,
+                                                                      (size_t)dimension_count),
+                                                arguments)
+                                   : NULL;
+
     free(dimensions);
-    return call->result;
+    return created;
 }
 
-int PMPI_Type_create_subarray(int ndims, const int sizes[], const int subsizes[],
-                              const int starts[], int order, MPI_Datatype oldtype,
-                              MPI_Datatype *newtype)
+struct datatype *type_create_subarray(struct call *call, int ndims, const int *sizes,
+                                      const int *subsizes, const int *starts, int order,
+                                      struct datatype *oldtype)
 {
-    struct call call = CALL_BEGIN();
     struct arguments arguments = {
         MPI_COMBINER_SUBARRAY,
         {ONE(ndims), SPAN(sizes, ndims), SPAN(subsizes, ndims), SPAN(starts, ndims), ONE(order)},
@@ -308,18 +231,17 @@ int PMPI_Type_create_subarray(int ndims, const int sizes[], const int subsizes[]
         0,
         &oldtype,
         1};
-    struct dimension *dimensions = begin_array(&call, ndims, order, &arguments);
+    struct dimension *dimensions = begin_array(call, ndims, order, &arguments);
 
-    for (int i = 0; dimensions && i < ndims && !call.result; i++)
-        if (call_check(&call,
+    for (int i = 0; dimensions && i < ndims && !call->result; i++)
+        if (call_check(call,
                        sizes[i] > 0 && subsizes[i] >= 0 && starts[i] >= 0 &&
                            starts[i] <= sizes[i] - subsizes[i],
                        MPI_ERR_ARG, "the subarray is not within the array"))
             dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] = (struct dimension){
                 (size_t)sizes[i], (size_t)starts[i], (size_t)subsizes[i], (size_t)sizes[i] + 1};
-    return end_array(&call, dimensions, ndims, &arguments, newtype);
+    return end_array(call, dimensions, ndims, &arguments);
 }
-PUBLIC_NAME(MPI_Type_create_subarray);
 
 /* The share of one dimension that falls to the process at `place` among `process_count`. */
 static struct dimension distribute(struct call *call, int size, int distribution, int argument,
@@ -340,11 +262,10 @@ static struct dimension distribute(struct call *call, int size, int distribution
                               (size_t)(process_count * block)};
 }
 
-int PMPI_Type_create_darray(int size, int rank, int ndims, const int gsizes[], const int distribs[],
-                            const int dargs[], const int psizes[], int order, MPI_Datatype oldtype,
-                            MPI_Datatype *newtype)
+struct datatype *type_create_darray(struct call *call, int size, int rank, int ndims,
+                                    const int *gsizes, const int *distribs, const int *dargs,
+                                    const int *psizes, int order, struct datatype *oldtype)
 {
-    struct call call = CALL_BEGIN();
     struct arguments arguments = {MPI_COMBINER_DARRAY,
                                   {ONE(size), ONE(rank), ONE(ndims), SPAN(gsizes, ndims),
                                    SPAN(distribs, ndims), SPAN(dargs, ndims), SPAN(psizes, ndims),
@@ -354,22 +275,21 @@ int PMPI_Type_create_darray(int size, int rank, int ndims, const int gsizes[], c
                                   &oldtype,
                                   1};
     struct dimension *dimensions =
-        call_check(&call, rank >= 0 && rank < size, MPI_ERR_RANK, "it is not in the grid")
-            ? begin_array(&call, ndims, order, &arguments)
+        call_check(call, rank >= 0 && rank < size, MPI_ERR_RANK, "it is not in the grid")
+            ? begin_array(call, ndims, order, &arguments)
             : NULL;
     int inner = size; /* processes in the dimensions that follow; the grid is in C's order */
 
-    for (int i = 0; dimensions && i < ndims && !call.result; i++) {
-        if (!call_check(&call,
+    for (int i = 0; dimensions && i < ndims && !call->result; i++) {
+        if (!call_check(call,
                         gsizes[i] > 0 && psizes[i] > 0 && inner % psizes[i] == 0 &&
                             (i + 1 < ndims || inner == psizes[i]),
                         MPI_ERR_ARG,
                         "a size is not positive, or the grid does not have `size` processes"))
             break;
         inner /= psizes[i];
-        dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] = distribute(
-            &call, gsizes[i], distribs[i], dargs[i], psizes[i], rank / inner % psizes[i]);
+        dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] =
+            distribute(call, gsizes[i], distribs[i], dargs[i], psizes[i], rank / inner % psizes[i]);
     }
-    return end_array(&call, dimensions, ndims, &arguments, newtype);
+    return end_array(call, dimensions, ndims, &arguments);
 }
-PUBLIC_NAME(MPI_Type_create_darray);

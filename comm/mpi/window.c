@@ -1,5 +1,5 @@
-/* A window's life, and the questions about it. */
-#include "comm/mpi/objects.h"
+#include "comm/mpi/window.h"
+
 #include "comm/rma/epoch.h"
 #include "common/text.h"
 
@@ -20,7 +20,7 @@ static const char *const hints[][2] = {
     {"alloc_shared_noncontig", "false"},
 };
 
-static void take_hints(struct window *window, const struct info *info)
+void windows_take_hints(struct window *window, const struct info *info)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(hints); i++) {
         const char *value = info_find(info, hints[i][0]);
@@ -60,195 +60,62 @@ static bool is_on_one_node(struct rank *rank, const struct group *group)
     return true;
 }
 
-/* `base` gets the address of the memory, for the flavours that allocate it. */
-static int create(struct call call, struct window_plan plan, MPI_Info info, MPI_Comm comm,
-                  void *base, MPI_Win *handle)
+int windows_create(struct call *call, struct window_plan plan, const struct info *info, void *base,
+                   MPI_Win *handle)
 {
-    bool allocates = plan.flavour == WINDOW_ALLOCATED || plan.flavour == WINDOW_SHARED;
-
-    if (!call_find_intracommunicator(&call, comm) || !call_check_info(&call, info) ||
-        !call_check(&call, plan.size <= PTRDIFF_MAX, MPI_ERR_SIZE, "it is negative") ||
-        !call_check(&call, plan.unit > 0, MPI_ERR_DISP, "the unit is not positive") ||
-        !call_check(&call, allocates ? base != NULL : plan.base || plan.size == 0, MPI_ERR_ARG,
-                    "a pointer is null") ||
-        !call_check_pointer(&call, handle) ||
-        !call_check(&call,
+    if (!call_check(call,
                     plan.flavour != WINDOW_SHARED ||
-                        is_on_one_node(call.rank, call.communicator->group),
+                        is_on_one_node(call->rank, call->communicator->group),
                     MPI_ERR_RMA_SHARED, "the ranks are on several nodes"))
-        return call.result;
+        return call->result;
 
-    struct window *window = window_create(call.rank, communicator_clone(&call), &plan);
-    if (!call_check(&call, window != NULL, MPI_ERR_NO_MEM, "a rank cannot get or share the memory"))
-        return call.result;
+    struct window *window = window_create(call->rank, communicator_clone(call), &plan);
+    if (!call_check(call, window != NULL, MPI_ERR_NO_MEM, "a rank cannot get or share the memory"))
+        return call->result;
     *handle = window->communicator->handle = handle_make(HANDLE_WINDOW, window->index);
     window->communicator->error_handler.handle = MPI_ERRORS_ARE_FATAL;
     window->model = MPI_WIN_UNIFIED;
-    window->info = info_copy(call.rank, NULL);
-    take_hints(window, handle_info(call.rank, info));
-    if (allocates)
+    window->info = info_copy(call->rank, NULL);
+    windows_take_hints(window, info);
+    if (base)
         memcpy(base, &window->base, sizeof window->base);
     return MPI_SUCCESS;
 }
 
-int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
-                    MPI_Win *win)
+void windows_free(struct call *call, struct window *window)
 {
-    return create(CALL_BEGIN(), (struct window_plan){WINDOW_CREATED, base, (size_t)size, disp_unit},
-                  info, comm, NULL, win);
-}
-PUBLIC_NAME(MPI_Win_create);
-
-int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
-                      MPI_Win *win)
-{
-    return create(CALL_BEGIN(),
-                  (struct window_plan){WINDOW_ALLOCATED, NULL, (size_t)size, disp_unit}, info, comm,
-                  baseptr, win);
-}
-PUBLIC_NAME(MPI_Win_allocate);
-
-int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
-                             void *baseptr, MPI_Win *win)
-{
-    return create(CALL_BEGIN(), (struct window_plan){WINDOW_SHARED, NULL, (size_t)size, disp_unit},
-                  info, comm, baseptr, win);
-}
-PUBLIC_NAME(MPI_Win_allocate_shared);
-
-int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win)
-{
-    return create(CALL_BEGIN(), (struct window_plan){WINDOW_DYNAMIC, NULL, 0, 1}, info, comm, NULL,
-                  win);
-}
-PUBLIC_NAME(MPI_Win_create_dynamic);
-
-int PMPI_Win_free(MPI_Win *win)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (!call_check_pointer(&call, win) || !call_find_window(&call, *win, &window) ||
-        !call_check(&call,
+    if (!call_check(call,
                     !window->lock_count && !window->locks_all && !window->started &&
                         !window->is_posted,
                     MPI_ERR_RMA_SYNC, "an epoch is still open") ||
-        !attributes_delete_all(&call, &call.communicator->attributes, *win))
-        return call.result;
+        !attributes_delete_all(call, &window->communicator->attributes,
+                               window->communicator->handle))
+        return;
     epoch_fence(window);
     drop(window);
-    *win = MPI_WIN_NULL;
-    return MPI_SUCCESS;
 }
-PUBLIC_NAME(MPI_Win_free);
 
-static bool find_of_flavour(struct call *call, MPI_Win handle, int flavour, struct window **window)
+bool call_check_flavour(struct call *call, const struct window *window, int flavour)
 {
-    return call_find_window(call, handle, window) &&
-           call_check(call, (*window)->flavour == flavour, MPI_ERR_RMA_FLAVOR,
+    return call_check(call, window->flavour == flavour, MPI_ERR_RMA_FLAVOR,
                       flavour == WINDOW_SHARED ? "it is not shared" : "it is not dynamic");
 }
 
-int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size)
+void windows_query_shared(struct call *call, struct window *window, int rank, MPI_Aint *size,
+                          int *disp_unit, void *baseptr)
 {
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (find_of_flavour(&call, win, WINDOW_DYNAMIC, &window) &&
-        call_check(&call, size >= 0, MPI_ERR_SIZE, "it is negative"))
-        call_check(&call, window_attach(window, base, (size_t)size), MPI_ERR_RMA_ATTACH,
-                   "it overlaps memory that is attached");
-    return call.result;
-}
-PUBLIC_NAME(MPI_Win_attach);
-
-int PMPI_Win_detach(MPI_Win win, const void *base)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (find_of_flavour(&call, win, WINDOW_DYNAMIC, &window))
-        call_check(&call, window_detach(window, base), MPI_ERR_BASE, "it is not attached");
-    return call.result;
-}
-PUBLIC_NAME(MPI_Win_detach);
-
-/* MPI_PROC_NULL asks for the first member that has any memory. */
-int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
     char *base = NULL;
 
-    if (!find_of_flavour(&call, win, WINDOW_SHARED, &window) ||
-        (rank != MPI_PROC_NULL && !call_check_member(&call, call.communicator->group, rank)) ||
-        !call_check_pointer(&call, size) || !call_check_pointer(&call, baseptr))
-        return call.result;
+    if (rank != MPI_PROC_NULL && !call_check_member(call, call->communicator->group, rank))
+        return;
 
     int member = rank == MPI_PROC_NULL ? 0 : rank;
     while (rank == MPI_PROC_NULL && window_segment(window, member)->size == 0 &&
-           member + 1 < call.communicator->group->size)
+           member + 1 < call->communicator->group->size)
         member++;
     if (window_segment(window, member)->size > 0)
         window_find_mapped(window, member, &base);
     memcpy(baseptr, &base, sizeof base);
     *size = (MPI_Aint)window_segment(window, member)->size;
-    return call_answer(&call, disp_unit, (int)window_segment(window, member)->unit);
+    *disp_unit = (int)window_segment(window, member)->unit;
 }
-PUBLIC_NAME(MPI_Win_shared_query);
-
-int PMPI_Win_get_group(MPI_Win win, MPI_Group *group)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (call_find_window(&call, win, &window) && call_check_pointer(&call, group))
-        *group = group_give_handle(&call, group_hold(call.communicator->group));
-    return call.result;
-}
-PUBLIC_NAME(MPI_Win_get_group);
-
-int PMPI_Win_set_name(MPI_Win win, const char *win_name)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    return call_find_window(&call, win, &window)
-               ? name_set(&call, &call.communicator->name, win_name)
-               : call.result;
-}
-PUBLIC_NAME(MPI_Win_set_name);
-
-int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    return call_find_window(&call, win, &window)
-               ? name_get(&call, call.communicator->name, win_name, resultlen)
-               : call.result;
-}
-PUBLIC_NAME(MPI_Win_get_name);
-
-int PMPI_Win_set_info(MPI_Win win, MPI_Info info)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (call_find_window(&call, win, &window) && call_check_info(&call, info))
-        take_hints(window, handle_info(call.rank, info));
-    return call.result;
-}
-PUBLIC_NAME(MPI_Win_set_info);
-
-int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used)
-{
-    struct call call = CALL_BEGIN();
-    struct window *window;
-
-    if (call_find_window(&call, win, &window) && call_check_pointer(&call, info_used))
-        *info_used = call_add_handle(&call, &call.rank->infos, HANDLE_INFO,
-                                     info_copy(call.rank, window->info));
-    return call.result;
-}
-PUBLIC_NAME(MPI_Win_get_info);

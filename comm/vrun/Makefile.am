@@ -35,9 +35,10 @@ lama_vrun_DEPENDENCIES = libmpi.la libbalance.la
 lama_vrun_LDFLAGS = -pthread -export-dynamic -Wl,--version-script=$(srcdir)/comm/mpi/exports.map
 MOSTLYCLEANFILES += calls.inc vrun-shim.so vrun-vdso.so
 
-calls.inc: libmpi.la
-	$(AM_V_GEN)$(NM) --dynamic --defined-only .libs/libmpi.so | \
-		$(AWK) '$$2 == "T" { print "FUNCTION", $$3 } $$2 == "W" { print "PUBLIC_NAME", $$3 }' >$@
+$(lama_vrun_OBJECTS): mpi_functions.h
+
+calls.inc: mpi-generator comm/table/kinds.table $(families)
+	$(generate) shim comm/table/kinds.table $(families)
 
 # These two run inside the ranks, so they get none of the flags of the build.
 vrun-shim.so: $(shim_sources) %D%/interface.h comm/mpi/markers.h calls.inc

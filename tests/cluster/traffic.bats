@@ -7,7 +7,7 @@ NODE='pack:2 core:2 pu:1'
 setup_file() {
     cluster_start --node "$NODE" --nodes 4
     cp -P "$BUILD"/.libs/libmpi.so* "$FILES/bin/"
-    cc -I"$ROOT/comm/include" "$ROOT/contrib/examples/halo.c" -L"$FILES/bin" -lmpi -Wl,-rpath,'$ORIGIN' -o "$FILES/bin/halo"
+    cc -I"$ROOT/comm/include" -I"$BUILD" "$ROOT/contrib/examples/halo.c" -L"$FILES/bin" -lmpi -Wl,-rpath,'$ORIGIN' -o "$FILES/bin/halo"
     "$ROOT/tests/cli/patterns" halo 7 4 4 1 7 >"$FILES/home/shuffled"
 }
 

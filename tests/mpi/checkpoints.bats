@@ -39,7 +39,7 @@ spoil() {
 @test "Fortran and C++ programs move and restart" {
     need gfortran mpif90.mpich c++
     mpif90.mpich -fimplicit-none -J "$BATS_TEST_TMPDIR" "$BATS_TEST_DIRNAME/programs/moving.f90" -Wl,--no-as-needed "$FILES/bin/libmpi.so" -o ../bin/fortran
-    c++ -I"$ROOT/comm/include" "$BATS_TEST_DIRNAME/programs/moving.cc" "$FILES/bin/libmpi.so" -o ../bin/plus
+    c++ -I"$ROOT/comm/include" -I"$BUILD" "$BATS_TEST_DIRNAME/programs/moving.cc" "$FILES/bin/libmpi.so" -o ../bin/plus
     for program in fortran plus; do
         equal "$(vrun -N2 -n2 lama-vrun --ranks 5 --balancer rotate $program 2>&1)" 'total 11110'
         equal "$(vrun -n3 lama-vrun --restart saved $program 2>&1)" 'total 11110'

@@ -20,7 +20,7 @@ setup() {
 }
 
 declared() {
-    grep -ozP 'LAMA_MPI_FUNCTION\(\s*\w+,\s*\KMPIX?_\w+' -h "$ROOT"/comm/include/*.h | tr '\0' '\n' | sort
+    grep -oP '^\w+ \KMPIX?_\w+(?=\()' "$PREFIX/include/lama/mpi_functions.h" | sort
 }
 
 @test "every constant, type and struct is as in Debian's MPICH" {
@@ -35,7 +35,7 @@ declared() {
         } | sed 's/.*/printf("& %ld\\n", (long)(&));/'
         echo '}'
     } >values.c
-    cc -I"$ROOT/comm/include" values.c -o ours
+    cc -I"$ROOT/comm/include" -I"$BUILD" values.c -o ours
     # shellcheck disable=SC2046 # several flags
     cc $(pkg-config --cflags mpich) values.c -o theirs
     diff <(./ours) <(./theirs)
@@ -45,7 +45,7 @@ declared() {
 @test "every prototype agrees with MPICH's" {
     {
         echo '#include <mpi.h>'
-        cc -E -P "$ROOT/comm/include/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPI_\w+ *\(' | sed 's/$/;/'
+        cc -E -P "$PREFIX/include/lama/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPIX?_\w+ *\(' | sed 's/$/;/'
     } >both.c
     (($(wc -l <both.c) > 550))
     # shellcheck disable=SC2046 # several flags

@@ -6,7 +6,7 @@ load ../cluster/cluster
 COMPILED=$BATS_RUN_TMPDIR/mpi-programs
 
 compile() {
-    cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/include" -I"$ROOT" "$@"
+    cc -O1 -g -D_GNU_SOURCE -I"$ROOT/comm/include" -I"$BUILD" -I"$ROOT" "$@"
 }
 
 # build_programs FOLDER NAME...: with the library beside them, where the jobs' user can read it.

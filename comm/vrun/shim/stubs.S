@@ -1,4 +1,4 @@
-/* The shim's functions, and their names. calls.inc lists what the real library exports. */
+/* The shim's functions, and their names. calls.inc is generated from comm/table. */
 #include "comm/vrun/interface.h"
 
         .macro  STUB name

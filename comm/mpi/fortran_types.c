@@ -1,5 +1,5 @@
-/* Fortran's kinds of numbers, as gfortran has them, and its way to ignore a status. */
-#include "comm/mpi/objects.h"
+#include "comm/mpi/fortran_types.h"
+
 #include "common/text.h"
 
 #include <float.h>
@@ -30,16 +30,14 @@ static const struct kind {
     {MPI_TYPECLASS_COMPLEX, 33, 4931, MPI_COMPLEX32},
 };
 
-int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype)
+MPI_Datatype fortran_match_size(struct call *call, int type_class, int size)
 {
-    struct call call = CALL_BEGIN();
-
     for (size_t i = ARRAY_LENGTH(kinds); i-- > 0;)
-        if (kinds[i].type_class == typeclass && (int)handle_basic_size(kinds[i].type) == size)
-            return call_answer(&call, datatype, kinds[i].type);
-    return call_raise(call, MPI_ERR_ARG, "no type of that class has that size");
+        if (kinds[i].type_class == type_class && (int)handle_basic_size(kinds[i].type) == size)
+            return kinds[i].type;
+    call_check(call, false, MPI_ERR_ARG, "no type of that class has that size");
+    return MPI_DATATYPE_NULL;
 }
-PUBLIC_NAME(MPI_Type_match_size);
 
 /* The same arguments must give the same handle, which the program cannot free. */
 static MPI_Datatype find_or_create(struct call *call, const struct datatype *model,
@@ -66,40 +64,18 @@ static MPI_Datatype find_or_create(struct call *call, const struct datatype *mod
     return type_give_handle(call, type);
 }
 
-/* MPI_UNDEFINED is negative, and so asks for nothing. */
-static int select_kind(struct call call, struct kind wanted, int combiner, MPI_Datatype *handle)
+MPI_Datatype fortran_select_kind(struct call *call, int type_class, int precision, int range,
+                                 int combiner)
 {
-    int integers[] = {wanted.precision, wanted.range};
-    bool has_precision = wanted.type_class != MPI_TYPECLASS_INTEGER;
+    int integers[] = {precision, range};
+    bool has_precision = type_class != MPI_TYPECLASS_INTEGER;
     struct recipe recipe = {.combiner = combiner,
                             .integer_count = 1 + has_precision,
                             .integers = &integers[!has_precision]};
 
     for (const struct kind *kind = kinds; kind < kinds + ARRAY_LENGTH(kinds); kind++)
-        if (kind->type_class == wanted.type_class && kind->precision >= wanted.precision &&
-            kind->range >= wanted.range)
-            return call_answer(&call, handle,
-                               find_or_create(&call, handle_type(call.rank, kind->type), recipe));
-    return call_raise(call, MPI_ERR_ARG, "no type has that precision and range");
+        if (kind->type_class == type_class && kind->precision >= precision && kind->range >= range)
+            return find_or_create(call, handle_type(call->rank, kind->type), recipe);
+    call_check(call, false, MPI_ERR_ARG, "no type has that precision and range");
+    return MPI_DATATYPE_NULL;
 }
-
-int PMPI_Type_create_f90_integer(int r, MPI_Datatype *newtype)
-{
-    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_INTEGER, 0, r, 0},
-                       MPI_COMBINER_F90_INTEGER, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_f90_integer);
-
-int PMPI_Type_create_f90_real(int p, int r, MPI_Datatype *newtype)
-{
-    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_REAL, p, r, 0},
-                       MPI_COMBINER_F90_REAL, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_f90_real);
-
-int PMPI_Type_create_f90_complex(int p, int r, MPI_Datatype *newtype)
-{
-    return select_kind(CALL_BEGIN(), (struct kind){MPI_TYPECLASS_COMPLEX, p, r, 0},
-                       MPI_COMBINER_F90_COMPLEX, newtype);
-}
-PUBLIC_NAME(MPI_Type_create_f90_complex);

@@ -1,0 +1,64 @@
+/* Sends and receives, in all their forms. What a short message passes through is inline. */
+#ifndef COMM_MPI_POINT_TO_POINT_H
+#define COMM_MPI_POINT_TO_POINT_H
+
+#include "comm/core/eager.h"
+#include "comm/mpi/entry.h"
+
+/* NULL after an error. */
+HOT struct request *transmission_start(struct call *call, enum request_kind kind,
+                                       const struct data *data, const struct address *address,
+                                       bool may_be_cancelled)
+{
+    if (kind == REQUEST_SEND && address->peer &&
+        eager_send_at_once(address->peer, &address->key, data))
+        return call->rank->sent;
+
+    struct request *request = call_make_request(call, kind, data, address);
+    if (call_start(call, request, may_be_cancelled))
+        return request;
+    request_destroy(request);
+    return NULL;
+}
+
+/* The blocking, the non-blocking and the persistent form. */
+HOT int transmission_run(struct call *call, enum request_kind kind, const struct data *data,
+                         const struct address *address, MPI_Status *status)
+{
+    struct request *request = transmission_start(call, kind, data, address, false);
+
+    return request && request != call->rank->sent ? call_finish(call, request, status)
+                                                  : call->result;
+}
+
+HOT void transmission_begin(struct call *call, enum request_kind kind, const struct data *data,
+                            const struct address *address, MPI_Request *handle)
+{
+    struct request *request = transmission_start(call, kind, data, address, true);
+
+    if (request)
+        *handle = handle_make(HANDLE_REQUEST, request->index);
+}
+
+static inline void transmission_prepare(struct call *call, enum request_kind kind,
+                                        const struct data *data, const struct address *address,
+                                        MPI_Request *handle)
+{
+    struct request *request = call_make_request(call, kind, data, address);
+
+    request->is_persistent = true;
+    *handle = handle_make(HANDLE_REQUEST, request->index);
+}
+
+int transmission_exchange(struct call *call, const struct data *sent,
+                          const struct address *destination, const struct data *received,
+                          const struct address *source, MPI_Status *status);
+int transmission_replace(struct call *call, const struct data *data,
+                         const struct address *destination, const struct address *source,
+                         MPI_Status *status);
+void buffer_attach(struct call *call, void *buffer, int size);
+
+/* Waits for its messages. Returns its size, and puts its address into `place`. */
+size_t buffer_detach(struct call *call, void *place);
+
+#endif

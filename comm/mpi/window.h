@@ -1,0 +1,21 @@
+/* A window's life, and the questions about it. */
+#ifndef COMM_MPI_WINDOW_H
+#define COMM_MPI_WINDOW_H
+
+#include "comm/mpi/objects.h"
+#include "comm/rma/window.h"
+
+void windows_take_hints(struct window *window, const struct info *info);
+
+/* `base` gets the address of the memory, for the flavours that allocate it. */
+int windows_create(struct call *call, struct window_plan plan, const struct info *info, void *base,
+                   MPI_Win *handle);
+
+void windows_free(struct call *call, struct window *window);
+bool call_check_flavour(struct call *call, const struct window *window, int flavour);
+
+/* MPI_PROC_NULL asks for the first member that has any memory. */
+void windows_query_shared(struct call *call, struct window *window, int rank, MPI_Aint *size,
+                          int *disp_unit, void *baseptr);
+
+#endif
