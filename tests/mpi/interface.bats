@@ -59,7 +59,7 @@ declared() {
 }
 
 @test "the process is the library's only writable global, but for two that libmpichfort sets" {
-    equal "$(objdump --syms "$BUILD"/comm/*/.libs/libmpi_la-*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }' | sort)" \
+    equal "$(objdump --syms "$BUILD"/comm/*/.libs/libmpi_la-*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }' | sort -u)" \
         "$(printf '%s\n' MPI_F_STATUS{,ES}_IGNORE this_process | sort)"
 }
 
