@@ -73,7 +73,7 @@ void send_cancel(struct request *request)
     if (request->stage != STAGE_RTS_SENT && request->stage != STAGE_DRAINING)
         return;
     request->send.must_not_wait = true;
-    if (peer && peer->owes_held)
+    if (peer->owes_held)
         progress_poll(request->rank->process);
     if (!is_unanswered(request))
         return;

@@ -29,7 +29,7 @@ unhindered() {
 @test "short and cancelled sends do not wait between virtual ranks" {
     local flags
     flags=$(as_user mktemp -d)
-    passes unhindered CREDITS=200000 -N2 -n3 env FLAGS="$flags" lama-vrun --ranks 6
+    passes unhindered CREDITS=200000 -N2 -n3 env FLAGS="$flags" lama-vrun --ranks 6 --balancer rotate </dev/null
 }
 
 @test "a receiver with nothing waiting takes a short message that is longer than the credits" {

@@ -111,3 +111,14 @@ int class_of(int code)
     MPI_Error_class(code, &error_class);
     return error_class;
 }
+
+bool cancel(MPI_Request *request)
+{
+    MPI_Status status;
+    int is_cancelled;
+
+    MPI_Cancel(request);
+    MPI_Wait(request, &status);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    return is_cancelled;
+}

@@ -222,17 +222,6 @@ static void a_matched_probe_takes_its_message_away(void)
     free(in);
 }
 
-static bool cancel(MPI_Request *request)
-{
-    MPI_Status status;
-    int is_cancelled;
-
-    MPI_Cancel(request);
-    MPI_Wait(request, &status);
-    MPI_Test_cancelled(&status, &is_cancelled);
-    return is_cancelled;
-}
-
 static void what_is_not_matched_can_be_cancelled(void)
 {
     unsigned char *bytes = allocate(200000);

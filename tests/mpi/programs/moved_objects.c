@@ -97,29 +97,6 @@ static void buffered_probed_and_persistent(void)
     free(bytes);
 }
 
-/* Twice what the default credits allow, and more than any test's. */
-static void short_sends_without_credit(void)
-{
-    enum {
-        COUNT = 512,
-        LENGTH = 4096
-    };
-    unsigned char *bytes = allocate((COUNT + 1) * LENGTH);
-    MPI_Request requests[COUNT];
-
-    for (int i = 0; i < COUNT; i++) {
-        fill(bytes + i * LENGTH, LENGTH, (unsigned)i);
-        MPI_Isend(bytes + i * LENGTH, LENGTH, MPI_BYTE, next, i, WORLD, &requests[i]);
-    }
-    move_or_save();
-    for (int i = COUNT; i-- > 0;) {
-        MPI_Recv(bytes + COUNT * LENGTH, LENGTH, MPI_BYTE, previous, i, WORLD, MPI_STATUS_IGNORE);
-        CHECK(holds(bytes + COUNT * LENGTH, LENGTH, (unsigned)i));
-    }
-    MPI_Waitall(COUNT, requests, MPI_STATUSES_IGNORE);
-    free(bytes);
-}
-
 static void cancelling_and_a_collective_under_way(void)
 {
     MPI_Request requests[3];
@@ -261,7 +238,6 @@ int main(int argc, char **argv)
         CASE(communicators_and_groups),
         CASE(types_that_are_freed_or_in_use),
         CASE(callbacks_attributes_and_infos),
-        CASE(short_sends_without_credit),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

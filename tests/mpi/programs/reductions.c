@@ -222,6 +222,7 @@ static void add_far_apart(void *in, void *in_and_out, int *count, MPI_Datatype *
 {
     CHECK(*count == 1 && *type != MPI_DATATYPE_NULL);
     for (int i = 0; i < 3; i++)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): either may be MPI_BOTTOM */
         *(long *)((MPI_Aint)in_and_out + far_places[i]) += *(long *)((MPI_Aint)in + far_places[i]);
 }
 

@@ -2,6 +2,7 @@
  * that "computes" stays outside MPI until a file appears in the folder FLAGS. */
 #include "harness.h"
 
+#include <ampi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,7 +17,9 @@ static int flag_number;
 
 static int read_setting(const char *name, int usual)
 {
-    return getenv(name) ? atoi(getenv(name)) : usual;
+    const char *text = getenv(name);
+
+    return text ? (int)strtol(text, NULL, 10) : usual;
 }
 
 static int credits(void)
@@ -106,8 +109,8 @@ static void pairs_past_a_backlog(void)
     pass_batch(SMALL, count, 0, false, true);
 }
 
-/* The send rightly waits at first, and must go on when the receiver has made room. */
-static void room_that_comes_later(void)
+/* Starts sends of twice the credits, which `between` receives. */
+static void flood_and_receive(void (*between)(void))
 {
     int count = 2 * credits() / SMALL;
     unsigned char *all = allocate((size_t)count * SMALL);
@@ -117,13 +120,39 @@ static void room_that_comes_later(void)
         fill(all + i * SMALL, SMALL, (unsigned)(i + rank));
         MPI_Isend(all + i * SMALL, SMALL, MPI_BYTE, 0, 0, WORLD, &requests[i]);
     }
-    for (int source = 1; rank == 0 && source < size; source++)
-        MPI_Probe(source, 1, WORLD, MPI_STATUS_IGNORE);
-    pass_batch(SMALL, count, 0, false, true);
-    pass_pairs(SMALL, 0, 0);
+    between();
     MPI_Waitall(rank > 0 ? count : 0, requests, MPI_STATUSES_IGNORE);
     free(all);
     free(requests);
+}
+
+/* The pair rightly waits at first, and must go on when the receiver has made room. */
+static void send_a_pair_behind(void)
+{
+    for (int source = 1; rank == 0 && source < size; source++)
+        MPI_Probe(source, 1, WORLD, MPI_STATUS_IGNORE);
+    pass_batch(SMALL, 2 * credits() / SMALL, 0, false, true);
+    pass_pairs(SMALL, 0, 0);
+}
+
+static void room_that_comes_later(void)
+{
+    flood_and_receive(send_a_pair_behind);
+}
+
+static void move_before_receiving(void)
+{
+    if (rank == 0)
+        usleep(200000);
+    MPI_Barrier(WORLD);
+    AMPI_Migrate(AMPI_INFO_LB_SYNC);
+    pass_batch(SMALL, 2 * credits() / SMALL, 0, false, true);
+}
+
+static void ranks_move_with_sends_beyond_the_credits(void)
+{
+    flood_and_receive(move_before_receiving);
+    pass_pairs(SMALL, credits(), 0);
 }
 
 /* With `stays_away`, the senders then compute until all has been received. */
@@ -167,18 +196,7 @@ static void the_receiver_computes(void)
     }
 }
 
-static bool cancel(MPI_Request *request)
-{
-    MPI_Status status;
-    int is_cancelled;
-
-    MPI_Cancel(request);
-    MPI_Wait(request, &status);
-    MPI_Test_cancelled(&status, &is_cancelled);
-    return is_cancelled;
-}
-
-/* Each rank starts two sends and cancels both, and then sends a message of 1 byte that says which
+/* Rank 1 starts two sends and cancels both, and then sends a message of 1 byte that says which
  * are to arrive all the same. Where ranks share memory, none is. */
 static void cancel_two(int length, bool is_posted)
 {
@@ -268,6 +286,7 @@ int main(int argc, char **argv)
         CASE(room_that_comes_later),
         CASE(cancel_while_the_receiver_computes),
         CASE(cancel_against_receives),
+        CASE(ranks_move_with_sends_beyond_the_credits),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
