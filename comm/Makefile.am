@@ -15,11 +15,14 @@ entry_points = \
 	comm/table/attributes.c comm/table/collectives.c comm/table/communicators.c \
 	comm/table/datatypes.c comm/table/environment.c comm/table/initialization.c \
 	comm/table/messages.c comm/table/requests.c comm/table/topologies.c comm/table/windows.c
+prototypes = \
+	mpi_collectives.h mpi_communicators.h mpi_datatypes.h mpi_environment.h mpi_messages.h \
+	mpi_windows.h
 generator_sources = \
 	comm/generator/function.c comm/generator/function.h comm/generator/main.c \
 	comm/generator/reader.c comm/generator/reader.h
 EXTRA_DIST += comm/table/kinds.table $(families) $(generator_sources)
-MOSTLYCLEANFILES += mpi-generator mpi_functions.h $(entry_points)
+MOSTLYCLEANFILES += mpi-generator $(prototypes) $(entry_points)
 
 mpi-generator: $(generator_sources)
 	$(AM_V_GEN)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -I$(srcdir) -o $@ \
@@ -29,17 +32,31 @@ mpi-generator: $(generator_sources)
 generate = $(AM_V_GEN)generate() { \
 	(cd $(srcdir) && "$(abs_builddir)/mpi-generator" "$$@") >$@.new && mv $@.new $@; }; generate
 
-mpi_functions.h: mpi-generator comm/table/kinds.table $(families)
-	$(generate) prototypes comm/table/kinds.table $(families)
+$(prototypes) $(entry_points): mpi-generator comm/table/kinds.table $(families)
 
-$(entry_points): mpi-generator comm/table/kinds.table $(families)
+mpi_collectives.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/collectives.table
+mpi_communicators.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/communicators.table comm/table/topologies.table
+mpi_datatypes.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/datatypes.table
+mpi_environment.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/attributes.table \
+		comm/table/environment.table \
+		comm/table/initialization.table
+mpi_messages.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/messages.table comm/table/requests.table
+mpi_windows.h:
+	$(generate) prototypes comm/table/kinds.table comm/table/windows.table
+
+$(entry_points):
 	@$(MKDIR_P) comm/table
 	$(generate) entry-points comm/table/kinds.table comm/table/$$(basename $@ .c).table
 
 if HAVE_MPI
 mpilib_LTLIBRARIES = libmpi.la
 mpiinclude_HEADERS = comm/include/ampi.h comm/include/mpi.h comm/include/mpi_constants.h
-nodist_mpiinclude_HEADERS = mpi_functions.h
+nodist_mpiinclude_HEADERS = $(prototypes)
 bin_SCRIPTS = lama-mpicc
 pkgconfig_DATA = lama-mpi.pc
 dist_man_MANS += docs/man/lama-mpicc.1
@@ -96,7 +113,7 @@ libmpi_la_SOURCES = \
 	comm/rma/access.h comm/rma/epoch.c comm/rma/epoch.h comm/rma/packets.h comm/rma/serve.c \
 	comm/rma/shared.c comm/rma/window.c comm/rma/window.h
 nodist_libmpi_la_SOURCES = $(entry_points)
-$(libmpi_la_OBJECTS): mpi_functions.h
+$(libmpi_la_OBJECTS): $(prototypes)
 libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 # Calls within the library need not go through the dynamic linker's tables. The loops of reductions
 # are to use vectors; code that fills structs is slower with them.

@@ -1,6 +1,6 @@
 /* Writes what is made from the table of MPI's functions. Usage: generator OUTPUT FILE...
  *
- *   prototypes     the part of mpi.h that declares the functions
+ *   prototypes     a part of mpi.h, which declares the functions
  *   entry-points   their definitions
  *   shim           the list from which lama-vrun's shim is assembled */
 #include "comm/generator/function.h"
@@ -21,8 +21,7 @@ static void write_head(const struct function *function, const char *prefix, bool
 
 static void write_prototypes(const struct entry *entries)
 {
-    puts("/* Part of mpi.h. Every function has a second name, with a P before it, for profiling "
-         "tools. */");
+    puts("/* Part of mpi.h. */");
     for (const struct function *function = functions_list(entries); function;
          function = function->next) {
         printf("\n");

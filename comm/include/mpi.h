@@ -112,7 +112,13 @@ MPI_Copy_function MPIR_Dup_fn;
 #define PMPI_Type_c2f MPI_Type_c2f
 #define PMPI_Type_f2c MPI_Type_f2c
 
-#include "mpi_functions.h"
+/* Every function has a second name, with a P before it, for profiling tools. */
+#include "mpi_collectives.h"
+#include "mpi_communicators.h"
+#include "mpi_datatypes.h"
+#include "mpi_environment.h"
+#include "mpi_messages.h"
+#include "mpi_windows.h"
 
 #ifdef __cplusplus
 }

@@ -35,7 +35,7 @@ lama_vrun_DEPENDENCIES = libmpi.la libbalance.la
 lama_vrun_LDFLAGS = -pthread -export-dynamic -Wl,--version-script=$(srcdir)/comm/mpi/exports.map
 MOSTLYCLEANFILES += calls.inc vrun-shim.so vrun-vdso.so
 
-$(lama_vrun_OBJECTS): mpi_functions.h
+$(lama_vrun_OBJECTS): $(prototypes)
 
 calls.inc: mpi-generator comm/table/kinds.table $(families)
 	$(generate) shim comm/table/kinds.table $(families)

@@ -51,11 +51,11 @@ moved() {
 }
 
 @test "the cache keeps as much registered as it is told to" {
-    pinned() { moved "pinned_$1" && awk '$1 == "VmPin:" { print $2 }' "$RESULTS/pinned_$1"; }
+    pinned() { moved "pinned_$1" && awk '$1 == "KiB:" { print $2 }' "$RESULTS/pinned_$1"; }
     local unlimited limited off
     unlimited=$(pinned unlimited) limited=$(pinned 2M) off=$(pinned off)
     echo "$unlimited, $limited and $off KiB"
-    ((unlimited - off >= 7 * 1024 && unlimited - limited >= 5 * 1024))
+    ((unlimited >= 14 * 1024 && limited <= 6 * 1024 && off <= 4 * 1024))
 }
 
 @test "a read-only buffer arrives right" {

@@ -20,7 +20,7 @@ setup() {
 }
 
 declared() {
-    grep -oP '^\w+ \KMPIX?_\w+(?=\()' "$PREFIX/include/lama/mpi_functions.h" | sort
+    grep -oP '^\w+ \KMPIX?_\w+(?=\()' -h "$PREFIX"/include/lama/mpi_*.h | sort
 }
 
 @test "every constant, type and struct is as in Debian's MPICH" {

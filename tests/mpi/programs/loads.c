@@ -248,16 +248,29 @@ static void without_descriptors(void)
     small();
 }
 
-/* Prints how much stays registered after transfers from eight buffers that are still mapped. */
+static long read_pinned_kibibytes(void)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    long kibibytes = 0;
+
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, "VmPin:", 6) == 0)
+            kibibytes = strtol(line + 6, NULL, 10);
+    fclose(status);
+    return kibibytes;
+}
+
+/* Prints how much more is registered after transfers into 16 buffers that are still mapped. */
 static void pinned(void)
 {
-    char line[256];
+    large();
 
-    for (unsigned seed = 0; seed < 8; seed++)
+    long before = read_pinned_kibibytes();
+    for (unsigned seed = 0; seed < 16; seed++)
         transfer(allocate(MEBIBYTE), MEBIBYTE, seed);
-    for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
-        if (rank == 1 && strncmp(line, "VmPin:", 6) == 0)
-            fputs(line, stdout);
+    if (rank == 1)
+        printf("KiB: %ld\n", read_pinned_kibibytes() - before);
 }
 
 static void huge(void)
