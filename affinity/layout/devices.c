@@ -13,6 +13,7 @@ struct candidates {
         const struct device *device;
         unsigned number; /* as in a rank's set */
         unsigned users;
+        unsigned bridges; /* the most that a NIC shares with a GPU of the rank that is choosing */
     } list[];
 };
 
@@ -157,18 +158,21 @@ static unsigned *measure_distances(const struct candidates *candidates,
     return distances;
 }
 
-/* The most PCI bridges that a NIC shares with one of these GPUs. */
-static unsigned count_shared_bridges(const struct device *nic, const struct machine *machine,
-                                     hwloc_const_bitmap_t gpus)
+/* `gpus` may be NULL. */
+static void count_shared_bridges(struct candidates *nics, const struct machine *machine,
+                                 hwloc_const_bitmap_t gpus)
 {
-    unsigned most = 0;
+    for (unsigned i = 0; i < nics->count; i++)
+        nics->list[i].bridges = 0;
+    for (int number = -1; gpus && (number = hwloc_bitmap_next(gpus, number)) >= 0;) {
+        const struct device *gpu = machine_find_gpu(machine, (unsigned)number);
 
-    for (int gpu = -1; (gpu = hwloc_bitmap_next(gpus, gpu)) >= 0;) {
-        unsigned count = device_count_shared_bridges(machine_find_gpu(machine, (unsigned)gpu), nic);
+        for (unsigned i = 0; gpu->bridge_count > 0 && i < nics->count; i++) {
+            unsigned count = device_count_shared_bridges(gpu, nics->list[i].device);
 
-        most = count > most ? count : most;
+            nics->list[i].bridges = count > nics->list[i].bridges ? count : nics->list[i].bridges;
+        }
     }
-    return most;
 }
 
 /* Of the NICs that share the deepest bridge with the rank's GPUs, or else of all that it lacks: the
@@ -178,25 +182,17 @@ static struct candidate *choose(const struct assignment *assignment, const struc
     struct candidates *candidates = assignment->candidates[rank->node];
     const unsigned *distances = assignment->distances[rank->binding];
     struct candidate *best = NULL;
-    unsigned most_bridges = 0;
     unsigned shortest = 0;
 
     for (unsigned i = 0; i < candidates->count; i++) {
         struct candidate *candidate = &candidates->list[i];
+        bool is_better =
+            !best || (candidate->bridges != best->bridges ? candidate->bridges > best->bridges
+                      : distances[i] != shortest          ? distances[i] < shortest
+                                                          : candidate->users < best->users);
 
-        if (hwloc_bitmap_isset(assignment->own, candidate->number))
-            continue;
-
-        unsigned bridges =
-            assignment->of_nics && rank->gpus
-                ? count_shared_bridges(candidate->device, &assignment->layout->machines[rank->node],
-                                       rank->gpus)
-                : 0;
-        bool is_better = !best || (distances[i] != shortest ? distances[i] < shortest
-                                                            : candidate->users < best->users);
-        if (bridges > most_bridges || (bridges == most_bridges && is_better)) {
+        if (is_better && !hwloc_bitmap_isset(assignment->own, candidate->number)) {
             best = candidate;
-            most_bridges = bridges;
             shortest = distances[i];
         }
     }
@@ -219,7 +215,7 @@ static bool serve_rank(const struct assignment *assignment, struct rank *rank, s
 {
     struct layout *layout = assignment->layout;
     const struct machine *machine = &layout->machines[rank->node];
-    const struct candidates *candidates = assignment->candidates[rank->node];
+    struct candidates *candidates = assignment->candidates[rank->node];
     unsigned **distances = &assignment->distances[rank->binding];
     unsigned wanted = count_wanted(assignment, candidates);
     hwloc_bitmap_t own = assignment->own;
@@ -231,6 +227,8 @@ static bool serve_rank(const struct assignment *assignment, struct rank *rank, s
     if (!*distances ||
         (!assignment->of_nics && rank->gpus && hwloc_bitmap_copy(own, rank->gpus) != 0))
         return error_no_memory(error);
+    if (assignment->of_nics)
+        count_shared_bridges(candidates, machine, rank->gpus);
     for (unsigned count = (unsigned)hwloc_bitmap_weight(own); count < wanted; count++) {
         struct candidate *chosen = choose(assignment, rank);
 

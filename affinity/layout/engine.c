@@ -153,6 +153,13 @@ static bool take_ranks(struct layout *layout, const struct job *job)
     return has_memory;
 }
 
+/* With one role on whole nodes, its layout is the whole already. */
+static bool needs_joining(const struct job *job)
+{
+    return job->request->role_count > 0 || job->request->part_count ||
+           (job->tasks && job->tasks->gpus);
+}
+
 static bool join_roles(struct layout *layout, const struct job *job, struct error *error)
 {
     unsigned role_count = job->request->role_count;
@@ -196,7 +203,13 @@ static struct layout *place_job(struct job *job, unsigned rank_count, struct err
     bool placed = (layout && job->leftovers) || error_no_memory(error);
     for (unsigned i = 0; placed && i <= last; i++)
         placed = place_role(job, i, i == last && rank_count == 0, error) || blame(job, i, error);
-    placed = placed && join_roles(layout, job, error);
+    if (placed && needs_joining(job)) {
+        placed = join_roles(layout, job, error);
+    } else if (placed) {
+        layout_destroy(layout);
+        layout = job->layouts[0];
+        job->layouts[0] = NULL;
+    }
     for (unsigned i = 0; placed && i <= last; i++)
         placed = assign_resources(layout, job, i, error) || blame(job, i, error);
 

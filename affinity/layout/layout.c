@@ -27,6 +27,7 @@ static void drop_ranks(struct layout *layout)
     free(layout->bindings);
     free(layout->ranks);
     layout->device_sets = NULL;
+    layout->last_device_set = 0;
     layout->binding_count = layout->rank_count = layout->device_set_count = 0;
 }
 
@@ -52,13 +53,17 @@ void layout_destroy(struct layout *layout)
     free(layout);
 }
 
-/* A layout has few such sets, however many ranks it has. */
+/* A layout has few such sets, however many ranks it has, and each node's come in the same order. */
 bool layout_keep_devices(struct layout *layout, hwloc_const_bitmap_t devices,
                          hwloc_const_bitmap_t *kept)
 {
-    for (unsigned i = 0; i < layout->device_set_count; i++)
-        if (hwloc_bitmap_isequal(*kept = layout->device_sets[i], devices))
+    unsigned *last = &layout->last_device_set;
+
+    for (unsigned tried = 0; tried < layout->device_set_count; tried++) {
+        if (hwloc_bitmap_isequal(*kept = layout->device_sets[*last], devices))
             return true;
+        *last = *last + 1 < layout->device_set_count ? *last + 1 : 0;
+    }
 
     hwloc_bitmap_t *sets =
         reallocarray(layout->device_sets, layout->device_set_count + 1, sizeof(hwloc_bitmap_t));

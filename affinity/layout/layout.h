@@ -31,6 +31,7 @@ struct layout {
     unsigned binding_count;
     hwloc_bitmap_t *device_sets; /* all different */
     unsigned device_set_count;
+    unsigned last_device_set; /* that was looked for */
     /* For a level of the map that numbers nothing, the named level that it coincides with on every
      * node. For all other levels, the level itself. */
     enum level coincides_with[LEVEL_COUNT];
