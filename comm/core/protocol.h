@@ -17,6 +17,7 @@ struct message {
     char *fetched;              /* the payload, from when its fetch starts */
     struct request *taker;      /* a receive that has matched it during its fetch */
     bool is_held;
+    bool takes_no_room; /* a long one, fetched after a cancel that came too late */
     size_t length;
     uint64_t bytes[]; /* what followed the RTS: the payload, or a key */
 };

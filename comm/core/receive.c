@@ -54,12 +54,17 @@ static size_t payload_of(const struct message *message)
     return message->rts.flags & RTS_HAS_PAYLOAD || message->fetched ? message->rts.size : 0;
 }
 
+static size_t room_of(const struct message *message)
+{
+    return message->takes_no_room ? 0 : payload_of(message);
+}
+
 void receive_count_message(struct message *message)
 {
     struct rank *rank = message->peer->rank;
 
     list_init(&message->unfetched_node);
-    message->peer->waiting_bytes += payload_of(message);
+    message->peer->waiting_bytes += room_of(message);
     rank->waiting_bytes += payload_of(message);
     if (rank->waiting_bytes > rank->most_waiting_bytes)
         rank->most_waiting_bytes = rank->waiting_bytes;
@@ -109,7 +114,7 @@ static void free_message(struct message *message)
 {
     struct peer *peer = message->peer;
 
-    peer->waiting_bytes -= payload_of(message);
+    peer->waiting_bytes -= room_of(message);
     peer->rank->waiting_bytes -= payload_of(message);
     list_remove(&message->unfetched_node);
     if (message->fetched)
@@ -149,7 +154,7 @@ __attribute__((noinline)) static void keep_message(struct peer *peer, const stru
     message->rts = *rts;
     message->fetched = NULL;
     message->taker = NULL;
-    message->is_held = false;
+    message->is_held = message->takes_no_room = false;
     message->length = length;
     memcpy(message->bytes, bytes, length);
     matcher_add_message(&rank->matcher, &message->waiting, &rts->envelope.key);
@@ -187,6 +192,14 @@ static bool claim(struct peer *peer, const struct rts_packet *rts)
     return !endpoint || !endpoint->tickets || ticket_take(endpoint->tickets, rts->serial);
 }
 
+/* The same for a probe, which leaves the sender free to cancel. */
+static bool could_claim(struct peer *peer, const struct rts_packet *rts)
+{
+    const struct endpoint *endpoint = rts->flags & RTS_HAS_TICKET ? peer_endpoint(peer) : NULL;
+
+    return !endpoint || !endpoint->tickets || ticket_is_there(endpoint->tickets, rts->serial);
+}
+
 void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,
                       size_t length)
 {
@@ -214,7 +227,7 @@ inline struct message *receive_probe(struct rank *rank, const struct match_key *
 
         if (message->is_held) {
             progress_wait(rank, WAIT_FOR_LINKS);
-        } else if (take && !claim(message->peer, &message->rts)) {
+        } else if (!(take ? claim : could_claim)(message->peer, &message->rts)) {
             receive_drop_message(message);
         } else {
             if (take)
@@ -280,6 +293,7 @@ void receive_adopt_message(struct message *message)
 
     message->is_held = false;
     if (!(rts->flags & RTS_HAS_PAYLOAD)) {
+        message->takes_no_room = !(rts->flags & RTS_IS_STARVED);
         fetch(message);
         return;
     }

@@ -57,15 +57,21 @@ static uint32_t choose_flags(struct request *request, struct peer *peer)
     return prepare_transfer(request, peer->endpoint);
 }
 
-/* Without its ticket, a send that may be cancelled must not offer a get. */
-static uint32_t add_ticket(const struct request *request, uint32_t flags)
+/* It passes over the serials whose places earlier tickets still have. Without its ticket, a send
+ * that may be cancelled must not offer a get. */
+static uint32_t add_ticket(struct request *request, uint32_t flags)
 {
     _Atomic uint32_t *tickets = request->peer->endpoint->link->tickets;
 
     if (!request->send.may_be_cancelled || !tickets || flags == RTS_IS_STARVED)
         return flags;
-    return ticket_issue(tickets, request->send.serial) ? flags | RTS_HAS_TICKET
-                                                       : flags & ~(uint32_t)RTS_CAN_GET;
+    for (unsigned tried = 0;
+         request->peer->open_rts_count < LINK_TICKET_COUNT && tried < LINK_TICKET_COUNT; tried++) {
+        if (ticket_issue(tickets, request->send.serial))
+            return flags | RTS_HAS_TICKET;
+        request->send.serial = ++request->rank->process->last_serial;
+    }
+    return flags & ~(uint32_t)RTS_CAN_GET;
 }
 
 static bool try_send_rts(struct request *request, struct peer *peer)

@@ -19,6 +19,11 @@ static inline bool ticket_issue(_Atomic uint32_t *tickets, uint32_t serial)
     return true;
 }
 
+static inline bool ticket_is_there(_Atomic uint32_t *tickets, uint32_t serial)
+{
+    return atomic_load(&tickets[serial % LINK_TICKET_COUNT]) == serial;
+}
+
 /* False if the other side has taken it. */
 static inline bool ticket_take(_Atomic uint32_t *tickets, uint32_t serial)
 {

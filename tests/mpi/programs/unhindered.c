@@ -275,6 +275,76 @@ static void cancel_against_receives(void)
     }
 }
 
+static void cancel_unheard(MPI_Request *request, int *is_cancelled)
+{
+    flag_number++;
+    if (rank == 0) {
+        raise_flag();
+        compute_until_flag_of(1);
+    } else if (rank == 1) {
+        compute_until_flag_of(0);
+        *is_cancelled = cancel(request);
+        CHECK(*is_cancelled || !getenv("MUST_CANCEL"));
+        raise_flag();
+    }
+}
+
+/* If the cancel comes too late, the long message takes no room from short ones. */
+static void short_sends_after_a_cancel(void)
+{
+    int length = 2 * credits();
+    unsigned char *sent = allocate((size_t)length);
+    MPI_Request request;
+    int is_cancelled = 0;
+
+    if (rank == 1)
+        MPI_Issend(sent, length, MPI_BYTE, 0, 0, WORLD, &request);
+    cancel_unheard(&request, &is_cancelled);
+    for (int turn = 0; turn < 3; turn++)
+        MPI_Bcast(&is_cancelled, 1, MPI_INT, 1, WORLD);
+    MPI_Barrier(WORLD);
+    pass_pairs(4, 8, 0);
+    if (rank == 0 && !is_cancelled)
+        MPI_Recv(sent, length, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Barrier(WORLD);
+    free(sent);
+}
+
+/* The receiver has seen the first message before it is cancelled, and many others have passed an
+ * older one that is still pending. */
+static void probe_after_a_cancel(void)
+{
+    MPI_Request older;
+    MPI_Request request;
+    MPI_Status status;
+    int is_cancelled = 0;
+
+    if (rank == 1)
+        MPI_Issend(NULL, 0, MPI_BYTE, 0, 9, WORLD, &older);
+    for (int turn = 0; turn < 1023; turn++)
+        if (rank < 2)
+            rank ? MPI_Ssend(NULL, 0, MPI_BYTE, 0, 8, WORLD)
+                 : MPI_Recv(NULL, 0, MPI_BYTE, 1, 8, WORLD, &status);
+    if (rank == 1)
+        MPI_Issend(bytes, 100, MPI_BYTE, 0, 0, WORLD, &request);
+    else if (rank == 0)
+        MPI_Probe(1, 0, WORLD, &status);
+    cancel_unheard(&request, &is_cancelled);
+    if (rank == 1) {
+        MPI_Send(bytes, 200, MPI_BYTE, 0, is_cancelled ? 0 : 1, WORLD);
+        MPI_Wait(&older, MPI_STATUS_IGNORE);
+    }
+    for (int length = 0; rank == 0 && length != 200;) {
+        MPI_Probe(1, length ? 1 : 0, WORLD, &status);
+        length = count_of(&status, MPI_BYTE);
+        MPI_Recv(bytes, sizeof bytes, MPI_BYTE, 1, status.MPI_TAG, WORLD, &status);
+        CHECK(count_of(&status, MPI_BYTE) == length);
+    }
+    if (rank == 0)
+        MPI_Recv(NULL, 0, MPI_BYTE, 1, 9, WORLD, &status);
+    MPI_Barrier(WORLD);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -286,6 +356,8 @@ int main(int argc, char **argv)
         CASE(room_that_comes_later),
         CASE(cancel_while_the_receiver_computes),
         CASE(cancel_against_receives),
+        CASE(short_sends_after_a_cancel),
+        CASE(probe_after_a_cancel),
         CASE(ranks_move_with_sends_beyond_the_credits),
     };
 
