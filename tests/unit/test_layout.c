@@ -140,7 +140,7 @@ static char *place_roles(const struct options *options, char *gpus)
 
     for (unsigned rank = 0; gpus && layout && rank < layout->rank_count; rank++)
         gpus[rank] =
-            layout->ranks[rank].gpus ? "01"[hwloc_bitmap_first(layout->ranks[rank].gpus)] : '-';
+            "-01"[layout->ranks[rank].gpus ? hwloc_bitmap_first(layout->ranks[rank].gpus) + 1 : 0];
     layout_destroy(layout);
     request_clear(&request);
     discovery_clear(&node);
