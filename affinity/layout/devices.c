@@ -22,7 +22,7 @@ struct assignment {
     struct layout *layout;
     const struct request *request;
     unsigned role;
-    const struct offer *offers;
+    const struct part_devices *parts;
     bool of_nics;
     struct candidates **candidates; /* per node that has ranks of the role */
     unsigned **distances;           /* per binding, to each candidate; made on first use */
@@ -75,8 +75,9 @@ static bool refuse_too_few(const struct assignment *assignment, const struct mac
 static bool find_offered(const struct assignment *assignment, unsigned node, hwloc_bitmap_t numbers)
 {
     const struct machine *machine = &assignment->layout->machines[node];
-    const struct offer *offer = assignment->offers ? &assignment->offers[node] : &(struct offer){0};
-    hwloc_const_bitmap_t of_part = assignment->of_nics ? offer->nics : offer->gpus;
+    const struct part_devices *part =
+        assignment->parts ? &assignment->parts[node] : &(struct part_devices){0};
+    hwloc_const_bitmap_t of_part = assignment->of_nics ? part->nics : part->gpus;
     unsigned gpu_count = machine_count_gpus(machine);
 
     if (of_part)
@@ -268,22 +269,22 @@ static bool assign(struct assignment assignment, struct error *error)
 }
 
 bool devices_assign_gpus(struct layout *layout, const struct request *request, unsigned role,
-                         const struct offer *offers, struct error *error)
+                         const struct part_devices *parts, struct error *error)
 {
     return request->gpu_count == 0 || assign((struct assignment){.layout = layout,
                                                                  .request = request,
                                                                  .role = role,
-                                                                 .offers = offers},
+                                                                 .parts = parts},
                                              error);
 }
 
 bool devices_assign_nics(struct layout *layout, const struct request *request, unsigned role,
-                         const struct offer *offers, struct error *error)
+                         const struct part_devices *parts, struct error *error)
 {
     return request->nic_count == 0 || assign((struct assignment){.layout = layout,
                                                                  .request = request,
                                                                  .role = role,
-                                                                 .offers = offers,
+                                                                 .parts = parts,
                                                                  .of_nics = true},
                                              error);
 }

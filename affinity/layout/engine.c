@@ -116,16 +116,16 @@ static void take_bindings(struct layout *layout, struct layout *own)
 }
 
 /* The map `gpu` has numbered a rank's GPU among those of its part. */
-static bool take_gpu(struct layout *layout, struct rank *rank, const struct offer *offers,
+static bool take_gpu(struct layout *layout, struct rank *rank, const struct part_devices *parts,
                      hwloc_bitmap_t scratch)
 {
     int gpu = hwloc_bitmap_first(rank->gpus);
 
-    if (offers) {
+    if (parts) {
         int within_part = gpu;
 
         for (gpu = -1; within_part >= 0; within_part--)
-            gpu = hwloc_bitmap_next(offers[rank->node].gpus, gpu);
+            gpu = hwloc_bitmap_next(parts[rank->node].gpus, gpu);
     }
     return hwloc_bitmap_only(scratch, (unsigned)gpu) == 0 &&
            layout_keep_devices(layout, scratch, &rank->gpus);
@@ -147,7 +147,7 @@ static bool take_ranks(struct layout *layout, const struct job *job)
         if (job->tasks && job->tasks->gpus)
             has_memory = layout_keep_devices(layout, job->tasks->gpus[index], &rank->gpus);
         else if (rank->gpus)
-            has_memory = take_gpu(layout, rank, job->leftovers[number].offers, scratch);
+            has_memory = take_gpu(layout, rank, job->leftovers[number].parts, scratch);
     }
     hwloc_bitmap_free(scratch);
     return has_memory;
@@ -190,7 +190,7 @@ static bool assign_resources(struct layout *layout, const struct job *job, unsig
 
     if (job->tasks && job->tasks->gpus)
         role.gpu_count = 0;
-    return resources_assign(layout, &role, number, job->leftovers[number].offers, error);
+    return resources_assign(layout, &role, number, job->leftovers[number].parts, error);
 }
 
 static struct layout *place_job(struct job *job, unsigned rank_count, struct error *error)
@@ -263,7 +263,7 @@ bool layout_give_gpus(struct layout *layout, const struct request *request, hwlo
         struct part part = {0};
 
         given = (!role->part_count || part_find(&part, layout->machines, role, error)) &&
-                devices_assign_nics(layout, role, i, &part.offer, error);
+                devices_assign_nics(layout, role, i, &part.devices, error);
         part_clear(&part);
     }
     return given;

@@ -40,7 +40,7 @@ static bool remove_cores(hwloc_bitmap_t allowed, const struct topology *topology
 
 static bool keep_gpus_of_part(struct leftover_node *node, struct machine *machine)
 {
-    hwloc_const_bitmap_t numbers = node->part.offer.gpus;
+    hwloc_const_bitmap_t numbers = node->part.devices.gpus;
     size_t count = 0;
 
     node->gpus = calloc((size_t)hwloc_bitmap_weight(numbers) + 1, sizeof(const struct device *));
@@ -58,7 +58,7 @@ static bool narrow(struct leftover_node *node, struct machine *machine,
         return false;
     node->cpus = hwloc_bitmap_dup(request->part_count ? node->part.cpus : machine->allowed_cpus);
     if (!node->cpus || !remove_cores(node->cpus, machine->topology, node->touched) ||
-        (request->map.kind == MAP_GPU && node->part.offer.gpus &&
+        (request->map.kind == MAP_GPU && node->part.devices.gpus &&
          !keep_gpus_of_part(node, machine)))
         return error_no_memory(error);
     machine->allowed_cpus = node->cpus;
@@ -91,8 +91,8 @@ static bool narrow_all(struct leftover *leftover, const struct machine *machines
             if (!narrow(node, &leftover->own_machines[i], request, error))
                 return false;
         }
-        if (leftover->offers)
-            leftover->offers[i] = model->part.offer;
+        if (leftover->parts)
+            leftover->parts[i] = model->part.devices;
     }
     return true;
 }
@@ -111,7 +111,7 @@ bool leftover_make(struct leftover *leftover, const struct machine *machines, un
 
     bool made =
         leftover->machines && leftover->nodes &&
-        (!request->part_count || (leftover->offers = calloc(node_count, sizeof *leftover->offers)));
+        (!request->part_count || (leftover->parts = calloc(node_count, sizeof *leftover->parts)));
     for (; made && leftover->node_count < node_count; leftover->node_count++)
         made = (leftover->nodes[leftover->node_count].touched = hwloc_bitmap_alloc()) != NULL;
     for (unsigned i = 0; made && i < earlier_count; i++)
@@ -129,5 +129,5 @@ void leftover_clear(struct leftover *leftover)
     }
     free(leftover->nodes);
     free(leftover->own_machines);
-    free(leftover->offers);
+    free(leftover->parts);
 }

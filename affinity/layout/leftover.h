@@ -7,8 +7,8 @@
 
 struct leftover {
     const struct machine *machines;
-    struct offer *offers;   /* per node; NULL without a part */
-    struct request request; /* a shallow copy, less what the machines already leave out */
+    struct part_devices *parts; /* per node; NULL without a part */
+    struct request request;     /* a shallow copy, less what the machines already leave out */
 
     unsigned node_count;
     struct machine *own_machines;

@@ -52,8 +52,8 @@ static bool copy_set(hwloc_bitmap_t *copy, hwloc_const_bitmap_t set)
 static bool keep_own(struct part *part, const struct layout *layout, unsigned rank)
 {
     return copy_set(&part->cpus, layout_binding(layout, rank)->cpus) &&
-           copy_set(&part->offer.gpus, layout->ranks[rank].gpus) &&
-           copy_set(&part->offer.nics, layout->ranks[rank].nics);
+           copy_set(&part->devices.gpus, layout->ranks[rank].gpus) &&
+           copy_set(&part->devices.nics, layout->ranks[rank].nics);
 }
 
 /* A node without such devices is refused only if ranks land on it, and in the request's words. */
@@ -91,7 +91,7 @@ bool part_find(struct part *part, const struct machine *machine, const struct re
 void part_clear(struct part *part)
 {
     hwloc_bitmap_free(part->cpus);
-    hwloc_bitmap_free(part->offer.gpus);
-    hwloc_bitmap_free(part->offer.nics);
+    hwloc_bitmap_free(part->devices.gpus);
+    hwloc_bitmap_free(part->devices.nics);
     *part = (struct part){0};
 }

@@ -7,8 +7,8 @@
 
 /* Starts as {0}. */
 struct part {
-    hwloc_bitmap_t cpus; /* without those that `cpus` and `spare` drop */
-    struct offer offer;  /* of the kinds of device that the request asks for */
+    hwloc_bitmap_t cpus;         /* without those that `cpus` and `spare` drop */
+    struct part_devices devices; /* of the kinds of device that the request asks for */
 };
 
 /* Clear the part either way. */

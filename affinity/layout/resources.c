@@ -26,11 +26,11 @@ static bool assign_memory(struct layout *layout, const struct request *request, 
 }
 
 bool resources_assign(struct layout *layout, const struct request *request, unsigned role,
-                      const struct offer *offers, struct error *error)
+                      const struct part_devices *parts, struct error *error)
 {
     return (request->memory_policy == MEMORY_NONE || assign_memory(layout, request, role, error)) &&
-           devices_assign_gpus(layout, request, role, offers, error) &&
-           devices_assign_nics(layout, request, role, offers, error);
+           devices_assign_gpus(layout, request, role, parts, error) &&
+           devices_assign_nics(layout, request, role, parts, error);
 }
 
 struct layout *resources_finish(struct layout *layout, bool is_placed,

@@ -4,9 +4,9 @@
 
 #include "affinity/layout/devices.h"
 
-/* For the ranks of one role, in their final order. `offers` are per node, or NULL. */
+/* For the ranks of one role, in their final order. `parts` are per node, or NULL. */
 bool resources_assign(struct layout *layout, const struct request *request, unsigned role,
-                      const struct offer *offers, struct error *error);
+                      const struct part_devices *parts, struct error *error);
 
 /* The same for a layout without roles or parts. If that fails, or if the ranks could not be placed,
  * it destroys the layout and returns NULL. */
