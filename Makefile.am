@@ -131,7 +131,6 @@ uninstall-hook:
 	rm -f $(UNINSTALLED)
 
 if HAVE_SLURM
-AM_CPPFLAGS += -DHAVE_SLURM
 
 # The parts of the plugin that call nothing in Slurm, so that unit tests can link them.
 noinst_LTLIBRARIES += libadapter.la

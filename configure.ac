@@ -52,6 +52,12 @@ AS_IF([test "$with_slurm" != no],
      #error
      #endif]])], [have_slurm=yes])
    AC_MSG_RESULT([$have_slurm])
+   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+     #include <slurm/slurm.h>
+     #if SLURM_VERSION_NUMBER >> 8 != SLURM_VERSION_NUM(22, 5, 0) >> 8
+     #error another release
+     #endif]])],
+     [AC_DEFINE([BUILT_FOR_SLURM_22_05], [1], [Which srun lama translate assumes.])])
    CPPFLAGS=$saved_CPPFLAGS])
 AS_IF([test "$have_slurm" = no && test "$with_slurm" != no && test "$with_slurm" != auto],
   [AC_MSG_ERROR([--with-slurm needs the headers of Slurm 22.05 or later (Debian: libslurm-dev)])])

@@ -22,21 +22,12 @@ static unsigned component_count;
 
 void allocator_start(void)
 {
-    bool is_again = getenv(AGAIN_VARIABLE) != NULL;
-    struct words stale = {0};
-
-    unsetenv(AGAIN_VARIABLE);
-    input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     /* A job that submits another must not hand on its own components' options. */
-    for (char **variable = environ; *variable; variable++)
-        words_add(!is_again && text_after(*variable, JOB_OPTIONS_VARIABLE) ? &stale : &variables,
-                  *variable);
-    for (size_t i = 0; i < stale.count; i++) {
-        char *rest = stale.items[i];
-
-        unsetenv(strsep(&rest, "="));
-    }
-    words_clear(&stale);
+    if (!getenv(AGAIN_VARIABLE))
+        client_unset_variables(JOB_OPTIONS_VARIABLE);
+    unsetenv(AGAIN_VARIABLE);
+    words_add_all(&variables, environ);
+    input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
 }
 
 /* SPANK calls back alike for a typed option and for its variable, but passes on the latter's very

@@ -4,6 +4,8 @@
 #include "common/text.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 int client_complain(const struct error *error)
 {
@@ -19,6 +21,21 @@ int client_complain(const struct error *error)
 void client_refuse(const struct error *error)
 {
     exit(client_complain(error));
+}
+
+void client_unset_variables(const char *prefix)
+{
+    struct words found = {0};
+
+    for (char **variable = environ; *variable; variable++)
+        if (text_after(*variable, prefix))
+            words_add(&found, *variable);
+    for (size_t i = 0; i < found.count; i++) {
+        char *rest = found.items[i];
+
+        unsetenv(strsep(&rest, "="));
+    }
+    words_clear(&found);
 }
 
 void client_warn_of_site(const struct error *error)

@@ -36,6 +36,9 @@ _Noreturn void client_refuse(const struct error *error);
 /* Prints the error, and returns the status to exit with. */
 int client_complain(const struct error *error);
 
+/* Removes the variables whose names start so from this program's own. */
+void client_unset_variables(const char *prefix);
+
 /* A fault in the site file is only a warning, as it must stop nobody's job. */
 void client_warn_of_site(const struct error *error);
 

@@ -143,8 +143,7 @@ static void list_variables(struct words *variables, const struct words *record)
     const char *own_job = getenv("SLURM_JOB_ID");
 
     if (own_job && strcmp(own_job, get_field(record, "JobId")) == 0) {
-        for (char **variable = environ; *variable; variable++)
-            words_add(variables, *variable);
+        words_add_all(variables, environ);
         return;
     }
     slurm_variables_outside_job(variables);
@@ -171,8 +170,7 @@ void job_add_describing_srun(struct words *arguments, const struct words *option
     words_add(arguments, "srun");
     words_add(arguments, "--lama-omp");
     words_add(arguments, "--immediate");
-    for (size_t i = 0; i < options->count; i++)
-        words_add(arguments, options->items[i]);
+    words_add_all(arguments, options->items);
     words_add(arguments, "/bin/false");
     variables_set(variables, DESCRIBE_VARIABLE, DESCRIBE_JOB);
     arguments->incomplete |= options->incomplete || variables->incomplete;

@@ -19,10 +19,8 @@
 #include <unistd.h>
 
 /* The plugin fits only the Slurm that it was built for, so that is the site's. */
-#ifdef HAVE_SLURM
-#include <slurm/slurm.h>
-#define LOCAL_SRUN                                                                                 \
-    (SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0) ? &old_srun_22_05 : &old_srun)
+#ifdef BUILT_FOR_SLURM_22_05
+#define LOCAL_SRUN (&old_srun_22_05)
 #else
 #define LOCAL_SRUN (&old_srun)
 #endif

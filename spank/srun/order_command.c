@@ -50,8 +50,7 @@ char *order_command_run(struct invocation *invocation, const char *option, struc
     char *path = find_lama();
     struct child_result result = {0};
 
-    for (char **variable = environ; *variable; variable++)
-        words_add(&invocation->variables, *variable);
+    words_add_all(&invocation->variables, environ);
 
     bool ran =
         (path || error_unmet(error, "this order needs the lama command, which is neither in " BINDIR

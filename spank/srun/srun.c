@@ -26,24 +26,20 @@ static struct components components;
 void srun_start(void)
 {
     const char *origin = getenv(ORIGIN_VARIABLE);
-    struct words ours = {0};
 
     components.origin = origin ? strdup(origin) : NULL;
     for (char **variable = environ; *variable; variable++)
-        words_add(text_after(*variable, VARIABLE_PREFIX) ? &ours : &variables, *variable);
+        if (!text_after(*variable, VARIABLE_PREFIX))
+            words_add(&variables, *variable);
     if (srun_origin_parse(origin, 0).yields)
         own_job_yield();
 
     /* What we did not set for this very srun is not meant for it; nor is a task's placement. */
-    for (size_t i = 0; !origin && i < ours.count; i++) {
-        char *rest = ours.items[i];
-
-        unsetenv(strsep(&rest, "="));
-    }
+    if (!origin)
+        client_unset_variables(VARIABLE_PREFIX);
     unsetenv(ORIGIN_VARIABLE);
     for (const char *const *name = environment_results; *name; name++)
         unsetenv(*name);
-    words_clear(&ours);
 }
 
 static bool read_arguments(struct error *error)
