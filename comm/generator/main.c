@@ -1,125 +1,31 @@
-/* Writes what is made from the table of MPI's functions. Usage: generator OUTPUT FILE...
- *
- *   prototypes     a part of mpi.h, which declares the functions
- *   entry-points   their definitions
- *   shim           the list from which lama-vrun's shim is assembled */
-#include "comm/generator/function.h"
+/* Writes what is made from the table of MPI's functions. Usage: generator OUTPUT FILE... */
+#include "comm/generator/outputs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void write_head(const struct function *function, const char *prefix, bool is_definition)
-{
-    printf("%s %s%s(%s", function->result, prefix, function->name,
-           function->parameters ? "" : "void");
-    for (const struct parameter *each = function->parameters; each; each = each->next)
-        printf("%s%s", parameter_declare(each, is_definition ? each->given_name : each->name),
-               each->next ? ", " : "");
-    printf(")");
-}
-
-static void write_prototypes(const struct entry *entries)
-{
-    puts("/* Part of mpi.h. */");
-    for (const struct function *function = functions_list(entries); function;
-         function = function->next) {
-        printf("\n");
-        write_head(function, "", false);
-        puts(";");
-        write_head(function, "P", false);
-        puts(";");
-    }
-}
-
-static void write_check(const char *check)
-{
-    if (check)
-        printf("    if (!(%s))\n        return call.result;\n", check);
-}
-
-/* A communicator or a window comes first, since its handler gets the errors of the others. */
-static void write_checks(const struct function *function)
-{
-    const struct line *needs = entry_attribute(function->entry, "needs");
-
-    for (const struct parameter *each = function->parameters; each; each = each->next)
-        if (entry_attribute(each->kind, "first"))
-            write_check(parameter_expand(each, "check"));
-    for (const struct parameter *each = function->parameters; each; each = each->next)
-        if (!entry_attribute(each->kind, "first"))
-            write_check(parameter_expand(each, "check"));
-    write_check(needs ? needs->text : NULL);
-}
-
-static void write_action(const struct function *function)
-{
-    const char *ending = "";
-
-    for (const struct parameter *each = function->parameters; each; each = each->next)
-        if (parameter_expand(each, "after"))
-            ending = format_text("%s    if (call.result == MPI_SUCCESS)\n        %s;\n", ending,
-                                 parameter_expand(each, "after"));
-    if (function->returns_action && !*ending)
-        printf("    return %s;\n", function->action);
-    else
-        printf("    %s%s;\n%s    return call.result;\n",
-               function->returns_action ? "call.result = " : "", function->action, ending);
-}
-
-static void write_entry_point(const struct function *function)
-{
-    printf("\n/* %s:%d */\n", function->entry->head.file, function->entry->head.number);
-    write_head(function, "P", true);
-    printf("\n{\n    struct call call = %s(__func__);\n",
-           entry_attribute(function->entry, "anytime") ? "call_begin_anytime" : "call_begin");
-    for (const struct parameter *each = function->parameters; each; each = each->next)
-        if (parameter_expand(each, "object"))
-            printf("    %s;\n", parameter_expand(each, "object"));
-    puts("\n    (void)call;");
-    write_checks(function);
-    write_action(function);
-    printf("}\nextern __typeof__(P%s) %s __attribute__((weak, alias(\"P%s\")));\n", function->name,
-           function->name, function->name);
-}
-
-static void write_entry_points(const struct entry *entries)
-{
-    puts("/* Generated from comm/table. */");
-    for (const struct entry *entry = entries; entry; entry = entry->next)
-        if (strcmp(entry->head.keyword, "include") == 0)
-            printf("#include %s\n", entry->name);
-    for (const struct function *function = functions_list(entries); function;
-         function = function->next)
-        write_entry_point(function);
-}
-
-static void write_shim(const struct entry *entries)
-{
-    for (const struct function *function = functions_list(entries); function;
-         function = function->next)
-        printf("FUNCTION P%s\nPUBLIC_NAME %s\n", function->name, function->name);
-    for (const struct entry *entry = entries; entry; entry = entry->next)
-        if (strcmp(entry->head.keyword, "export") == 0)
-            printf("FUNCTION %s\n", entry->name);
-}
+static const struct {
+    const char *name;
+    void (*write)(const struct entry *entries);
+} outputs[] = {
+    {"prototypes", write_prototypes},
+    {"entry-points", write_entry_points},
+    {"shim", write_shim},
+};
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*write)(const struct entry *entries);
-    } outputs[] = {{"prototypes", write_prototypes},
-                   {"entry-points", write_entry_points},
-                   {"shim", write_shim}};
+    const char *names = "";
 
-    for (size_t i = 0; argc > 2 && i < sizeof outputs / sizeof *outputs; i++) {
-        if (strcmp(argv[1], outputs[i].name) != 0)
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        names = format_text("%s%s%s", names, i ? "|" : "", outputs[i].name);
+        if (argc < 3 || strcmp(argv[1], outputs[i].name) != 0)
             continue;
         outputs[i].write(reader_read(argv + 2, argc - 2));
         if (fflush(stdout) != 0 || ferror(stdout))
             fail_at(NULL, "cannot write the %s", outputs[i].name);
         return EXIT_SUCCESS;
     }
-    fail_at(NULL, "Usage: generator prototypes|entry-points|shim FILE...");
+    fail_at(NULL, "Usage: generator %s FILE...", names);
 }

@@ -20,7 +20,9 @@ typedef int MPI_Info;
 typedef int MPI_Message;
 typedef int MPI_Op;
 typedef int MPI_Request;
+typedef int MPI_Session;
 typedef int MPI_Win;
+typedef struct ADIOI_FileD *MPI_File;
 
 typedef long MPI_Aint;
 typedef long MPI_Count;
@@ -35,11 +37,31 @@ typedef struct MPI_Status {
     int MPI_ERROR;
 } MPI_Status;
 
+typedef struct {
+    MPI_Fint count_lo;
+    MPI_Fint count_hi_and_cancelled;
+    MPI_Fint MPI_SOURCE;
+    MPI_Fint MPI_TAG;
+    MPI_Fint MPI_ERROR;
+} MPI_F08_status;
+
 typedef void MPI_Comm_errhandler_function(MPI_Comm *comm, int *errorcode, ...);
+typedef void MPI_File_errhandler_function(MPI_File *file, int *errorcode, ...);
+typedef void MPI_Session_errhandler_function(MPI_Session *session, int *errorcode, ...);
 typedef void MPI_Win_errhandler_function(MPI_Win *win, int *errorcode, ...);
 typedef MPI_Comm_errhandler_function MPI_Comm_errhandler_fn, MPI_Handler_function;
+typedef MPI_File_errhandler_function MPI_File_errhandler_fn;
+typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 typedef MPI_Win_errhandler_function MPI_Win_errhandler_fn;
 typedef void MPI_User_function(void *invec, void *inoutvec, int *len, MPI_Datatype *datatype);
+typedef void MPI_User_function_c(void *invec, void *inoutvec, MPI_Count *len,
+                                 MPI_Datatype *datatype);
+typedef int MPI_Datarep_conversion_function(void *userbuf, MPI_Datatype datatype, int count,
+                                            void *filebuf, MPI_Offset position, void *extra_state);
+typedef int MPI_Datarep_conversion_function_c(void *userbuf, MPI_Datatype datatype, MPI_Count count,
+                                              void *filebuf, MPI_Offset position,
+                                              void *extra_state);
+typedef int MPI_Datarep_extent_function(MPI_Datatype datatype, MPI_Aint *extent, void *extra_state);
 typedef int MPI_Grequest_query_function(void *extra_state, MPI_Status *status);
 typedef int MPI_Grequest_free_function(void *extra_state);
 typedef int MPI_Grequest_cancel_function(void *extra_state, int complete);
@@ -73,6 +95,8 @@ MPI_Copy_function MPIR_Dup_fn;
 #define MPI_WIN_NULL_COPY_FN ((MPI_Copy_function *)0)
 #define MPI_WIN_NULL_DELETE_FN ((MPI_Delete_function *)0)
 #define MPI_WIN_DUP_FN MPIR_Dup_fn
+#define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
+#define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c *)0)
 
 /* Fortran's handles are the same integers. */
 #define MPI_Comm_c2f(handle) ((MPI_Fint)(handle))
@@ -113,12 +137,7 @@ MPI_Copy_function MPIR_Dup_fn;
 #define PMPI_Type_f2c MPI_Type_f2c
 
 /* Every function has a second name, with a P before it, for profiling tools. */
-#include "mpi_collectives.h"
-#include "mpi_communicators.h"
-#include "mpi_datatypes.h"
-#include "mpi_environment.h"
-#include "mpi_messages.h"
-#include "mpi_windows.h"
+#include "mpi_functions.h"
 
 #ifdef __cplusplus
 }

@@ -8,6 +8,7 @@
 #define MPI_ERRORS_ARE_FATAL ((MPI_Errhandler)0x54000000)
 #define MPI_ERRORS_RETURN ((MPI_Errhandler)0x54000001)
 #define MPI_ERRORS_ABORT ((MPI_Errhandler)0x54000003)
+#define MPI_FILE_NULL ((MPI_File)0)
 #define MPI_GROUP_NULL ((MPI_Group)0x08000000)
 #define MPI_GROUP_EMPTY ((MPI_Group)0x48000000)
 #define MPI_INFO_ENV ((MPI_Info)0x5c000001)
@@ -15,6 +16,7 @@
 #define MPI_MESSAGE_NULL ((MPI_Message)0x2c000000)
 #define MPI_MESSAGE_NO_PROC ((MPI_Message)0x6c000000)
 #define MPI_REQUEST_NULL ((MPI_Request)0x2c000000)
+#define MPI_SESSION_NULL ((MPI_Session)0x38000000)
 #define MPI_WIN_NULL ((MPI_Win)0x20000000)
 
 /* Operations */
@@ -80,6 +82,11 @@
 #define MPI_INTEGER ((MPI_Datatype)0x4c00041b)
 #define MPI_REAL ((MPI_Datatype)0x4c00041c)
 #define MPI_LOGICAL ((MPI_Datatype)0x4c00041d)
+#define MPI_LOGICAL1 ((MPI_Datatype)0x4c000147)
+#define MPI_LOGICAL2 ((MPI_Datatype)0x4c000248)
+#define MPI_LOGICAL4 ((MPI_Datatype)0x4c000449)
+#define MPI_LOGICAL8 ((MPI_Datatype)0x4c00084a)
+#define MPI_LOGICAL16 ((MPI_Datatype)0x4c00104b)
 #define MPI_COMPLEX ((MPI_Datatype)0x4c00081e)
 #define MPI_DOUBLE_PRECISION ((MPI_Datatype)0x4c00081f)
 #define MPI_DOUBLE_COMPLEX ((MPI_Datatype)0x4c001022)
@@ -123,6 +130,7 @@
 #define MPI_COMBINER_F90_INTEGER 17
 #define MPI_COMBINER_RESIZED 18
 #define MPI_COMBINER_HINDEXED_BLOCK 19
+#define MPI_COMBINER_VALUE_INDEX 20
 
 #define MPI_ORDER_C 56
 #define MPI_ORDER_FORTRAN 57
@@ -141,6 +149,9 @@
 #define MPI_SIMILAR 2
 #define MPI_UNEQUAL 3
 #define MPI_COMM_TYPE_SHARED 1
+#define MPI_COMM_TYPE_HW_GUIDED 2
+#define MPI_COMM_TYPE_HW_UNGUIDED 3
+#define MPI_COMM_TYPE_RESOURCE_GUIDED 4
 #define MPI_GRAPH 1
 #define MPI_CART 2
 #define MPI_DIST_GRAPH 3
@@ -159,6 +170,21 @@
 #define MPI_MODE_NOPUT 4096
 #define MPI_MODE_NOPRECEDE 8192
 #define MPI_MODE_NOSUCCEED 16384
+
+/* Files */
+#define MPI_MODE_CREATE 1
+#define MPI_MODE_RDONLY 2
+#define MPI_MODE_WRONLY 4
+#define MPI_MODE_RDWR 8
+#define MPI_MODE_DELETE_ON_CLOSE 16
+#define MPI_MODE_UNIQUE_OPEN 32
+#define MPI_MODE_EXCL 64
+#define MPI_MODE_APPEND 128
+#define MPI_MODE_SEQUENTIAL 256
+#define MPI_SEEK_SET 600
+#define MPI_SEEK_CUR 602
+#define MPI_SEEK_END 604
+#define MPI_DISPLACEMENT_CURRENT ((MPI_Offset)-54278278)
 
 /* Keys of attributes */
 #define MPI_KEYVAL_INVALID 0x24000000
@@ -185,6 +211,10 @@
 #define MPI_BOTTOM ((void *)0)
 #define MPI_STATUS_IGNORE ((MPI_Status *)1)
 #define MPI_STATUSES_IGNORE ((MPI_Status *)1)
+#define MPI_ARGV_NULL ((char **)0)
+#define MPI_ARGVS_NULL ((char ***)0)
+#define MPI_ERRCODES_IGNORE ((int *)0)
+#define MPI_BUFFER_AUTOMATIC ((void *)-2) /* NOLINT(performance-no-int-to-ptr) */
 #define MPI_BSEND_OVERHEAD 96
 #define MPI_MAX_PROCESSOR_NAME 128
 #define MPI_MAX_LIBRARY_VERSION_STRING 8192
@@ -192,6 +222,10 @@
 #define MPI_MAX_OBJECT_NAME 128
 #define MPI_MAX_INFO_KEY 255
 #define MPI_MAX_INFO_VAL 1024
+#define MPI_MAX_DATAREP_STRING 128
+#define MPI_MAX_PORT_NAME 256
+#define MPI_MAX_PSET_NAME_LEN 256
+#define MPI_MAX_STRINGTAG_LEN 256
 #define MPI_F_STATUS_SIZE 5
 #define MPI_F_SOURCE 2
 #define MPI_F_TAG 3
@@ -261,6 +295,11 @@
 #define MPI_ERR_RMA_ATTACH 56
 #define MPI_ERR_RMA_SHARED 57
 #define MPI_ERR_RMA_FLAVOR 58
+#define MPI_ERR_SESSION 75
+#define MPI_ERR_PROC_ABORTED 76
+#define MPI_ERR_VALUE_TOO_LARGE 77
+#define MPI_ERR_ERRHANDLER 80
+#define MPI_ERR_ABI 81
 #define MPI_ERR_LASTCODE 0x3fffffff
 
 #define MPIX_GPU_SUPPORT_CUDA 0

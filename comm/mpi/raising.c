@@ -61,6 +61,11 @@ static const char *const class_texts[] = {
     [MPI_ERR_RMA_ATTACH] = "memory cannot be attached",
     [MPI_ERR_RMA_SHARED] = "memory cannot be shared",
     [MPI_ERR_RMA_FLAVOR] = "wrong kind of window",
+    [MPI_ERR_SESSION] = "invalid session",
+    [MPI_ERR_PROC_ABORTED] = "a process has aborted",
+    [MPI_ERR_VALUE_TOO_LARGE] = "a value is too large",
+    [MPI_ERR_ERRHANDLER] = "invalid error handler",
+    [MPI_ERR_ABI] = "the binary interface cannot be set",
 };
 
 struct added_code *code_find_added(const struct rank *rank, int code)
