@@ -121,7 +121,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama
 
 EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tests/centre tests/cli \
-	tests/cluster tests/common.bash tests/fuzz tests/guest tests/mpi tests/old_lines tests/packages tests/project
+	tests/cluster tests/common.bash tests/conda.bash tests/fuzz tests/guest tests/mpi tests/old_lines tests/packages tests/project
 
 # Without its .la file, libtool no longer knows what to uninstall.
 INSTALL_HOOKS =
