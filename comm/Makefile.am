@@ -54,6 +54,8 @@ libmpi_la_CFLAGS = $(AM_CFLAGS) -pthread -fno-semantic-interposition -fopenmp-si
 	-fno-tree-slp-vectorize
 libmpi_la_LIBADD = libcommon.la $(MPI_LIBS)
 libmpi_la_LDFLAGS = -version-info 12:0:0 -Wl,--version-script=$(srcdir)/%D%/mpi/exports.map
+# libmpi_abi exports the same names, and must not get the library's calls of its own functions.
+libmpi_la_LDFLAGS += -Wl,-Bsymbolic-functions
 EXTRA_libmpi_la_DEPENDENCIES = %D%/mpi/exports.map
 
 if HAVE_PMI2

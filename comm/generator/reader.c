@@ -16,6 +16,12 @@ static const struct {
     const char *keyword;
     const char *attributes;
 } grammar[] = {
+    /* These four are for the files in comm/abi and comm/record, which describe them. */
+    {"constants", " values absent plain enum offset "},
+    {"translation", " for set length before argument after "},
+    {"exception", " for omitted undeclared cast "},
+    {"recorded", " for counts "},
+
     {"include", " "},
     {"export", " "},
     {"kind", " object check first after "},
