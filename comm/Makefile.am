@@ -81,6 +81,11 @@ INSTALL_HOOKS += finish-mpi
 finish-mpi:
 	rm -f $(DESTDIR)$(mpilibdir)/libmpi.la
 	ln -sf libmpi.so.12 $(DESTDIR)$(mpilibdir)/libmpich.so.12
+	for part in $(header_parts); do ln -sf mpi_functions.h $(DESTDIR)$(mpiincludedir)/$$part; done
 
-UNINSTALLED += $(DESTDIR)$(mpilibdir)/libmpi*.so*
+# The first release had the prototypes in these.
+header_parts = mpi_collectives.h mpi_communicators.h mpi_datatypes.h mpi_environment.h \
+	mpi_messages.h mpi_windows.h
+
+UNINSTALLED += $(DESTDIR)$(mpiincludedir)/mpi_*.h $(DESTDIR)$(mpilibdir)/libmpi*.so*
 endif

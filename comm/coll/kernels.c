@@ -48,10 +48,14 @@
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+__extension__ typedef unsigned __int128 uint128_t;
+__extension__ typedef __int128 int128_t;
+
 ORDER(int8, int8_t)
 ORDER(int16, int16_t)
 ORDER(int32, int32_t)
 ORDER(int64, int64_t)
+ORDER(int128, int128_t)
 ORDER(uint8, uint8_t)
 ORDER(uint16, uint16_t)
 ORDER(uint32, uint32_t)
@@ -65,6 +69,7 @@ BITS(uint8, uint8_t)
 BITS(uint16, uint16_t)
 BITS(uint32, uint32_t)
 BITS(uint64, uint64_t)
+BITS(uint128, uint128_t)
 
 FIELD(float, float)
 FIELD(double, double)
@@ -107,6 +112,7 @@ const struct arithmetic arithmetics[NUMBER_COUNT] = {
     [NUMBER_INT16] = {INTEGER(int16, uint16)},
     [NUMBER_INT32] = {INTEGER(int32, uint32)},
     [NUMBER_INT64] = {INTEGER(int64, uint64)},
+    [NUMBER_INT128] = {INTEGER(int128, uint128)},
     [NUMBER_UINT8] = {INTEGER(uint8, uint8)},
     [NUMBER_UINT16] = {INTEGER(uint16, uint16)},
     [NUMBER_UINT32] = {INTEGER(uint32, uint32)},
@@ -114,6 +120,9 @@ const struct arithmetic arithmetics[NUMBER_COUNT] = {
     [NUMBER_BYTE] = {SINGLE(uint8_t), .kernels = {BITWISE(uint8)}},
     [NUMBER_BOOL] = {SINGLE(uint8_t), .kernels = {LOGICAL(uint8)}},
     [NUMBER_LOGICAL] = {SINGLE(uint32_t), .kernels = {LOGICAL(uint32)}},
+    [NUMBER_LOGICAL2] = {SINGLE(uint16_t), .kernels = {LOGICAL(uint16)}},
+    [NUMBER_LOGICAL8] = {SINGLE(uint64_t), .kernels = {LOGICAL(uint64)}},
+    [NUMBER_LOGICAL16] = {SINGLE(uint128_t), .kernels = {LOGICAL(uint128)}},
     [NUMBER_FLOAT] = {SINGLE(float), .kernels = {ORDERED(float), SUMMED(float)}},
     [NUMBER_DOUBLE] = {SINGLE(double), .kernels = {ORDERED(double), SUMMED(double)}},
     [NUMBER_LONG_DOUBLE] = {SINGLE(long double),
@@ -124,6 +133,7 @@ const struct arithmetic arithmetics[NUMBER_COUNT] = {
     [NUMBER_LONG_DOUBLE_COMPLEX] = {SINGLE(long double _Complex),
                                     .kernels = {SUMMED(long_double_complex)}},
     [NUMBER_QUAD_COMPLEX] = {SINGLE(quad_complex), .kernels = {SUMMED(quad_complex)}},
+    [NUMBER_HALF_COMPLEX] = {SINGLE(uint32_t)},
     [NUMBER_SHORT_INT] = {LOCATED(short_int)},
     [NUMBER_INT_INT] = {LOCATED(int_int)},
     [NUMBER_LONG_INT] = {LOCATED(long_int)},

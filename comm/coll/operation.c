@@ -73,22 +73,23 @@ void operation_apply_packed(enum operation_kind kind, enum number number, const 
     apply_in_batches(kind, number, &data[0], &data[1], &data[2]);
 }
 
-/* The program's function leaves its result in its right operand, and counts in an int. */
-static void call_program(program_function *function, const struct data *left,
+/* The program's function leaves its result in its right operand. */
+static void call_program(const struct operation *operation, const struct data *left,
                          const struct data *right)
 {
     const struct datatype *type = right->type;
     size_t total = right->size / type->size;
+    size_t most = operation->is_large ? total : INT_MAX;
 
-    for (size_t done = 0; done < total; done += INT_MAX) {
+    for (size_t done = 0; done < total; done += most) {
         ptrdiff_t offset = (ptrdiff_t)done * type->extent;
-        int count = total - done < INT_MAX ? (int)(total - done) : INT_MAX;
-        int handle = type->handle;
+        int64_t count = (int64_t)(total - done < most ? total - done : most);
+        void *counted = operation->is_large ? (void *)&count : &(int){(int)count};
 
-        program_call(function, SIGNATURE_OPERATION,
+        program_call(operation->function, SIGNATURE_OPERATION,
                      (struct program_arguments){.pointers = {address_add(left->buffer, offset),
                                                              address_add(right->buffer, offset),
-                                                             &count, &handle}});
+                                                             counted, &(int){type->handle}}});
     }
 }
 
@@ -100,11 +101,11 @@ void operation_apply(const struct operation *operation, const struct data *left,
 
     const struct arithmetic *arithmetic = &arithmetics[result->type->number];
     if (operation->function && data_is_same(result, left)) {
-        call_program(operation->function, left, right);
+        call_program(operation, left, right);
         data_copy(right, result);
     } else if (operation->function) {
         data_copy(right, result);
-        call_program(operation->function, left, result);
+        call_program(operation, left, result);
     } else if (result->contiguous && arithmetic_packed_size(arithmetic) == arithmetic->extent) {
         arithmetic->kernels[operation->kind](left->contiguous, right->contiguous,
                                              result->contiguous, result->size / arithmetic->extent);

@@ -9,6 +9,7 @@
 struct operation {
     enum operation_kind kind;
     bool commutes;
+    bool is_large; /* the function counts in an MPI_Count */
     program_function *function;
 };
 

@@ -5,16 +5,17 @@
 #include "comm/core/protocol.h"
 #include "common/text.h"
 
-#include <limits.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
 enum {
     LEAST_SPARSE_SPAN = 1 << 30,
-    LEAST_SPARSENESS = 1 << 12
+    LEAST_SPARSENESS = 1 << 12,
+    PERSISTENT_TAG = 1 << 30 /* a bit that no other has, however many follow */
 };
 
 enum step_kind {
+    STEP_START, /* holds back all steps of a persistent schedule */
     STEP_SEND,
     STEP_RECEIVE,
     STEP_COPY,
@@ -59,9 +60,9 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
 
 struct schedule *schedule_create(struct rank *rank, struct communicator *communicator)
 {
-    int tag = communicator->collective_count;
+    int tag = communicator->collective_count & (PERSISTENT_TAG - 1);
 
-    communicator->collective_count = tag < INT_MAX ? tag + 1 : 0;
+    communicator->collective_count = tag + 1;
     return create(rank, communicator, CONTEXT_COLLECTIVES, tag);
 }
 
@@ -105,6 +106,8 @@ HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_ran
                    const struct data *data)
 {
     switch (kind) {
+    case STEP_START:
+        break;
     case STEP_SEND:
     case STEP_RECEIVE:
         start_message(schedule, kind == STEP_RECEIVE, world_rank, data);
@@ -129,6 +132,18 @@ static struct step *append_step(struct schedule *schedule)
             process_abort(schedule->rank->process, 1, "out of memory in a collective");
     }
     return &schedule->steps[schedule->step_count++];
+}
+
+struct schedule *schedule_create_persistent(struct rank *rank, struct communicator *communicator)
+{
+    struct schedule *schedule = schedule_create(rank, communicator);
+
+    schedule->tag |= PERSISTENT_TAG;
+    schedule->request->is_persistent = true;
+    schedule->request->stage = STAGE_INACTIVE;
+    schedule->request->collective.schedule = schedule;
+    *append_step(schedule) = (struct step){.kind = STEP_START};
+    return schedule;
 }
 
 /* A step that is held back holds its types, as the program may free them meanwhile. */
@@ -227,8 +242,11 @@ struct data schedule_room_for(struct schedule *schedule, const struct data *mode
                          type);
 }
 
-static void end(struct schedule *schedule)
+static void release(struct schedule *schedule)
 {
+    for (size_t number = 0; number < schedule->step_count; number++)
+        for (int i = 0; i < schedule->steps[number].data_count; i++)
+            datatype_release(schedule->steps[number].data[i].type);
     while (!list_is_empty(&schedule->scratch)) {
         struct scratch *scratch =
             OWNER_OF(list_take_first(&schedule->scratch), struct scratch, node);
@@ -238,8 +256,16 @@ static void end(struct schedule *schedule)
     }
     if (schedule->at_end)
         schedule->at_end(schedule);
-    request_end_protocol(schedule->request);
     list_append(schedule->rank->spare_schedules.next, &schedule->hook.node);
+}
+
+static void end(struct schedule *schedule)
+{
+    struct request *request = schedule->request;
+
+    if (!request->is_persistent)
+        release(schedule);
+    request_end_protocol(request);
 }
 
 static bool is_over(const struct schedule *schedule)
@@ -259,8 +285,6 @@ static bool advance(struct progress_hook *hook)
         if (step->must_wait && is_waiting(schedule))
             break;
         take_step(schedule, step->kind, step->world_rank, step->data);
-        for (int i = 0; i < step->data_count; i++)
-            datatype_release(step->data[i].type);
     }
     if (is_over(schedule)) {
         progress_remove_hook(hook);
@@ -280,11 +304,27 @@ struct request *schedule_close(struct schedule *schedule)
 
     if (is_over(schedule)) {
         end(schedule);
-    } else {
+    } else if (!request->is_persistent) {
         schedule->hook.advance = advance;
         progress_add_hook(schedule->rank, &schedule->hook);
     }
     return request;
+}
+
+void schedule_start(struct schedule *schedule)
+{
+    request_begin(schedule->request);
+    schedule->next_step = 0;
+    schedule->hook.advance = advance;
+    progress_add_hook(schedule->rank, &schedule->hook);
+    advance(&schedule->hook);
+}
+
+void schedule_destroy(struct schedule *schedule)
+{
+    schedule->request->is_persistent = false;
+    if (schedule->request->stage != STAGE_QUEUED)
+        release(schedule);
 }
 
 void schedule_run(struct schedule *schedule)

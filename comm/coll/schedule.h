@@ -36,6 +36,12 @@ struct schedule {
 
 struct schedule *schedule_create(struct rank *rank, struct communicator *communicator);
 
+/* One that takes no step before schedule_start(), and keeps them all for the next start. Destroying
+ * it leaves its request, and lets a run that is under way end first. */
+struct schedule *schedule_create_persistent(struct rank *rank, struct communicator *communicator);
+void schedule_start(struct schedule *schedule);
+void schedule_destroy(struct schedule *schedule);
+
 /* For some of a communicator's members, without the others. */
 struct schedule *schedule_create_aside(struct rank *rank, struct communicator *communicator,
                                        int tag);

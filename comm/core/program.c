@@ -3,7 +3,7 @@
 #include "comm/core/process.h"
 
 typedef void error_handler(int *handle, int *code, ...);
-typedef void operation(void *in, void *in_and_out, int *count, int *type);
+typedef void operation(void *in, void *in_and_out, void *count, int *type);
 typedef int copy_attribute(int handle, int key, void *state, void *value, void *copy, int *flag);
 typedef int delete_attribute(int handle, int key, void *value, void *state);
 typedef int query_request(void *state, void *status);

@@ -96,6 +96,7 @@ struct request {
         } receive;
         struct {
             unsigned steps_under_way;
+            struct schedule *schedule; /* of a persistent one */
         } collective;
         struct {
             program_function *query;

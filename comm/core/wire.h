@@ -53,7 +53,8 @@ struct header {
 enum context_offset {
     CONTEXT_POINT_TO_POINT,
     CONTEXT_COLLECTIVES,
-    CONTEXT_CREATION, /* for making a communicator without some of this one's members */
+    CONTEXT_CREATION,    /* for making a communicator without some of this one's members */
+    CONTEXT_PARTITIONED, /* for matching partitioned sends with their receives */
     CONTEXT_STRIDE = 4
 };
 

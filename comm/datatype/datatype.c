@@ -251,6 +251,7 @@ void datatype_destroy(struct datatype *type)
             datatype_destroy(type->recipe.types[i]);
     free(type->recipe.integers);
     free(type->recipe.addresses);
+    free(type->recipe.large);
     free(type->recipe.types);
     free(type->parts);
     free(type->name);

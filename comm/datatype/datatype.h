@@ -24,9 +24,11 @@ struct recipe {
     int combiner;
     int integer_count;
     int address_count;
+    int large_count;
     int type_count;
     int *integers;
     ptrdiff_t *addresses;
+    ptrdiff_t *large; /* the counts and addresses of a large-count form */
     struct datatype **types;
 };
 

@@ -36,12 +36,21 @@ enum number {
     NUMBER_LONG_DOUBLE_INT,
     NUMBER_FLOAT_FLOAT,
     NUMBER_DOUBLE_DOUBLE,
+
+    /* Fortran's, of so many bytes. */
+    NUMBER_LOGICAL2,
+    NUMBER_LOGICAL8,
+    NUMBER_LOGICAL16,
+
+    NUMBER_INT128,
+    NUMBER_HALF_COMPLEX, /* no operation is defined for it */
     NUMBER_COUNT
 };
 
 static inline bool number_is_complex(enum number number)
 {
-    return number >= NUMBER_FLOAT_COMPLEX && number <= NUMBER_QUAD_COMPLEX;
+    return (number >= NUMBER_FLOAT_COMPLEX && number <= NUMBER_QUAD_COMPLEX) ||
+           number == NUMBER_HALF_COMPLEX;
 }
 
 /* IEEE's 128 bits: Fortran's REAL*16, and every long double in the external32 format. */

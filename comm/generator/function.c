@@ -38,6 +38,16 @@ static bool take_character(char **cursor, char character)
     return true;
 }
 
+static void set_kind(const struct entry *entries, const struct line *line,
+                     struct parameter *parameter, const char *kind)
+{
+    if (!(parameter->kind = entry_find(entries, "kind", kind)))
+        fail_at(line, "there is no kind '%s'", kind);
+    parameter->given_name = entry_attribute(parameter->kind, "object")
+                                ? format_text("given_%s", parameter->name)
+                                : parameter->name;
+}
+
 /* "KIND NAME" or "KIND NAME(OTHER, ...)". */
 static struct parameter *take_parameter(const struct entry *entries, const struct line *line,
                                         char **cursor)
@@ -45,13 +55,10 @@ static struct parameter *take_parameter(const struct entry *entries, const struc
     struct parameter *parameter = allocate(sizeof *parameter);
     const char *kind = take_word(cursor);
 
-    if (!(parameter->kind = entry_find(entries, "kind", kind)))
-        fail_at(line, "there is no kind '%s'", kind);
-    if (!*(parameter->name = take_word(cursor)))
+    parameter->name = take_word(cursor);
+    set_kind(entries, line, parameter, kind);
+    if (!*parameter->name)
         fail_at(line, "a name must follow the kind %s", kind);
-    parameter->given_name = entry_attribute(parameter->kind, "object")
-                                ? format_text("given_%s", parameter->name)
-                                : parameter->name;
     if (!take_character(cursor, '('))
         return parameter;
 
@@ -117,9 +124,30 @@ static const char *name_form(const char *name, const struct entry *form)
 
     if (!pattern || !stem)
         return name;
-    return replace(
-        replace(pattern->text, "$lower", format_text("%c%s", tolower(stem[1]), stem + 2)), "$",
-        stem + 1);
+
+    const char *verb = strchr(stem + 1, '_');
+    const char *text = replace(pattern->text, "$verb", verb ? verb + 1 : "");
+    text = replace(text, "$lower", format_text("%c%s", tolower(stem[1]), stem + 2));
+    return replace(text, "$", stem + 1);
+}
+
+static bool ends_in(const char *text, const char *ending)
+{
+    return strlen(text) >= strlen(ending) &&
+           strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
+/* Makes it its own large-count form. */
+static void widen(const struct entry *entries, struct function *function)
+{
+    function->name = format_text("%s_c", function->name);
+    function->is_large = true;
+    for (struct parameter *each = function->parameters; each; each = each->next) {
+        const struct line *large = entry_attribute(each->kind, "large");
+
+        if (large)
+            set_kind(entries, large, each, large->text);
+    }
 }
 
 /* The form may be NULL. */
@@ -143,6 +171,7 @@ static struct function *describe(const struct entry *entries, const struct entry
         .result = result ? result->text : "int",
         .action = form ? replace(action, "$", with->text) : action,
         .returns_action = returns != NULL,
+        .is_large = ends_in(name, "_c"),
     };
 
     struct parameter **end = add_parameters(entries, &entry->head, &function->parameters);
@@ -182,6 +211,13 @@ struct function *functions_list(const struct entry *entries)
 
         const struct line *also = entry_attribute(entry, "also");
         end = add_forms(entries, entry, entry->name, end);
+        if (entry_attribute(entry, "large")) {
+            struct function **large = end;
+
+            end = add_forms(entries, entry, entry->name, end);
+            for (struct function *each = *large; each; each = each->next)
+                widen(entries, each);
+        }
         if (also)
             end = add_forms(entries, entry, also->text, end);
     }

@@ -26,6 +26,7 @@ struct function {
     struct parameter *parameters;
     const char *action; /* a statement, or the expression to return */
     bool returns_action;
+    bool is_large; /* a large-count form, whose name ends in _c */
     struct function *next;
 };
 

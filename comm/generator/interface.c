@@ -71,7 +71,7 @@ static void write_entry_point(const struct function *function)
     for (const struct parameter *each = function->parameters; each; each = each->next)
         if (parameter_expand(each, "object"))
             printf("    %s;\n", parameter_expand(each, "object"));
-    puts("\n    (void)call;");
+    puts(function->is_large ? "\n    call.is_large = true;" : "\n    (void)call;");
     write_checks(function);
     write_action(function);
     printf("}\nextern __typeof__(P%s) %s __attribute__((weak, alias(\"P%s\")));\n", function->name,

@@ -24,9 +24,9 @@ static const struct {
 
     {"include", " "},
     {"export", " "},
-    {"kind", " object check first after "},
+    {"kind", " object check first after large "},
     {"form", " name does returns "},
-    {"function", " forms with does returns needs result anytime also "},
+    {"function", " forms with does returns needs result anytime also large "},
 };
 
 void fail_at(const struct line *line, const char *format, ...)

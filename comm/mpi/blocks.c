@@ -8,12 +8,12 @@ static bool find_block(struct call *call, const struct side *side, int member, s
 {
     bool is_typed = side->form == SIDE_TYPED;
     MPI_Datatype handle = is_typed ? side->types[member] : side->type;
-    ptrdiff_t displacement =
-        side->displacements ? side->displacements[member] : side->wide_displacements[member];
+    ptrdiff_t displacement = numbers_at(side->displacements, member);
+    MPI_Count count = numbers_at(side->counts, member);
     struct datatype *type;
 
     *block = (struct data){0};
-    if (side->counts[member] == 0)
+    if (count == 0)
         return true;
     return call_find_type(call, handle, &type) &&
            call_check(call, side->buffer != MPI_IN_PLACE, MPI_ERR_BUFFER,
@@ -21,7 +21,7 @@ static bool find_block(struct call *call, const struct side *side, int member, s
            call_find_data(
                call,
                address_add(side->buffer, is_typed ? displacement : displacement * type->extent),
-               side->counts[member], handle, block);
+               count, handle, block);
 }
 
 bool call_find_blocks(struct call *call, const struct side *side, int count, struct blocks *blocks)
@@ -31,11 +31,8 @@ bool call_find_blocks(struct call *call, const struct side *side, int count, str
     if (blocks->is_regular || blocks->is_repeated)
         return count == 0 ||
                call_find_data(call, side->buffer, side->count, side->type, &blocks->first);
-    if (!call_check_array(call, side->counts, count) ||
-        !call_check_array(call,
-                          side->displacements ? (const void *)side->displacements
-                                              : side->wide_displacements,
-                          count) ||
+    if (!call_check_array(call, side->counts.values, count) ||
+        !call_check_array(call, side->displacements.values, count) ||
         (side->form == SIDE_TYPED && !call_check_array(call, side->types, count)))
         return false;
     blocks->each = process_allocate(call->rank->process, (size_t)count * sizeof *blocks->each);

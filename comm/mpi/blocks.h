@@ -16,40 +16,33 @@ enum side_form {
 struct side {
     enum side_form form;
     const void *buffer;
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
-    const int *counts;
-    const int *displacements;
-    const MPI_Aint *wide_displacements; /* in place of the others */
+    struct numbers counts;
+    struct numbers displacements;
     const MPI_Datatype *types;
 };
 
-static inline struct side side_single(const void *buffer, int count, MPI_Datatype type)
+static inline struct side side_single(const void *buffer, MPI_Count count, MPI_Datatype type)
 {
     return (struct side){.form = SIDE_SINGLE, .buffer = buffer, .count = count, .type = type};
 }
 
-static inline struct side side_regular(const void *buffer, int count, MPI_Datatype type)
+static inline struct side side_regular(const void *buffer, MPI_Count count, MPI_Datatype type)
 {
     return (struct side){.form = SIDE_REGULAR, .buffer = buffer, .count = count, .type = type};
 }
 
-static inline struct side side_varying(const void *buffer, const int *counts,
-                                       const int *displacements, MPI_Datatype type)
+static inline struct side side_varying(const void *buffer, struct numbers counts,
+                                       struct numbers displacements, MPI_Datatype type)
 {
-    return (struct side){.form = SIDE_VARYING,
-                         .buffer = buffer,
-                         .type = type,
-                         .counts = counts,
-                         .displacements = displacements};
+    return (struct side){SIDE_VARYING, buffer, 0, type, counts, displacements, NULL};
 }
 
-static inline struct side side_typed(const void *buffer, const int *counts,
-                                     const int *displacements, const MPI_Aint *wide_displacements,
-                                     const MPI_Datatype *types)
+static inline struct side side_typed(const void *buffer, struct numbers counts,
+                                     struct numbers displacements, const MPI_Datatype *types)
 {
-    return (struct side){SIDE_TYPED,         buffer, 0, MPI_DATATYPE_NULL, counts, displacements,
-                         wide_displacements, types};
+    return (struct side){SIDE_TYPED, buffer, 0, MPI_DATATYPE_NULL, counts, displacements, types};
 }
 
 /* The blocks start as {0}, and the caller frees their `each`, even after a failure. */
@@ -71,7 +64,8 @@ static inline bool call_is_in_place(const struct call *call, const void *buffer)
 
 static inline struct schedule *call_schedule(const struct call *call)
 {
-    return schedule_create(call->rank, call->communicator);
+    return call->is_persistent ? schedule_create_persistent(call->rank, call->communicator)
+                               : schedule_create(call->rank, call->communicator);
 }
 
 #endif

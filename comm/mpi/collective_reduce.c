@@ -68,7 +68,7 @@ struct schedule *start_scan(struct call *call, bool is_inclusive, const struct r
 }
 
 /* Where each member's share starts, in bytes, and where the last ends; or NULL. */
-static size_t *find_starts(struct call *call, const int *counts, int count,
+static size_t *find_starts(struct call *call, const struct numbers *counts, MPI_Count count,
                            const struct datatype *type)
 {
     int size = call->communicator->group->size;
@@ -76,23 +76,25 @@ static size_t *find_starts(struct call *call, const int *counts, int count,
 
     starts[0] = 0;
     for (int member = 0; member < size; member++) {
-        if (!call_check_count(call, counts ? counts[member] : count)) {
+        MPI_Count share = counts ? numbers_at(*counts, member) : count;
+
+        if (!call_check_count(call, share)) {
             free(starts);
             return NULL;
         }
-        starts[member + 1] =
-            starts[member] + (size_t)(counts ? counts[member] : count) * type->size;
+        starts[member + 1] = starts[member] + (size_t)share * type->size;
     }
     return starts;
 }
 
 struct schedule *start_reduce_scatter(struct call *call, struct reduction *arguments,
-                                      const int *counts)
+                                      const struct numbers *counts)
 {
     struct datatype *type;
     struct data output;
 
-    if (!call_find_type(call, arguments->type, &type))
+    if (!call_find_type(call, arguments->type, &type) ||
+        !call_check(call, !counts || counts->values, MPI_ERR_COUNT, "the counts are null"))
         return NULL;
 
     const struct group *group = call->communicator->group;
@@ -101,7 +103,7 @@ struct schedule *start_reduce_scatter(struct call *call, struct reduction *argum
     size_t *starts = find_starts(call, counts, arguments->count, type);
     struct schedule *schedule = NULL;
     struct data first;
-    arguments->count = counts ? counts[group->own] : arguments->count;
+    arguments->count = counts ? numbers_at(*counts, group->own) : arguments->count;
     if (starts && call_find_data(call, sent, starts[group->size] > 0, arguments->type, &first))
         schedule = prepare(call, arguments, NULL, &output);
     if (schedule)

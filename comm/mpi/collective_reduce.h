@@ -7,7 +7,7 @@
 struct reduction {
     const void *sent;
     void *received;
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
     MPI_Op operation;
 };
@@ -22,6 +22,6 @@ struct schedule *start_scan(struct call *call, bool is_inclusive,
 
 /* Without counts, each share has that of the arguments. */
 struct schedule *start_reduce_scatter(struct call *call, struct reduction *arguments,
-                                      const int *counts);
+                                      const struct numbers *counts);
 
 #endif

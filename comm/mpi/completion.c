@@ -201,8 +201,9 @@ bool call_find_request(struct call *call, const MPI_Request *handle, struct requ
         return false;
     *request = handle_request(call->rank, *handle);
     call->communicator = *request ? (*request)->communicator : NULL;
-    return call_check(call, *request && (*request)->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
-                      "the handle names none, or a collective");
+    return call_check(
+        call, *request && ((*request)->kind != REQUEST_COLLECTIVE || (*request)->is_persistent),
+        MPI_ERR_REQUEST, "the handle names none, or a non-blocking collective");
 }
 
 void requests_free(struct call *call, struct request *request)
@@ -210,6 +211,8 @@ void requests_free(struct call *call, struct request *request)
     int error = request->kind == REQUEST_GENERALIZED ? generalized_abandon(request) : MPI_SUCCESS;
 
     call_check(call, !error, error, "its function for freeing fails");
+    if (request->kind == REQUEST_COLLECTIVE)
+        schedule_destroy(request->collective.schedule);
     request_abandon(request);
 }
 
@@ -221,15 +224,21 @@ void requests_cancel(struct call *call, struct request *request)
         call_check(call, !error, error, "its function for cancelling fails");
     } else if (request->kind == REQUEST_RECEIVE) {
         receive_cancel(request);
-    } else if (request->kind != REQUEST_ONE_SIDED) {
+    } else if (request->kind != REQUEST_ONE_SIDED &&
+               call_check(call, request->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
+                          "a collective cannot be cancelled")) {
         send_cancel(request);
     }
 }
 
 void requests_start(struct call *call, struct request *request)
 {
-    if (call_check(call, request->is_persistent && request->stage == STAGE_INACTIVE,
-                   MPI_ERR_REQUEST, "it is active, or is not persistent"))
+    if (!call_check(call, request->is_persistent && request->stage == STAGE_INACTIVE,
+                    MPI_ERR_REQUEST, "it is active, or is not persistent"))
+        return;
+    if (request->kind == REQUEST_COLLECTIVE)
+        schedule_start(request->collective.schedule);
+    else
         call_start(call, request, true);
 }
 

@@ -5,6 +5,7 @@
 
 #include "comm/coll/schedule.h"
 #include "comm/mpi/handle.h"
+#include "comm/mpi/numbers.h"
 
 #include <limits.h>
 
@@ -15,6 +16,8 @@ struct call {
     struct communicator *communicator; /* whose handler gets errors; NULL for the world's */
     const char *function;
     int result;
+    bool is_large;      /* the function is a large-count form */
+    bool is_persistent; /* it prepares a collective, and does not start it */
 };
 
 /* As the program sees it. */
@@ -28,13 +31,13 @@ static inline struct call call_begin(const char *function)
 
     if (!rank)
         call_refuse_stage(function);
-    return (struct call){rank, NULL, function, MPI_SUCCESS};
+    return (struct call){.rank = rank, .function = function};
 }
 
 /* Outside MPI_Init and MPI_Finalize it has no rank, and its errors are only returned. */
 static inline struct call call_begin_anytime(const char *function)
 {
-    return (struct call){this_process.current_rank, NULL, function, MPI_SUCCESS};
+    return (struct call){.rank = this_process.current_rank, .function = function};
 }
 
 /* Calls the error handler, which may end the job, and returns the code. */
@@ -52,7 +55,7 @@ static inline bool call_check_pointer(struct call *call, const void *pointer)
     return call_check(call, pointer != NULL, MPI_ERR_ARG, "a pointer is null");
 }
 
-static inline bool call_check_count(struct call *call, int count)
+static inline bool call_check_count(struct call *call, MPI_Count count)
 {
     return call_check(call, count >= 0, MPI_ERR_COUNT, "a count is negative");
 }
@@ -132,7 +135,7 @@ HOT bool call_find_type(struct call *call, MPI_Datatype handle, struct datatype 
 }
 
 /* The type of `count` elements that are to travel, and their packed size. */
-HOT bool call_find_elements(struct call *call, int count, MPI_Datatype handle,
+HOT bool call_find_elements(struct call *call, MPI_Count count, MPI_Datatype handle,
                             struct datatype **type, size_t *size)
 {
     return call_check_count(call, count) && call_find_type(call, handle, type) &&
@@ -142,7 +145,7 @@ HOT bool call_find_elements(struct call *call, int count, MPI_Datatype handle,
                       MPI_ERR_COUNT, "the data would not fit the address space");
 }
 
-HOT bool call_find_data(struct call *call, const void *buffer, int count, MPI_Datatype handle,
+HOT bool call_find_data(struct call *call, const void *buffer, MPI_Count count, MPI_Datatype handle,
                         struct data *data)
 {
     struct datatype *type;

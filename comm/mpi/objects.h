@@ -75,6 +75,7 @@ bool call_find_operation(struct call *call, MPI_Op handle, const struct datatype
 /* type_*.c. Giving a handle takes over the caller's reference. */
 void types_create_predefined(struct rank *rank);
 void types_clear(struct rank *rank);
+MPI_Datatype types_find_pair(MPI_Datatype value, MPI_Datatype index); /* or MPI_DATATYPE_NULL */
 MPI_Datatype type_give_handle(struct call *call, struct datatype *type);
 
 /* Keeps the handle valid until the schedule ends, for the program's operation. */

@@ -8,7 +8,8 @@ bool call_find_any_operation(struct call *call, MPI_Op handle, struct operation 
         table_get(&call->rank->operations, handle_index(HANDLE_OPERATION, handle));
     enum operation_kind kind = handle_operation_kind(handle);
 
-    *operation = own ? *own : (struct operation){kind, kind < OPERATION_REPLACE, NULL};
+    *operation =
+        own ? *own : (struct operation){.kind = kind, .commutes = kind < OPERATION_REPLACE};
     return call_check(call, own || kind, MPI_ERR_OP, "the handle names none");
 }
 
@@ -20,11 +21,11 @@ bool call_find_operation(struct call *call, MPI_Op handle, const struct datatype
                       MPI_ERR_OP, "it is not defined for this datatype");
 }
 
-MPI_Op operations_create(struct call *call, MPI_User_function *function, bool commutes)
+MPI_Op operations_create(struct call *call, program_function *function, bool commutes)
 {
     struct operation *operation = process_allocate(call->rank->process, sizeof *operation);
 
-    *operation = (struct operation){OPERATION_OF_PROGRAM, commutes, (program_function *)function};
+    *operation = (struct operation){OPERATION_OF_PROGRAM, commutes, call->is_large, function};
     return call_add_handle(call, &call->rank->operations, HANDLE_OPERATION, operation);
 }
 

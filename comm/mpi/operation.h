@@ -5,7 +5,7 @@
 #include "comm/mpi/objects.h"
 
 bool call_find_any_operation(struct call *call, MPI_Op handle, struct operation *operation);
-MPI_Op operations_create(struct call *call, MPI_User_function *function, bool commutes);
+MPI_Op operations_create(struct call *call, program_function *function, bool commutes);
 
 /* A schedule has its own copy. */
 void operations_free(struct call *call, MPI_Op *op);

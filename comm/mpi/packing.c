@@ -27,7 +27,7 @@ void packing_copy(struct call *call, bool packs, const struct data *data, char *
     *position += (MPI_Aint)data->size;
 }
 
-MPI_Count packing_measure(size_t element_size, int count)
+MPI_Count packing_measure(size_t element_size, MPI_Count count)
 {
     MPI_Count size;
 

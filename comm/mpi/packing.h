@@ -8,7 +8,7 @@ void packing_copy(struct call *call, bool packs, const struct data *data, char *
                   MPI_Aint room, MPI_Aint *position);
 
 /* The bytes of so many elements, or MPI_UNDEFINED if they are too many. */
-MPI_Count packing_measure(size_t element_size, int count);
+MPI_Count packing_measure(size_t element_size, MPI_Count count);
 
 /* As packing_copy(), in external32. */
 int packing_convert(struct call *call, bool encodes, const struct data *data, char *external,

@@ -33,7 +33,7 @@ int transmission_replace(struct call *call, const struct data *data,
     return call->result;
 }
 
-void buffer_attach(struct call *call, void *buffer, int size)
+void buffer_attach(struct call *call, void *buffer, MPI_Count size)
 {
     struct attached_buffer *attached = &call->rank->buffer;
 

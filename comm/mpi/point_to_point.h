@@ -56,7 +56,7 @@ int transmission_exchange(struct call *call, const struct data *sent,
 int transmission_replace(struct call *call, const struct data *data,
                          const struct address *destination, const struct address *source,
                          MPI_Status *status);
-void buffer_attach(struct call *call, void *buffer, int size);
+void buffer_attach(struct call *call, void *buffer, MPI_Count size);
 
 /* Waits for its messages. Returns its size, and puts its address into `place`. */
 size_t buffer_detach(struct call *call, void *place);

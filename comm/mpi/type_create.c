@@ -5,45 +5,54 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Some integers of a recipe. A list of these ends in {0}. */
-struct span {
-    const int *values;
-    int count;
-    bool is_used;
+/* Where a recipe keeps an argument. A large-count form keeps both of the last two as large counts.
+ */
+enum span_kind {
+    SPAN_END,
+    SPAN_INTEGERS,
+    SPAN_COUNTS,
+    SPAN_ADDRESSES
 };
-#define SPAN(values, count)                                                                        \
-    {                                                                                              \
-        values, count, true                                                                        \
-    }
-#define ONE(value) SPAN(&(value), 1)
+
+struct span {
+    enum span_kind kind;
+    struct numbers values;
+    MPI_Count count;
+};
+
+#define ONE(kind, value) ((struct span){kind, NUMBERS(&(value)), 1})
 
 struct arguments {
     int combiner;
-    struct span integers[9];
-    const MPI_Aint *addresses;
-    int address_count;
+    struct span spans[9];
     struct datatype *const *types;
     int type_count;
 };
 
-static bool write_recipe(struct recipe *recipe, const struct arguments *arguments)
+static bool write_recipe(struct recipe *recipe, const struct arguments *arguments, bool is_large)
 {
-    size_t integer_count = 0;
+    size_t total = 1;
 
-    for (const struct span *span = arguments->integers; span->is_used; span++)
-        integer_count += (size_t)span->count;
+    for (const struct span *span = arguments->spans; span->kind != SPAN_END; span++)
+        total += (size_t)span->count;
     recipe->combiner = arguments->combiner;
-    recipe->integers = calloc(integer_count + 1, sizeof *recipe->integers);
-    recipe->addresses = calloc((size_t)arguments->address_count + 1, sizeof *recipe->addresses);
+    recipe->integers = calloc(total, sizeof *recipe->integers);
+    *(is_large ? &recipe->large : &recipe->addresses) = calloc(total, sizeof(ptrdiff_t));
     recipe->types = calloc((size_t)arguments->type_count + 1, sizeof(struct datatype *));
-    if (!recipe->integers || !recipe->addresses || !recipe->types || integer_count > INT_MAX)
+    if (!recipe->integers || (!recipe->large && !recipe->addresses) || !recipe->types ||
+        total > INT_MAX)
         return false;
 
-    for (const struct span *span = arguments->integers; span->is_used; span++)
-        for (int i = 0; i < span->count; i++)
-            recipe->integers[recipe->integer_count++] = span->values[i];
-    for (int i = 0; i < arguments->address_count; i++)
-        recipe->addresses[recipe->address_count++] = arguments->addresses[i];
+    for (const struct span *span = arguments->spans; span->kind != SPAN_END; span++) {
+        for (MPI_Count i = 0; i < span->count; i++) {
+            if (is_large && span->kind != SPAN_INTEGERS)
+                recipe->large[recipe->large_count++] = numbers_at(span->values, i);
+            else if (span->kind == SPAN_ADDRESSES)
+                recipe->addresses[recipe->address_count++] = numbers_at(span->values, i);
+            else
+                recipe->integers[recipe->integer_count++] = (int)numbers_at(span->values, i);
+        }
+    }
     for (int i = 0; i < arguments->type_count; i++)
         recipe->types[recipe->type_count++] = datatype_hold(arguments->types[i]);
     return true;
@@ -53,67 +62,75 @@ static bool write_recipe(struct recipe *recipe, const struct arguments *argument
 static struct datatype *add_recipe(struct call *call, struct datatype *type,
                                    const struct arguments *arguments)
 {
-    if (call_check(call, type && write_recipe(&type->recipe, arguments), MPI_ERR_ARG,
-                   "the type is too large"))
+    if (call_check(call, type && write_recipe(&type->recipe, arguments, call->is_large),
+                   MPI_ERR_ARG, "the type is too large"))
         return type;
     datatype_release(type);
     return NULL;
 }
 
-static bool to_bytes(struct call *call, int elements, const struct datatype *type, MPI_Aint *bytes)
+static bool to_bytes(struct call *call, MPI_Count elements, const struct datatype *type,
+                     MPI_Aint *bytes)
 {
     return call_check(call, !__builtin_mul_overflow(elements, type->extent, bytes), MPI_ERR_ARG,
                       "the type is too large");
 }
 
-bool call_check_block_length(struct call *call, int block_length)
+bool call_check_block_length(struct call *call, MPI_Count block_length)
 {
     return call_check(call, block_length >= 0, MPI_ERR_ARG, "a block's length is negative");
 }
 
-/* The stride is `*arguments->addresses` if there is one, and else in elements. */
-static struct datatype *create_vector(struct call *call, int count, int block_length, int stride,
-                                      const struct arguments *arguments)
+/* The stride is in bytes. */
+static struct datatype *create_vector(struct call *call, MPI_Count count, MPI_Count block_length,
+                                      MPI_Aint stride, const struct arguments *arguments)
 {
     struct part part = {.type = *arguments->types,
                         .block_count = (size_t)count,
+                        .stride = stride,
                         .block_length = (size_t)block_length};
+    bool is_too_large = __builtin_mul_overflow(count, block_length, &(MPI_Count){0});
 
-    if (!to_bytes(call, stride, part.type, &part.stride))
-        return NULL;
-    if (arguments->addresses)
-        part.stride = *arguments->addresses;
-    return add_recipe(call, datatype_create(&part, 1, false), arguments);
+    return add_recipe(call, is_too_large ? NULL : datatype_create(&part, 1, false), arguments);
 }
 
-struct datatype *type_create_contiguous(struct call *call, int count, struct datatype *old)
+struct datatype *type_create_contiguous(struct call *call, MPI_Count count, struct datatype *old)
 {
-    struct arguments arguments = {MPI_COMBINER_CONTIGUOUS, {ONE(count)}, NULL, 0, &old, 1};
+    struct arguments arguments = {MPI_COMBINER_CONTIGUOUS, {ONE(SPAN_COUNTS, count)}, &old, 1};
 
-    return create_vector(call, count, 1, 1, &arguments);
+    return create_vector(call, count, 1, old->extent, &arguments);
 }
 
-struct datatype *type_create_vector(struct call *call, int count, int block_length, int stride,
-                                    struct datatype *old)
+struct datatype *type_create_vector(struct call *call, MPI_Count count, MPI_Count block_length,
+                                    MPI_Count stride, struct datatype *old)
 {
     struct arguments arguments = {
-        MPI_COMBINER_VECTOR, {ONE(count), ONE(block_length), ONE(stride)}, NULL, 0, &old, 1};
+        MPI_COMBINER_VECTOR,
+        {ONE(SPAN_COUNTS, count), ONE(SPAN_COUNTS, block_length), ONE(SPAN_COUNTS, stride)},
+        &old,
+        1};
+    MPI_Aint bytes;
+
+    return to_bytes(call, stride, old, &bytes)
+               ? create_vector(call, count, block_length, bytes, &arguments)
+               : NULL;
+}
+
+struct datatype *type_create_hvector(struct call *call, MPI_Count count, MPI_Count block_length,
+                                     MPI_Aint stride, struct datatype *old)
+{
+    struct arguments arguments = {
+        MPI_COMBINER_HVECTOR,
+        {ONE(SPAN_COUNTS, count), ONE(SPAN_COUNTS, block_length), ONE(SPAN_ADDRESSES, stride)},
+        &old,
+        1};
 
     return create_vector(call, count, block_length, stride, &arguments);
 }
 
-struct datatype *type_create_hvector(struct call *call, int count, int block_length,
-                                     MPI_Aint stride, struct datatype *old)
-{
-    struct arguments arguments = {
-        MPI_COMBINER_HVECTOR, {ONE(count), ONE(block_length)}, &stride, 1, &old, 1};
-
-    return create_vector(call, count, block_length, 0, &arguments);
-}
-
 void type_duplicate(struct call *call, struct datatype *old, MPI_Datatype *handle)
 {
-    struct arguments arguments = {MPI_COMBINER_DUP, {{0}}, NULL, 0, &old, 1};
+    struct arguments arguments = {MPI_COMBINER_DUP, {{0}}, &old, 1};
     struct datatype *copy = create_vector(call, 1, 1, 0, &arguments);
 
     if (!copy)
@@ -132,39 +149,45 @@ static bool has_one_length(const struct block_list *list)
            list->combiner == MPI_COMBINER_HINDEXED_BLOCK;
 }
 
+static bool is_in_bytes(const struct block_list *list)
+{
+    return list->combiner != MPI_COMBINER_INDEXED && list->combiner != MPI_COMBINER_INDEXED_BLOCK;
+}
+
 static bool read_block(struct call *call, const struct block_list *list, int block,
                        struct part *part)
 {
     part->type = list->type;
-    if (!call_check(call,
-                    list->lengths && (list->type || list->types) &&
-                        (list->displacements || list->addresses),
-                    MPI_ERR_ARG, "a pointer is null") ||
+    if (!call_check(
+            call, list->lengths.values && (list->type || list->types) && list->displacements.values,
+            MPI_ERR_ARG, "a pointer is null") ||
         (!list->type && !call_find_type(call, list->types[block], &part->type)))
         return false;
 
-    int length = list->lengths[has_one_length(list) ? 0 : block];
+    MPI_Count length = numbers_at(list->lengths, has_one_length(list) ? 0 : block);
     part->block_count = 1;
     part->block_length = (size_t)length;
-    part->displacement = list->addresses ? list->addresses[block] : 0;
+    part->displacement = numbers_at(list->displacements, block);
     return call_check_block_length(call, length) &&
-           (!list->displacements ||
-            to_bytes(call, list->displacements[block], part->type, &part->displacement));
+           (is_in_bytes(list) ||
+            to_bytes(call, part->displacement, part->type, &part->displacement));
 }
 
 struct datatype *type_create_blocks(struct call *call, const struct block_list *list)
 {
-    int count = list->count;
+    if (!call_check(call, list->count < INT_MAX, MPI_ERR_COUNT, "there are too many blocks"))
+        return NULL;
+
+    int count = (int)list->count;
     struct part *parts = calloc((size_t)count + 1, sizeof *parts);
     struct datatype **types = calloc((size_t)count + 1, sizeof(struct datatype *));
-    struct arguments arguments = {list->combiner,
-                                  {ONE(count),
-                                   SPAN(list->lengths, has_one_length(list) ? 1 : count),
-                                   SPAN(list->displacements, list->displacements ? count : 0)},
-                                  list->addresses,
-                                  list->addresses ? count : 0,
-                                  list->type ? &list->type : types,
-                                  list->type ? 1 : count};
+    struct arguments arguments = {
+        list->combiner,
+        {ONE(SPAN_COUNTS, count),
+         {SPAN_COUNTS, list->lengths, has_one_length(list) ? 1 : count},
+         {is_in_bytes(list) ? SPAN_ADDRESSES : SPAN_COUNTS, list->displacements, count}},
+        list->type ? &list->type : types,
+        list->type ? 1 : count};
     bool is_valid = call_check(call, parts && types, MPI_ERR_NO_MEM, "the type is too large");
 
     for (int block = 0; is_valid && block < count; block++) {
@@ -183,8 +206,10 @@ struct datatype *type_create_blocks(struct call *call, const struct block_list *
 struct datatype *type_create_resized(struct call *call, struct datatype *old, MPI_Aint lower_bound,
                                      MPI_Aint extent)
 {
-    const MPI_Aint bounds[] = {lower_bound, extent};
-    struct arguments arguments = {MPI_COMBINER_RESIZED, {{0}}, bounds, 2, &old, 1};
+    struct arguments arguments = {MPI_COMBINER_RESIZED,
+                                  {ONE(SPAN_ADDRESSES, lower_bound), ONE(SPAN_ADDRESSES, extent)},
+                                  &old,
+                                  1};
 
     return add_recipe(call, datatype_create_resized(old, lower_bound, extent), &arguments);
 }
@@ -197,8 +222,8 @@ static struct dimension *begin_array(struct call *call, int dimension_count, int
         !call_check(call, order == MPI_ORDER_C || order == MPI_ORDER_FORTRAN, MPI_ERR_ARG,
                     "the order is none"))
         return NULL;
-    for (const struct span *span = arguments->integers; span->is_used; span++)
-        if (!call_check_pointer(call, span->values))
+    for (const struct span *span = arguments->spans; span->kind != SPAN_END; span++)
+        if (!call_check_pointer(call, span->values.values))
             return NULL;
 
     struct dimension *dimensions = calloc((size_t)dimension_count, sizeof *dimensions);
@@ -220,34 +245,38 @@ static struct datatype *end_array(struct call *call, struct dimension *dimension
     return created;
 }
 
-struct datatype *type_create_subarray(struct call *call, int ndims, const int *sizes,
-                                      const int *subsizes, const int *starts, int order,
+struct datatype *type_create_subarray(struct call *call, int ndims, struct numbers sizes,
+                                      struct numbers subsizes, struct numbers starts, int order,
                                       struct datatype *oldtype)
 {
-    struct arguments arguments = {
-        MPI_COMBINER_SUBARRAY,
-        {ONE(ndims), SPAN(sizes, ndims), SPAN(subsizes, ndims), SPAN(starts, ndims), ONE(order)},
-        NULL,
-        0,
-        &oldtype,
-        1};
+    struct arguments arguments = {MPI_COMBINER_SUBARRAY,
+                                  {ONE(SPAN_INTEGERS, ndims),
+                                   {SPAN_COUNTS, sizes, ndims},
+                                   {SPAN_COUNTS, subsizes, ndims},
+                                   {SPAN_COUNTS, starts, ndims},
+                                   ONE(SPAN_INTEGERS, order)},
+                                  &oldtype,
+                                  1};
     struct dimension *dimensions = begin_array(call, ndims, order, &arguments);
 
-    for (int i = 0; dimensions && i < ndims && !call->result; i++)
-        if (call_check(call,
-                       sizes[i] > 0 && subsizes[i] >= 0 && starts[i] >= 0 &&
-                           starts[i] <= sizes[i] - subsizes[i],
+    for (int i = 0; dimensions && i < ndims && !call->result; i++) {
+        MPI_Count size = numbers_at(sizes, i);
+        MPI_Count subsize = numbers_at(subsizes, i);
+        MPI_Count start = numbers_at(starts, i);
+
+        if (call_check(call, size > 0 && subsize >= 0 && start >= 0 && start <= size - subsize,
                        MPI_ERR_ARG, "the subarray is not within the array"))
-            dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] = (struct dimension){
-                (size_t)sizes[i], (size_t)starts[i], (size_t)subsizes[i], (size_t)sizes[i] + 1};
+            dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] =
+                (struct dimension){(size_t)size, (size_t)start, (size_t)subsize, (size_t)size + 1};
+    }
     return end_array(call, dimensions, ndims, &arguments);
 }
 
 /* The share of one dimension that falls to the process at `place` among `process_count`. */
-static struct dimension distribute(struct call *call, int size, int distribution, int argument,
-                                   int process_count, int place)
+static struct dimension distribute(struct call *call, MPI_Count size, int distribution,
+                                   int argument, int process_count, int place)
 {
-    long long even_share = ((long long)size + process_count - 1) / process_count;
+    long long even_share = (size - 1) / process_count + 1;
     long long block = distribution == MPI_DISTRIBUTE_NONE    ? size
                       : argument != MPI_DISTRIBUTE_DFLT_DARG ? argument
                       : distribution == MPI_DISTRIBUTE_BLOCK ? even_share
@@ -263,15 +292,18 @@ static struct dimension distribute(struct call *call, int size, int distribution
 }
 
 struct datatype *type_create_darray(struct call *call, int size, int rank, int ndims,
-                                    const int *gsizes, const int *distribs, const int *dargs,
+                                    struct numbers gsizes, const int *distribs, const int *dargs,
                                     const int *psizes, int order, struct datatype *oldtype)
 {
     struct arguments arguments = {MPI_COMBINER_DARRAY,
-                                  {ONE(size), ONE(rank), ONE(ndims), SPAN(gsizes, ndims),
-                                   SPAN(distribs, ndims), SPAN(dargs, ndims), SPAN(psizes, ndims),
-                                   ONE(order)},
-                                  NULL,
-                                  0,
+                                  {ONE(SPAN_INTEGERS, size),
+                                   ONE(SPAN_INTEGERS, rank),
+                                   ONE(SPAN_INTEGERS, ndims),
+                                   {SPAN_COUNTS, gsizes, ndims},
+                                   {SPAN_INTEGERS, NUMBERS(distribs), ndims},
+                                   {SPAN_INTEGERS, NUMBERS(dargs), ndims},
+                                   {SPAN_INTEGERS, NUMBERS(psizes), ndims},
+                                   ONE(SPAN_INTEGERS, order)},
                                   &oldtype,
                                   1};
     struct dimension *dimensions =
@@ -282,14 +314,15 @@ struct datatype *type_create_darray(struct call *call, int size, int rank, int n
 
     for (int i = 0; dimensions && i < ndims && !call->result; i++) {
         if (!call_check(call,
-                        gsizes[i] > 0 && psizes[i] > 0 && inner % psizes[i] == 0 &&
+                        numbers_at(gsizes, i) > 0 && psizes[i] > 0 && inner % psizes[i] == 0 &&
                             (i + 1 < ndims || inner == psizes[i]),
                         MPI_ERR_ARG,
                         "a size is not positive, or the grid does not have `size` processes"))
             break;
         inner /= psizes[i];
         dimensions[order == MPI_ORDER_C ? ndims - 1 - i : i] =
-            distribute(call, gsizes[i], distribs[i], dargs[i], psizes[i], rank / inner % psizes[i]);
+            distribute(call, numbers_at(gsizes, i), distribs[i], dargs[i], psizes[i],
+                       rank / inner % psizes[i]);
     }
     return end_array(call, dimensions, ndims, &arguments);
 }

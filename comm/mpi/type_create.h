@@ -8,19 +8,18 @@
 /* The blocks of an indexed type or of a struct. */
 struct block_list {
     int combiner;
-    int count;
-    const int *lengths;       /* each block's, or by the combiner one for all */
-    const int *displacements; /* in elements; or else */
-    const MPI_Aint *addresses;
-    struct datatype *type; /* of all; or else */
+    MPI_Count count;
+    struct numbers lengths;       /* each block's, or by the combiner one for all */
+    struct numbers displacements; /* by the combiner, in elements or in bytes */
+    struct datatype *type;        /* of all; or else */
     const MPI_Datatype *types;
 };
 
-bool call_check_block_length(struct call *call, int block_length);
-struct datatype *type_create_contiguous(struct call *call, int count, struct datatype *old);
-struct datatype *type_create_vector(struct call *call, int count, int block_length, int stride,
-                                    struct datatype *old);
-struct datatype *type_create_hvector(struct call *call, int count, int block_length,
+bool call_check_block_length(struct call *call, MPI_Count block_length);
+struct datatype *type_create_contiguous(struct call *call, MPI_Count count, struct datatype *old);
+struct datatype *type_create_vector(struct call *call, MPI_Count count, MPI_Count block_length,
+                                    MPI_Count stride, struct datatype *old);
+struct datatype *type_create_hvector(struct call *call, MPI_Count count, MPI_Count block_length,
                                      MPI_Aint stride, struct datatype *old);
 
 /* It gives the handle itself, as the callbacks of the attributes need that. */
@@ -29,11 +28,11 @@ void type_duplicate(struct call *call, struct datatype *old, MPI_Datatype *handl
 struct datatype *type_create_blocks(struct call *call, const struct block_list *list);
 struct datatype *type_create_resized(struct call *call, struct datatype *old, MPI_Aint lower_bound,
                                      MPI_Aint extent);
-struct datatype *type_create_subarray(struct call *call, int ndims, const int *sizes,
-                                      const int *subsizes, const int *starts, int order,
+struct datatype *type_create_subarray(struct call *call, int ndims, struct numbers sizes,
+                                      struct numbers subsizes, struct numbers starts, int order,
                                       struct datatype *oldtype);
 struct datatype *type_create_darray(struct call *call, int size, int rank, int ndims,
-                                    const int *gsizes, const int *distribs, const int *dargs,
+                                    struct numbers gsizes, const int *distribs, const int *dargs,
                                     const int *psizes, int order, struct datatype *oldtype);
 
 #endif

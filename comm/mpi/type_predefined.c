@@ -46,6 +46,11 @@ static const struct predefined {
     {TYPE(MPI_INTEGER, NUMBER_INT32)},
     {TYPE(MPI_REAL, NUMBER_FLOAT)},
     {TYPE(MPI_LOGICAL, NUMBER_LOGICAL)},
+    {TYPE(MPI_LOGICAL1, NUMBER_BOOL)},
+    {TYPE(MPI_LOGICAL2, NUMBER_LOGICAL2)},
+    {TYPE(MPI_LOGICAL4, NUMBER_LOGICAL)},
+    {TYPE(MPI_LOGICAL8, NUMBER_LOGICAL8)},
+    {TYPE(MPI_LOGICAL16, NUMBER_LOGICAL16)},
     {TYPE(MPI_DOUBLE_PRECISION, NUMBER_DOUBLE)},
     {TYPE(MPI_REAL4, NUMBER_FLOAT)},
     {TYPE(MPI_REAL8, NUMBER_DOUBLE)},
@@ -54,6 +59,10 @@ static const struct predefined {
     {TYPE(MPI_INTEGER2, NUMBER_INT16)},
     {TYPE(MPI_INTEGER4, NUMBER_INT32)},
     {TYPE(MPI_INTEGER8, NUMBER_INT64)},
+    {TYPE(MPI_INTEGER16, NUMBER_INT128)},
+    {TYPE(MPI_REAL2, NUMBER_NONE)},
+    {TYPE(MPIX_C_FLOAT16, NUMBER_NONE)},
+    {TYPE(MPIX_BFLOAT16, NUMBER_NONE)},
     {TYPE(MPI_LB, NUMBER_NONE)},
     {TYPE(MPI_UB, NUMBER_NONE)},
     {TYPE(MPI_C_COMPLEX, NUMBER_FLOAT_COMPLEX)},
@@ -64,6 +73,7 @@ static const struct predefined {
     {TYPE(MPI_CXX_LONG_DOUBLE_COMPLEX, NUMBER_LONG_DOUBLE_COMPLEX)},
     {TYPE(MPI_COMPLEX, NUMBER_FLOAT_COMPLEX)},
     {TYPE(MPI_DOUBLE_COMPLEX, NUMBER_DOUBLE_COMPLEX)},
+    {TYPE(MPI_COMPLEX4, NUMBER_HALF_COMPLEX)},
     {TYPE(MPI_COMPLEX8, NUMBER_FLOAT_COMPLEX)},
     {TYPE(MPI_COMPLEX16, NUMBER_DOUBLE_COMPLEX)},
     {TYPE(MPI_COMPLEX32, NUMBER_QUAD_COMPLEX)},
@@ -121,6 +131,14 @@ void types_create_predefined(struct rank *rank)
         type->recipe.combiner = MPI_COMBINER_NAMED;
         rank->predefined_types[handle_type_slot(row->handle)] = type;
     }
+}
+
+MPI_Datatype types_find_pair(MPI_Datatype value, MPI_Datatype index)
+{
+    for (const struct predefined *row = table; row < table + ARRAY_LENGTH(table); row++)
+        if (row->first == value && row->second == index)
+            return row->handle;
+    return MPI_DATATYPE_NULL;
 }
 
 static void release_handles(void *object)

@@ -43,32 +43,38 @@ void type_free(struct call *call, struct datatype *type)
     datatype_release(type);
 }
 
-static bool check_room(struct call *call, const void *array, int room, int needed)
+static bool check_room(struct call *call, const void *array, MPI_Count room, int needed)
 {
     return call_check(call, needed == 0 || (array && room >= needed), MPI_ERR_ARG,
                       "an array is too short");
 }
 
-int type_read_recipe(struct call *call, const struct datatype *type, int max_integers,
-                     int max_addresses, int max_datatypes, int *integers, MPI_Aint *addresses,
-                     MPI_Datatype *datatypes)
+bool call_check_small_recipe(struct call *call, const struct datatype *type)
 {
-    if (!call_check(call, type->recipe.combiner != MPI_COMBINER_NAMED, MPI_ERR_TYPE,
-                    "a predefined one has no contents"))
-        return call->result;
+    return call_check(call, type->recipe.large_count == 0, MPI_ERR_TYPE,
+                      "a large-count function has made it, so ask with the _c form");
+}
 
+void type_read_recipe(struct call *call, const struct datatype *type,
+                      const struct recipe_room *room)
+{
     const struct recipe *recipe = &type->recipe;
-    if (!check_room(call, integers, max_integers, recipe->integer_count) ||
-        !check_room(call, addresses, max_addresses, recipe->address_count) ||
-        !check_room(call, datatypes, max_datatypes, recipe->type_count))
-        return call->result;
+
+    if (!call_check(call, recipe->combiner != MPI_COMBINER_NAMED, MPI_ERR_TYPE,
+                    "a predefined one has no contents") ||
+        !check_room(call, room->integers, room->integer_room, recipe->integer_count) ||
+        !check_room(call, room->addresses, room->address_room, recipe->address_count) ||
+        !check_room(call, room->large, room->large_room, recipe->large_count) ||
+        !check_room(call, room->types, room->type_room, recipe->type_count))
+        return;
     for (int i = 0; i < recipe->integer_count; i++)
-        integers[i] = recipe->integers[i];
+        room->integers[i] = recipe->integers[i];
     for (int i = 0; i < recipe->address_count; i++)
-        addresses[i] = recipe->addresses[i];
+        room->addresses[i] = recipe->addresses[i];
+    for (int i = 0; i < recipe->large_count; i++)
+        room->large[i] = recipe->large[i];
     for (int i = 0; i < recipe->type_count; i++)
-        datatypes[i] = recipe->types[i]->is_permanent
-                           ? recipe->types[i]->handle
-                           : type_give_handle(call, datatype_hold(recipe->types[i]));
-    return call->result;
+        room->types[i] = recipe->types[i]->is_permanent
+                             ? recipe->types[i]->handle
+                             : type_give_handle(call, datatype_hold(recipe->types[i]));
 }

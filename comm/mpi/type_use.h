@@ -5,8 +5,21 @@
 #include "comm/mpi/objects.h"
 
 void type_free(struct call *call, struct datatype *type);
-int type_read_recipe(struct call *call, const struct datatype *type, int max_integers,
-                     int max_addresses, int max_datatypes, int *integers, MPI_Aint *addresses,
-                     MPI_Datatype *datatypes);
+
+/* The program's arrays for a recipe, with their lengths. */
+struct recipe_room {
+    MPI_Count integer_room;
+    MPI_Count address_room;
+    MPI_Count large_room;
+    MPI_Count type_room;
+    int *integers;
+    MPI_Aint *addresses;
+    MPI_Count *large;
+    MPI_Datatype *types;
+};
+
+bool call_check_small_recipe(struct call *call, const struct datatype *type);
+void type_read_recipe(struct call *call, const struct datatype *type,
+                      const struct recipe_room *room);
 
 #endif

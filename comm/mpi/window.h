@@ -5,6 +5,12 @@
 #include "comm/mpi/objects.h"
 #include "comm/rma/window.h"
 
+static inline bool call_check_unit(struct call *call, MPI_Aint unit)
+{
+    return call_check(call, unit > 0 && unit <= INT_MAX, MPI_ERR_DISP,
+                      "the unit is not between 1 and 2^31 - 1");
+}
+
 void windows_take_hints(struct window *window, const struct info *info);
 
 /* `base` gets the address of the memory, for the flavours that allocate it. */

@@ -7,14 +7,14 @@
 
 struct local {
     const void *buffer;
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
 };
 
 struct remote {
     int member;
     MPI_Aint displacement;
-    int count;
+    MPI_Count count;
     MPI_Datatype type;
 };
 

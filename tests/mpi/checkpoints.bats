@@ -103,8 +103,8 @@ spoil() {
         spoil saved/lama-checkpoint "$offset"
         refused 'its file lama-checkpoint is damaged'
     done
-    sed '1s/version=1/version=2/' good/lama-checkpoint >saved/lama-checkpoint
-    refused 'its format has version 2, and this release knows 1'
+    sed '1s/version=2/version=3/' good/lama-checkpoint >saved/lama-checkpoint
+    refused 'its format has version 3, and this release knows 2'
     rm saved/lama-checkpoint
     refused 'it holds no checkpoint'
 }

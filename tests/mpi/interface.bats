@@ -1,5 +1,6 @@
 # The header, the exported names, and the ways to build a program.
 load ../common
+load ../conda
 
 OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
     MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77
@@ -20,15 +21,17 @@ setup() {
 }
 
 declared() {
-    grep -oP '^\w+ \KMPIX?_\w+(?=\()' -h "$PREFIX"/include/lama/mpi_*.h | sort
+    grep -oP '^\w+ \KMPIX?_\w+(?=\()' "$PREFIX/include/lama/mpi_functions.h" | sort
 }
 
-@test "every constant, type and struct is as in Debian's MPICH" {
-    need mpicc.mpich
+# same_values FEWEST FLAG...: in those constants that the MPICH of these flags has.
+same_values() {
     {
         printf '#include <mpi.h>\n#include <stddef.h>\n#include <stdio.h>\nint main(void) {\n'
         {
-            grep -oP '^#define \KMPIX?_\w+' "$ROOT/comm/include/mpi_constants.h" | sed 'p; s/.*/sizeof(&)/'
+            grep -oP '^#define \KMPIX?_\w+' "$ROOT/comm/include/mpi_constants.h" |
+                grep -Fxf <(cc -E -dD "${@:2}" - <<<'#include <mpi.h>' | grep -oP '\bMPIX?_\w+') |
+                grep -Evx "${EXCEPT-}" | sed 'p; s/.*/sizeof(&)/'
             grep -oP '^typedef \w+ \KMPI_\w+(?=;)' "$ROOT/comm/include/mpi.h" | sed 's/.*/sizeof(&)/'
             printf 'offsetof(MPI_Status, %s)\n' count_lo count_hi_and_cancelled MPI_{SOURCE,TAG,ERROR}
             echo 'sizeof(MPI_Status)'
@@ -36,20 +39,31 @@ declared() {
         echo '}'
     } >values.c
     cc -I"$ROOT/comm/include" -I"$BUILD" values.c -o ours
-    # shellcheck disable=SC2046 # several flags
-    cc $(pkg-config --cflags mpich) values.c -o theirs
+    cc "${@:2}" values.c -o theirs
     diff <(./ours) <(./theirs)
-    (($(./ours | wc -l) > 300))
+    (($(./ours | wc -l) >= $1))
 }
 
-@test "every prototype agrees with MPICH's" {
+@test "the constants, types and structs of Debian's MPICH are the same here" {
+    need mpicc.mpich
+    # MPICH 5 has changed the type of the first, and supports the others.
+    # shellcheck disable=SC2046 # several flags
+    EXCEPT='MPI_(DISPLACEMENT_CURRENT|INTEGER16|REAL2|COMPLEX4)' same_values 500 $(pkg-config --cflags mpich)
+}
+
+@test "every constant, type and struct is as in MPICH 5" {
+    conda_environment mpich=5
+    same_values $((2 * $(grep -c '^#define MPI' "$ROOT/comm/include/mpi_constants.h"))) -I"$CONDA/include"
+}
+
+@test "every prototype agrees with MPICH 5's" {
+    conda_environment mpich=5
     {
         echo '#include <mpi.h>'
         cc -E -P "$PREFIX/include/lama/mpi.h" | tr -d '\n' | tr ';' '\n' | grep -E '^ *(int|double|MPI_Aint) +P?MPIX?_\w+ *\(' | sed 's/$/;/'
     } >both.c
-    (($(wc -l <both.c) > 550))
-    # shellcheck disable=SC2046 # several flags
-    cc -fsyntax-only -w $(pkg-config --cflags mpich) both.c
+    (($(wc -l <both.c) > 1000))
+    cc -fsyntax-only -w -I"$CONDA/include" both.c
 }
 
 @test "the library exports what the header declares, under both names, and what Fortran needs" {

@@ -32,6 +32,8 @@ static bool parse(struct catalogue *catalogue, const char *bytes, size_t length,
                            "its format has version %u, and this release knows %d. Use a later one",
                            version, CHECKPOINT_VERSION);
 
+    catalogue->version = version;
+
     size_t fixed_length = (size_t)(next - bytes) + sizeof catalogue->summary + sizeof crc;
     if (length <= fixed_length)
         return error_unmet(error, "its file " NAME " is damaged");

@@ -11,14 +11,12 @@
 #ifndef COMM_VRUN_CHECKPOINT_CATALOGUE_H
 #define COMM_VRUN_CHECKPOINT_CATALOGUE_H
 
+#include "comm/vrun/store/archive.h"
 #include "comm/vrun/store/fingerprint.h"
 #include "common/error.h"
 
-enum {
-    CHECKPOINT_VERSION = 1
-};
-
 struct catalogue {
+    unsigned version; /* of one that was read */
     struct summary {
         uint64_t token;
         uint64_t rank_count;

@@ -74,7 +74,7 @@ static bool load_rank(const struct restart *restart, int rank, struct error *err
 {
     const struct catalogue_entry *entry = &restart->catalogue.entries[rank];
     struct ranks_file file = catalogue_name_file(&restart->catalogue, entry->process);
-    struct source source = {{.pass_chunk = read_chunk},
+    struct source source = {{.old_version = restart->catalogue.version, .pass_chunk = read_chunk},
                             openat(restart->folder, file.name, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
                             entry->offset,
                             entry->record.length};

@@ -168,7 +168,8 @@ bool checkpoint_write(struct error *error)
     struct writing writing = {
         .folder = -1,
         .leads = this_host.hosting.homes[0] == this_host.process,
-        .catalogue = {{.rank_count = options->rank_count, .stack_size = options->stack_size},
+        .catalogue = {.summary = {.rank_count = options->rank_count,
+                                  .stack_size = options->stack_size},
                       host_allocate(options->rank_count, sizeof *writing.catalogue.entries)},
     };
     bool is_written = host_agree(check_ranks(error), error) && open_folder(&writing, error);

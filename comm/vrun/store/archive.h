@@ -10,12 +10,14 @@
 #include "common/error.h"
 
 enum {
-    ARCHIVE_CHUNK = 1 << 20
+    ARCHIVE_CHUNK = 1 << 20,
+    CHECKPOINT_VERSION = 2
 };
 
 struct archive {
     bool is_loading;
-    bool is_move; /* within a job; else it is a checkpoint */
+    bool is_move;         /* within a job; else it is a checkpoint */
+    unsigned old_version; /* of a checkpoint that is being loaded; else 0 */
     struct rank *rank;
 
     /* Takes a chunk, or gives one of up to that length. Returns its length, or 0 on failure. */
@@ -31,9 +33,15 @@ struct archive {
     struct table objects; /* by number */
 };
 
-/* With the first four members set. Ending passes the last chunk, and is false after any failure. */
+/* With the first five members set. Ending passes the last chunk, and is false after any failure. */
 void archive_begin(struct archive *archive);
 bool archive_end(struct archive *archive);
+
+/* Whether the record has what that version of the format added. */
+static inline bool archive_is_since(const struct archive *archive, unsigned version)
+{
+    return archive->old_version == 0 || archive->old_version >= version;
+}
 
 static inline bool archive_has_failed(const struct archive *archive)
 {

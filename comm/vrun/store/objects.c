@@ -143,6 +143,8 @@ static void *describe_operation(struct archive *archive, void *object)
     operation->kind = OPERATION_OF_PROGRAM;
     ARCHIVE_FIELD(archive, operation->commutes);
     ARCHIVE_FIELD(archive, operation->function);
+    if (archive_is_since(archive, 2))
+        ARCHIVE_FIELD(archive, operation->is_large);
     return operation;
 }
 

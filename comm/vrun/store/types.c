@@ -32,6 +32,9 @@ static void archive_recipe(struct archive *archive, struct recipe *recipe)
         archive_array(archive, recipe->integers, (size_t)recipe->integer_count, sizeof(int));
     recipe->addresses =
         archive_array(archive, recipe->addresses, (size_t)recipe->address_count, sizeof(ptrdiff_t));
+    if (archive_is_since(archive, 2) && ARCHIVE_FIELD(archive, recipe->large_count))
+        recipe->large =
+            archive_array(archive, recipe->large, (size_t)recipe->large_count, sizeof(ptrdiff_t));
     if (archive->is_loading)
         recipe->types = host_allocate((size_t)recipe->type_count, sizeof(struct datatype *));
     for (int i = 0; i < recipe->type_count; i++)
