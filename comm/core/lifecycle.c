@@ -63,7 +63,7 @@ void process_start(struct process *process)
     if (!(process->boot = boot_open(&error)) || !settings_read(&process->settings, environ, &error))
         process_abort(process, 1, "%s", error.text);
     if (process->settings.print_settings && process->boot->process == 0)
-        settings_print(stderr, environ);
+        settings_print(stderr, &process->settings, environ);
 
     process->host = (struct link_host){
         .process = process->boot->process,

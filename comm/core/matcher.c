@@ -119,6 +119,7 @@ __attribute__((noinline)) void matcher_index_receives(struct matcher *matcher)
         index_add(&matcher->receives, &posted->entry);
     }
     list_init(queue);
+    matcher->queued_count = 0;
 }
 
 void matcher_unpost(struct matcher *matcher, struct posted *posted)
@@ -128,6 +129,7 @@ void matcher_unpost(struct matcher *matcher, struct posted *posted)
         index_remove(&matcher->receives, &posted->entry);
     } else {
         list_remove(&posted->entry.node);
+        matcher->queued_count--;
     }
 }
 

@@ -45,6 +45,7 @@ struct match_index {
 
 struct matcher {
     struct list queued_receives; /* all newer than the indexed ones */
+    size_t queued_count;
     struct match_index receives;
     size_t receive_counts[PATTERN_COUNT];
     uint64_t next_number;
@@ -67,6 +68,7 @@ static inline void matcher_post(struct matcher *matcher, struct posted *posted,
     posted->entry.key.tag = key->tag;
     posted->is_indexed = false;
     list_append(&matcher->queued_receives, &posted->entry.node);
+    matcher->queued_count++;
 }
 
 void matcher_unpost(struct matcher *matcher, struct posted *posted);
@@ -102,9 +104,10 @@ static inline struct posted *matcher_find_receive(struct matcher *matcher,
 static inline struct posted *matcher_take_receive(struct matcher *matcher,
                                                   const struct match_key *key)
 {
-    return matcher_fits_oldest(matcher, key)
-               ? OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node)
-               : matcher_take_indexed(matcher, key);
+    if (!matcher_fits_oldest(matcher, key))
+        return matcher_take_indexed(matcher, key);
+    matcher->queued_count--;
+    return OWNER_OF(list_take_first(&matcher->queued_receives), struct posted, entry.node);
 }
 
 void matcher_add_message(struct matcher *matcher, struct waiting *waiting,

@@ -7,6 +7,7 @@
 #include "comm/boot/boot.h"
 #include "comm/core/hosting.h"
 #include "comm/core/settings.h"
+#include "comm/core/tools.h"
 #include "comm/core/wire.h"
 #include "comm/link/link.h"
 #include "common/list.h"
@@ -57,6 +58,9 @@ struct process {
     /* A peer that was lost while this process was leaving, and when. */
     long long loss_time;
     unsigned lost_process;
+
+    struct tools tools;
+    pthread_mutex_t tools_lock;
 
     pthread_t main_thread;
     struct sigaction fault_action; /* from before MPI_Init */

@@ -130,6 +130,7 @@ struct rank {
     unsigned long long packets_received;
     long long clock_offset; /* keeps MPI_Wtime steady when the rank moves */
     struct load load;
+    struct tools tools;
 };
 
 /* Follows whatever may end a rank's waiting, if another rank may have done it. */

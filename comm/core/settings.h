@@ -37,12 +37,45 @@ struct settings {
     size_t peer_timeout;
     size_t counters;
     size_t print_settings;
+
+    uint64_t written; /* a bit for each that the program has set, whatever its variable says */
 };
 
-/* The error names the variable: one with a wrong value, or one that is not in the table. */
-bool settings_read(struct settings *settings, char *const *variables, struct error *error);
+/* A setting takes one of `words`, or else a number up to `most`, with k, M or G. */
+struct setting {
+    const char *name;
+    size_t field;
+    const char *default_value;
+    const char *words[5];
+    size_t least;
+    size_t most;
+    bool may_change; /* at any time, and in one process alone */
+    const char *help;
+};
 
-void settings_print(FILE *stream, char *const *variables);
+int settings_count(void);
+
+/* NULL outside the table. */
+const struct setting *settings_get(int index);
+
+int setting_count_words(const struct setting *setting);
+
+static inline size_t *setting_place(const struct setting *setting, struct settings *settings)
+{
+    return (size_t *)(void *)((char *)settings + setting->field);
+}
+
+/* These read the variables of all settings or of one, unless it has been written. The settings
+ * start as {0}. The error names the variable: one with a wrong value, or one that is not in the
+ * table. */
+bool settings_read(struct settings *settings, char *const *variables, struct error *error);
+bool setting_read(const struct setting *setting, struct settings *settings, char *const *variables,
+                  struct error *error);
+
+/* False for a value that the setting does not take. */
+bool setting_write(const struct setting *setting, struct settings *settings, size_t value);
+
+void settings_print(FILE *stream, struct settings *settings, char *const *variables);
 
 /* A number, with k, M or G if you like. */
 bool settings_read_size(const char *text, size_t *value);

@@ -76,6 +76,7 @@ typedef MPI_Copy_function MPI_Win_copy_attr_function;
 typedef MPI_Delete_function MPI_Win_delete_attr_function;
 
 #include "mpi_constants.h"
+#include "mpi_tool.h"
 
 extern int *const MPI_UNWEIGHTED;
 extern int *const MPI_WEIGHTS_EMPTY;

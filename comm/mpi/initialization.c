@@ -3,6 +3,7 @@
 #include "comm/core/lifecycle.h"
 #include "comm/mpi/gpu.h"
 #include "comm/mpi/leaving.h"
+#include "comm/mpi/tool_performance.h"
 #include "comm/rma/access.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ struct rank *environment_create_rank(struct process *process, int world_rank, in
     types_create_predefined(rank);
     attributes_set_up(rank);
     infos_set_up(rank);
+    performance_attach(rank);
     return rank;
 }
 
@@ -80,6 +82,7 @@ static void finish_recording(struct rank *rank)
 /* With all that the program has not freed. */
 void environment_destroy_rank(struct rank *rank)
 {
+    performance_detach(rank);
     windows_clear(rank);
     communicators_clear(rank);
     groups_clear(rank);

@@ -25,6 +25,7 @@ lama_vrun_SOURCES = \
 	%D%/store/fingerprint.c %D%/store/fingerprint.h %D%/store/maps.c %D%/store/maps.h \
 	%D%/store/memory.c %D%/store/messages.c %D%/store/objects.c %D%/store/parts.h \
 	%D%/store/store.c %D%/store/store.h %D%/store/types.c %D%/sync_point.c %D%/sync_point.h \
+	%D%/store/tools.c \
 	%D%/system/children.c %D%/system/descriptors.c %D%/system/descriptors.h %D%/system/files.c \
 	%D%/system/signal_state.h %D%/system/signals.c %D%/system/signals.h %D%/system/slot.c \
 	%D%/system/slot.h %D%/system/syscalls.c %D%/system/syscalls.h %D%/system/trap.c \

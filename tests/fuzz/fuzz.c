@@ -302,7 +302,7 @@ static void fuzz_command_line(char *text, size_t size)
 static void fuzz_settings(char *text, size_t size)
 {
     char *variables[8] = {NULL};
-    struct settings settings;
+    struct settings settings = {0};
     struct error error;
 
     (void)size;

@@ -4,6 +4,7 @@ load ../conda
 
 OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
     MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77
+    MPI_T_PVAR_ALL_HANDLES
     AMPI_{Migrate,Load_{start,stop,reset}_measure,Load_set_value,Set_migratable}
     ampi_{migrate,load_{start,stop,reset}_measure,load_set_value,set_migratable}_)
 

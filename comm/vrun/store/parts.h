@@ -20,6 +20,9 @@ void archive_objects(struct archive *archive);
 void archive_types(struct archive *archive);
 void archive_messages(struct archive *archive);
 
+/* tools.c */
+void archive_tools(struct archive *archive);
+
 /* Loading these two takes a reference. A type may be NULL. */
 void archive_communicator(struct archive *archive, struct communicator **place);
 void archive_type(struct archive *archive, struct datatype **place);

@@ -132,6 +132,8 @@ static bool archive_resident(struct archive *archive, struct resident *resident,
         archive_objects(archive);
         archive_types(archive);
         archive_messages(archive);
+        if (archive_is_since(archive, 2))
+            archive_tools(archive);
     }
     return archive_end(archive);
 }
