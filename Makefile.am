@@ -126,8 +126,9 @@ EXTRA_DIST = .clang-format .clang-tidy contrib spank/exports.map tests/bench tes
 
 # Without its .la file, libtool no longer knows what to uninstall.
 INSTALL_HOOKS =
+LAST_INSTALL_HOOKS =
 UNINSTALLED =
-install-data-hook: $(INSTALL_HOOKS)
+install-data-hook: $(INSTALL_HOOKS) $(LAST_INSTALL_HOOKS)
 uninstall-hook:
 	rm -f $(UNINSTALLED)
 
@@ -194,4 +195,5 @@ endif
 include comm/Makefile.am
 include comm/record/Makefile.am
 include comm/vrun/Makefile.am
+include comm/wrappers/Makefile.am
 include tests/unit/Makefile.am

@@ -9,6 +9,16 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_ARG_VAR([CC_FOR_BUILD], [C compiler for programs that run during the build; by default CC])
 : "${CC_FOR_BUILD:=$CC}"
+# Only libmpicxx is C++. With CXX=no, libtool does not look at that language.
+AC_PROG_CXX
+AC_LANG_PUSH([C++])
+saved_CXXFLAGS=$CXXFLAGS
+CXXFLAGS="-std=c++17 $CXXFLAGS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]], [[if constexpr (true) std::vector<int>(1);]])],
+  [have_cxx=yes], [have_cxx=no CXX=no])
+CXXFLAGS=$saved_CXXFLAGS
+AC_LANG_POP
+AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
 AM_PROG_AS
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -107,6 +117,8 @@ AC_DEFUN([LAMA_RECORDER],
      [], [with_$1=auto])
    have_$1=no
    AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+   # Our own module file puts such a name on PKG_CONFIG_PATH.
+   AS_IF([test -n "$($PKG_CONFIG --variable=lama_mpi $3 2>/dev/null)"], [have_$1=no])
    AS_IF([test "$have_$1" = no && test "$with_$1" != no && test "$with_$1" != auto],
      [AC_MSG_ERROR([--with-$1 needs $3.pc on PKG_CONFIG_PATH (Debian: lib$1-dev)])])
    $2_CFLAGS=$(echo " $[]$2_CFLAGS" | sed 's/ -I/ -isystem /g')

@@ -3,7 +3,7 @@
 mpilibdir = $(libdir)/lama
 mpiincludedir = $(includedir)/lama
 pkgconfigdir = $(libdir)/pkgconfig
-EXTRA_DIST += %D%/mpi/exports.map %D%/mpi/lama-mpicc.in %D%/mpi/lama-mpi.pc.in
+EXTRA_DIST += %D%/mpi/exports.map
 
 include comm/sources.am
 
@@ -40,10 +40,6 @@ mpilib_LTLIBRARIES = libmpi.la
 mpiinclude_HEADERS = comm/include/ampi.h comm/include/mpi.h comm/include/mpi_constants.h
 mpiinclude_HEADERS += comm/include/mpi_tool.h
 nodist_mpiinclude_HEADERS = $(prototypes)
-bin_SCRIPTS = lama-mpicc
-pkgconfig_DATA = lama-mpi.pc
-dist_man_MANS += docs/man/lama-mpicc.1
-MOSTLYCLEANFILES += lama-mpicc lama-mpi.pc
 
 libmpi_la_SOURCES = $(mpi_sources)
 nodist_libmpi_la_SOURCES = $(entry_points)
@@ -64,15 +60,6 @@ libmpi_la_SOURCES += %D%/boot/pmi2.c
 libmpi_la_CPPFLAGS += -DHAVE_PMI2
 libmpi_la_LIBADD += -lpmi2
 endif
-
-fill_in = sed -e 's|@CC[@]|$(CC)|' -e 's|@VERSION[@]|$(VERSION)|' \
-	-e 's|@mpilibdir[@]|$(mpilibdir)|g' -e 's|@mpiincludedir[@]|$(mpiincludedir)|'
-
-lama-mpicc: %D%/mpi/lama-mpicc.in Makefile
-	$(AM_V_GEN)$(fill_in) $(srcdir)/%D%/mpi/lama-mpicc.in >$@ && chmod +x $@
-
-lama-mpi.pc: %D%/mpi/lama-mpi.pc.in Makefile
-	$(AM_V_GEN)$(fill_in) $(srcdir)/%D%/mpi/lama-mpi.pc.in >$@
 
 # Debian's programs ask for MPICH's library by this name.
 all-local: libmpi.la

@@ -69,7 +69,7 @@ machine_state() {
     local prefix=$BATS_TEST_TMPDIR/usr/local
     make --silent -C "$BUILD" install DESTDIR="$BATS_TEST_TMPDIR" >/dev/null 2>&1
     equal "$(cd "$prefix" && echo bin/* lib/slurm/* lib/lama/*record*)" \
-        'bin/lama bin/lama-mpicc bin/lama-vrun lib/slurm/spank_lama.so lib/lama/liblama-record-mpich.so lib/lama/liblama-record-openmpi.so'
+        'bin/lama bin/lama-mpicc bin/lama-mpicxx bin/lama-mpiexec bin/lama-mpifort bin/lama-vrun lib/slurm/spank_lama.so lib/lama/liblama-record-mpich.so lib/lama/liblama-record-openmpi.so'
     equal "$(sandbox --build "$prefix" srun -n1 --lama-map=core printenv LAMA_CPUS)" 0-1
 }
 
