@@ -7,6 +7,7 @@
 #define MPI_ERRHANDLER_NULL ((MPI_Errhandler)0x14000000)
 #define MPI_ERRORS_ARE_FATAL ((MPI_Errhandler)0x54000000)
 #define MPI_ERRORS_RETURN ((MPI_Errhandler)0x54000001)
+#define MPIR_ERRORS_THROW_EXCEPTIONS ((MPI_Errhandler)0x54000002) /* returns, to libmpicxx */
 #define MPI_ERRORS_ABORT ((MPI_Errhandler)0x54000003)
 #define MPI_FILE_NULL ((MPI_File)0)
 #define MPI_GROUP_NULL ((MPI_Group)0x08000000)

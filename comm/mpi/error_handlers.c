@@ -11,7 +11,8 @@ bool call_check_error_handler(struct call *call, MPI_Errhandler handle)
 {
     return call_check(call,
                       handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_RETURN ||
-                          handle == MPI_ERRORS_ABORT || find_held(call, handle),
+                          handle == MPI_ERRORS_ABORT || handle == MPIR_ERRORS_THROW_EXCEPTIONS ||
+                          find_held(call, handle),
                       MPI_ERR_ARG, "the handle names no error handler");
 }
 

@@ -116,7 +116,8 @@ int call_raise(struct call call, int code, const char *cause)
         program_call(
             handler->function, SIGNATURE_ERROR_HANDLER,
             (struct program_arguments){.pointers = {&(int){communicator->handle}, &(int){code}}});
-    else if (handler->handle != MPI_ERRORS_RETURN)
+    else if (handler->handle != MPI_ERRORS_RETURN &&
+             handler->handle != MPIR_ERRORS_THROW_EXCEPTIONS)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
                       text_quote(text ? text : "unknown error").text, cause);
     return code;
