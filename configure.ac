@@ -78,7 +78,7 @@ AC_ARG_WITH([ucx],
   [AS_HELP_STRING([--with-ucx], [build the MPI library (default: if UCX and PMIx are found)])],
   [], [with_ucx=auto])
 have_mpi=no
-AS_IF([test "$with_ucx" != no], [PKG_CHECK_MODULES([MPI], [ucx >= 1.13 pmix], [have_mpi=yes], [:])])
+AS_IF([test "$with_ucx" != no], [PKG_CHECK_MODULES([MPI], [ucx >= 1.13 pmix hwloc], [have_mpi=yes], [:])])
 AS_IF([test "$have_mpi" = no && test "$with_ucx" != no && test "$with_ucx" != auto],
   [AC_MSG_ERROR([--with-ucx needs UCX 1.13 or later and PMIx (Debian: libucx-dev, libpmix-dev)])])
 # Their headers are not ours to be warned about.

@@ -53,7 +53,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
     schedule->must_wait = false;
     list_init(&schedule->scratch);
     schedule->request = request_create(rank, REQUEST_COLLECTIVE, communicator, &(struct data){0});
-    schedule->request->collective.steps_under_way = 0;
+    schedule->request->whole.steps_under_way = 0;
     request_begin(schedule->request);
     return schedule;
 }
@@ -90,7 +90,7 @@ static void start_message(struct schedule *schedule, bool receives, int world_ra
     request->peer = peer;
     request->parent = schedule->request;
     request->is_abandoned = true;
-    schedule->request->collective.steps_under_way++;
+    schedule->request->whole.steps_under_way++;
     if (receives)
         receive_start(request);
     else
@@ -99,7 +99,7 @@ static void start_message(struct schedule *schedule, bool receives, int world_ra
 
 static bool is_waiting(const struct schedule *schedule)
 {
-    return schedule->request->collective.steps_under_way > 0;
+    return schedule->request->whole.steps_under_way > 0;
 }
 
 HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_rank,
@@ -141,7 +141,7 @@ struct schedule *schedule_create_persistent(struct rank *rank, struct communicat
     schedule->tag |= PERSISTENT_TAG;
     schedule->request->is_persistent = true;
     schedule->request->stage = STAGE_INACTIVE;
-    schedule->request->collective.schedule = schedule;
+    schedule->request->whole.schedule = schedule;
     *append_step(schedule) = (struct step){.kind = STEP_START};
     return schedule;
 }

@@ -1,9 +1,10 @@
-/* A buffered send packs its data into the attached buffer, and leaves the rest to a standard send
- * from there, for which nobody waits. */
-#include "comm/core/progress.h"
+#include "comm/core/buffered.h"
+
+#include "comm/core/compound.h"
 #include "comm/core/protocol.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 
 /* With its alignment, this must stay within MPI_BSEND_OVERHEAD. */
 struct segment {
@@ -12,11 +13,22 @@ struct segment {
     char bytes[];
 };
 
+static struct segment *allocate_segment(struct attached_buffer *buffer, size_t size)
+{
+    struct segment *segment = malloc(sizeof *segment + size);
+
+    if (segment)
+        list_append(&buffer->segments, &segment->node);
+    return segment;
+}
+
 /* The first gap that is large enough. */
 static struct segment *claim_segment(struct attached_buffer *buffer, size_t size)
 {
     size_t gap_start = 0;
 
+    if (buffer->is_automatic)
+        return allocate_segment(buffer, size);
     for (struct list *next = buffer->segments.next; buffer->is_attached; next = next->next) {
         bool is_last = next == &buffer->segments;
         size_t gap_end = is_last ? buffer->size : (size_t)((char *)next - buffer->start);
@@ -36,16 +48,23 @@ static struct segment *claim_segment(struct attached_buffer *buffer, size_t size
     return NULL;
 }
 
+static struct attached_buffer *choose_buffer(const struct request *request)
+{
+    return request->communicator->buffer ? request->communicator->buffer : &request->rank->buffer;
+}
+
 static bool send_copy(const struct request *request)
 {
     struct rank *rank = request->rank;
     size_t size = request->data.size;
-    struct segment *segment = claim_segment(&rank->buffer, size);
+    struct attached_buffer *buffer = choose_buffer(request);
+    struct segment *segment = claim_segment(buffer, size);
 
     /* Earlier messages may have been received without our having looked. */
     for (int tries = 0; !segment && tries < 16; tries++) {
         progress_wait(rank, WAIT_NOT_AT_ALL);
-        segment = claim_segment(&rank->buffer, size);
+        buffer = choose_buffer(request);
+        segment = claim_segment(buffer, size);
     }
     if (!segment)
         return false;
@@ -56,6 +75,7 @@ static bool send_copy(const struct request *request)
     copy->key = request->key;
     copy->peer = request->peer;
     copy->is_abandoned = true;
+    copy->send.buffer = buffer;
     send_start_from(copy, &segment->node, false);
     return true;
 }
@@ -72,12 +92,38 @@ bool buffered_send_start(struct request *request)
 void buffered_send_resume(struct request *request)
 {
     struct segment *segment = OWNER_OF(request->data.contiguous, struct segment, bytes);
-    struct list *segments = &request->rank->buffer.segments;
-    struct list *next = segments->next;
+    struct attached_buffer *buffer = choose_buffer(request);
 
+    /* The communicator may have got its own after the send. */
+    if ((uintptr_t)segment - (uintptr_t)buffer->start >= buffer->size)
+        buffer = &request->rank->buffer;
+
+    struct list *segments = &buffer->segments;
+    struct list *next = segments->next;
     while (next != segments && (uintptr_t)next < (uintptr_t)segment)
         next = next->next;
     segment->size = request->data.size;
     list_append(next, &segment->node);
     request->send.segment = &segment->node;
+    request->send.buffer = buffer;
+}
+
+/* A send that is a step of an earlier flush makes that one a step of this. */
+struct request *buffered_flush(struct rank *rank, struct communicator *communicator,
+                               const struct attached_buffer *buffer)
+{
+    struct request *flush = compound_create(rank, communicator, NULL);
+
+    for (uint32_t index = 0; index < rank->requests.size; index++) {
+        struct request *step = table_get(&rank->requests, index);
+
+        if (!step || !buffered_holds_data_of(step) || step->send.buffer != buffer)
+            continue;
+        while (step->parent)
+            step = step->parent;
+        if (step != flush)
+            compound_adopt(flush, step);
+    }
+    compound_close(flush);
+    return flush;
 }

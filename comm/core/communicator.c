@@ -36,6 +36,7 @@ void communicator_destroy(struct communicator *communicator)
     group_release(communicator->group);
     group_release(communicator->partners);
     group_release(communicator->everyone);
+    free(communicator->buffer);
     free(communicator->name);
     free(communicator->topology);
     free(communicator);

@@ -19,11 +19,13 @@ struct communicator {
     struct group *partners; /* whom its ranks name: the remote group, or `group` again */
     struct group *everyone; /* both of those, in an order that they agree on */
     int collective_count;
+    struct attached_buffer *buffer; /* NULL unless it has one of its own */
 
     /* The entry points keep these. A window's communicator has the window's. */
     int handle;
     struct error_handler error_handler;
     struct attribute *attributes;
+    unsigned assertions; /* the hints that are true, as bits */
     char *name;
     struct topology *topology;
 };

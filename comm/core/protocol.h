@@ -36,12 +36,6 @@ static inline void send_start(struct request *request)
     send_start_from(request, NULL, false);
 }
 
-/* The same for a buffered send, which is complete at once. False if the buffer has no room. */
-bool buffered_send_start(struct request *request);
-
-/* For a send that has moved to this process, and whose data lies in a segment of that buffer. */
-void buffered_send_resume(struct request *request);
-
 bool send_take_fin(struct peer *peer, const struct range_packet *range);
 bool send_take_cts(struct peer *peer, const struct range_packet *range, const void *key,
                    size_t key_length);

@@ -55,9 +55,10 @@ struct peer {
     struct list unfetched; /* its messages that we are to fetch once there is room */
 };
 
-/* The buffer of MPI_Buffer_attach. */
+/* The buffer for the buffered sends of a rank, or of a communicator. */
 struct attached_buffer {
     bool is_attached;
+    bool is_automatic; /* each segment is allocated */
     char *start;
     size_t size;
     struct list segments; /* in use, by address */

@@ -8,8 +8,11 @@ void request_finish(struct completion *completion)
 
     if (request->kind == REQUEST_SEND || request->kind == REQUEST_SYNCHRONOUS_SEND) {
         memory_return(&request->send.lease);
-        if (request->send.segment)
+        if (request->send.segment) {
             list_remove(request->send.segment);
+            if (request->send.buffer->is_automatic)
+                free(request->send.segment);
+        }
         if (request->send.copy) {
             list_remove(&request->send.node);
             free(request->send.copy);

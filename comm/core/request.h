@@ -21,6 +21,8 @@ enum request_kind {
     REQUEST_ONE_SIDED,
     REQUEST_GENERALIZED, /* the program's own */
     REQUEST_FETCH,       /* a receive into a message that waits */
+    REQUEST_COMPOUND,
+    REQUEST_PARTITIONED,
 };
 
 enum request_stage {
@@ -50,9 +52,10 @@ struct outgoing {
 
 struct send_state {
     struct outgoing outgoing;
-    struct list *segment; /* of the attached buffer, if the data lies there */
-    char *copy;           /* the data, if this has taken the place of another send */
-    uint32_t original;    /* the index of that one, by which the receiver knows it */
+    struct list *segment;           /* of an attached buffer, if the data lies there */
+    struct attached_buffer *buffer; /* which that is */
+    char *copy;                     /* the data, if this has taken the place of another send */
+    uint32_t original;              /* the index of that one, by which the receiver knows it */
     struct lease lease;
     bool may_be_cancelled;
 
@@ -74,7 +77,7 @@ struct request {
     enum request_stage stage;
     bool is_persistent;
     bool is_abandoned;      /* nobody will wait for it, so it frees itself */
-    struct request *parent; /* the collective of which it is a step, or NULL */
+    struct request *parent; /* of which it is a step, or NULL */
 
     struct communicator *communicator;
     struct data data;
@@ -94,10 +97,14 @@ struct request {
             size_t slice_size;
             struct list slices;
         } receive;
-        struct {
+        struct { /* of the kinds that are made of other requests */
             unsigned steps_under_way;
-            struct schedule *schedule; /* of a persistent one */
-        } collective;
+            struct schedule *schedule; /* of a persistent collective */
+            struct partitioned *partitioned;
+            struct progress_hook hook; /* the rest is for compound.h */
+            struct request *receive;
+            void *scratch;
+        } whole;
         struct {
             program_function *query;
             program_function *free;
@@ -156,7 +163,7 @@ static inline void request_complete(struct request *request)
     request->stage = STAGE_COMPLETE;
     if (request->parent) {
         request->parent->outcome.is_truncated |= request->outcome.is_truncated;
-        request->parent->collective.steps_under_way--;
+        request->parent->whole.steps_under_way--;
     }
     if (request->is_abandoned)
         request_destroy(request);

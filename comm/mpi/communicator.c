@@ -1,6 +1,42 @@
 #include "comm/mpi/communicator.h"
 
+#include "comm/mpi/buffers.h"
+#include "common/text.h"
+
 #include <stdlib.h>
+
+/* Each is a promise of the program's, so a communicator keeps to it without doing anything. Their
+ * places are bits in checkpoints. */
+static const char *const assertions[] = {
+    "mpi_assert_no_any_tag",
+    "mpi_assert_no_any_source",
+    "mpi_assert_exact_length",
+    "mpi_assert_allow_overtaking",
+    "mpi_assert_strict_persistent_collective_ordering",
+};
+
+void communicator_take_hints(struct communicator *communicator, const struct info *info)
+{
+    for (unsigned bit = 0; bit < ARRAY_LENGTH(assertions); bit++) {
+        const char *value = info_find(info, assertions[bit]);
+
+        if (value && strcmp(value, "true") == 0)
+            communicator->assertions |= 1U << bit;
+        else if (value && strcmp(value, "false") == 0)
+            communicator->assertions &= ~(1U << bit);
+    }
+}
+
+struct info *communicator_list_hints(struct rank *rank, const struct communicator *communicator)
+{
+    struct info *info = info_copy(rank, NULL);
+
+    for (unsigned bit = 0; bit < ARRAY_LENGTH(assertions); bit++)
+        info_set(rank, info, assertions[bit],
+                 communicator->assertions >> bit & 1 ? "true" : "false");
+    info_set(rank, info, "mpi_memory_alloc_kinds", "mpi,system");
+    return info;
+}
 
 static void set_up(struct communicator *communicator, MPI_Comm handle, const char *name)
 {
@@ -45,6 +81,7 @@ void communicator_free(struct call *call, struct communicator *communicator)
     if (call_check(call, handle != MPI_COMM_WORLD && handle != MPI_COMM_SELF, MPI_ERR_COMM,
                    "a predefined one cannot be freed") &&
         attributes_delete_all(call, &communicator->attributes, handle)) {
+        buffer_detach_from(call, communicator, &(void *){NULL});
         table_remove(&call->rank->communicators, handle_index(HANDLE_COMMUNICATOR, handle));
         communicator_release(communicator);
     }

@@ -42,7 +42,8 @@ static bool inherit(struct call *call, struct communicator *clone)
     return attributes_copy(call, old->attributes, old->handle, &clone->attributes);
 }
 
-void communicator_duplicate(struct call *call, MPI_Comm *handle, MPI_Request *request)
+void communicator_duplicate(struct call *call, const struct info *hints, MPI_Comm *handle,
+                            MPI_Request *request)
 {
     struct schedule *schedule = schedule_create(call->rank, call->communicator);
     struct communicator *clone = start_cloning(schedule);
@@ -50,6 +51,7 @@ void communicator_duplicate(struct call *call, MPI_Comm *handle, MPI_Request *re
     if (!request)
         schedule_run(schedule);
     *handle = communicator_give_handle(call, clone);
+    communicator_take_hints(clone, hints);
 
     bool has_inherited = inherit(call, clone);
     if (request && has_inherited)
@@ -137,16 +139,6 @@ struct communicator *communicator_split(struct call *call, int colour, int key)
     group_release(partners);
     free(votes);
     return created;
-}
-
-struct communicator *communicator_split_by_node(struct call *call, bool takes_part, int key)
-{
-    struct rank *rank = call->rank;
-
-    return communicator_split(
-        call,
-        takes_part ? (int)process_node_of_rank(rank->process, rank->world_rank) : MPI_UNDEFINED,
-        key);
 }
 
 bool call_check_subgroup(struct call *call, const struct group *group)

@@ -6,9 +6,9 @@
 #include "comm/mpi/objects.h"
 
 /* It waits unless it is given a place for a request. */
-void communicator_duplicate(struct call *call, MPI_Comm *handle, MPI_Request *request);
+void communicator_duplicate(struct call *call, const struct info *hints, MPI_Comm *handle,
+                            MPI_Request *request);
 
-struct communicator *communicator_split_by_node(struct call *call, bool takes_part, int key);
 bool call_check_subgroup(struct call *call, const struct group *group);
 
 /* In an intracommunicator, members may name different groups that do not overlap. */

@@ -66,14 +66,18 @@ static int end_generalized(const struct request *request, MPI_Status *status)
     return error ? error : freeing;
 }
 
-/* Hands a complete request over to the program, and returns its error without raising it. */
+/* Hands a complete request over to the program, and returns its error without raising it. Without
+ * a handle, the request stays as it is. */
 HOT int retire(struct call *call, struct request *request, MPI_Request *handle, MPI_Status *status)
 {
-    int error = request->kind == REQUEST_GENERALIZED ? end_generalized(request, status)
-                                                     : status_from_request(status, request);
+    int error = request->kind != REQUEST_GENERALIZED ? status_from_request(status, request)
+                : handle                             ? end_generalized(request, status)
+                                                     : generalized_query(request, status);
 
     if (error)
         blame(call, request);
+    if (!handle)
+        return error;
     if (request->is_persistent) {
         request->stage = STAGE_INACTIVE;
     } else {
@@ -106,8 +110,9 @@ static int find_complete(struct call *call, int count, const MPI_Request *handle
     }
 }
 
-int requests_complete_any(struct call *call, int count, MPI_Request *handles, int *index, int *flag,
-                          MPI_Status *status, enum patience patience)
+/* In this and the next two, `retired` is the handles again, or NULL for a mere look. */
+HOT int complete_any(struct call *call, int count, const MPI_Request *handles, MPI_Request *retired,
+                     int *index, int *flag, MPI_Status *status, enum patience patience)
 {
     int found = find_complete(call, count, handles, patience);
 
@@ -118,21 +123,23 @@ int requests_complete_any(struct call *call, int count, MPI_Request *handles, in
     if (*index == MPI_UNDEFINED)
         return MPI_SUCCESS;
 
-    int error = retire(call, find_active(call, handles[found]), &handles[found], status);
+    int error =
+        retire(call, find_active(call, handles[found]), retired ? &retired[found] : NULL, status);
     return error ? raise_blamed(*call, error) : MPI_SUCCESS;
 }
 
 /* Waits for a request, and retires it into one of several statuses. Their MPI_ERROR is written only
  * once some request has failed, and then for all. */
-HOT void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statuses, int place)
+HOT void retire_one_of(struct call *call, MPI_Request handle, MPI_Request *retired,
+                       MPI_Status *statuses, int place)
 {
-    struct request *request = find_active(call, *handle);
+    struct request *request = find_active(call, handle);
     MPI_Status *status = statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[place];
     int error = MPI_SUCCESS;
 
     if (request) {
         request_wait(request);
-        error = retire(call, request, handle, status);
+        error = retire(call, request, retired, status);
     } else {
         empty_status(status);
     }
@@ -145,8 +152,8 @@ HOT void retire_one_of(struct call *call, MPI_Request *handle, MPI_Status *statu
         status->MPI_ERROR = error;
 }
 
-int requests_complete_all(struct call *call, int count, MPI_Request *handles, int *flag,
-                          MPI_Status *statuses, enum patience patience)
+HOT int complete_all(struct call *call, int count, const MPI_Request *handles, MPI_Request *retired,
+                     int *flag, MPI_Status *statuses, enum patience patience)
 {
     /* A test must leave them all alone unless all are complete. A wait hands each over while the
      * next are still on their way. */
@@ -156,12 +163,13 @@ int requests_complete_all(struct call *call, int count, MPI_Request *handles, in
             return MPI_SUCCESS;
     *flag = true;
     for (int i = 0; i < count; i++)
-        retire_one_of(call, &handles[i], statuses, i);
+        retire_one_of(call, handles[i], retired ? &retired[i] : NULL, statuses, i);
     return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
 }
 
-int requests_complete_some(struct call *call, int count, MPI_Request *handles, int *done_count,
-                           int *indices, MPI_Status *statuses, enum patience patience)
+static int complete_some(struct call *call, int count, const MPI_Request *handles,
+                         MPI_Request *retired, int *done_count, int *indices, MPI_Status *statuses,
+                         enum patience patience)
 {
     int first = find_complete(call, count, handles, patience);
 
@@ -171,83 +179,46 @@ int requests_complete_some(struct call *call, int count, MPI_Request *handles, i
 
         if (request && request->stage == STAGE_COMPLETE) {
             indices[*done_count] = i;
-            retire_one_of(call, &handles[i], statuses, (*done_count)++);
+            retire_one_of(call, handles[i], retired ? &retired[i] : NULL, statuses,
+                          (*done_count)++);
         }
     }
     return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
 }
 
-int requests_peek(struct call *call, MPI_Request request, int *flag, MPI_Status *status)
+int requests_complete_any(struct call *call, int count, MPI_Request *handles, int *index, int *flag,
+                          MPI_Status *status, enum patience patience)
 {
-    int found = find_complete(call, 1, &request, WAIT_NOT_AT_ALL);
-
-    *flag = found != 1;
-    if (found == MPI_UNDEFINED)
-        empty_status(status);
-    if (found != 0)
-        return MPI_SUCCESS;
-
-    const struct request *complete = find_active(call, request);
-    int error = complete->kind == REQUEST_GENERALIZED ? generalized_query(complete, status)
-                                                      : status_from_request(status, complete);
-    if (error)
-        blame(call, complete);
-    return error ? raise_blamed(*call, error) : MPI_SUCCESS;
+    return complete_any(call, count, handles, handles, index, flag, status, patience);
 }
 
-bool call_find_request(struct call *call, const MPI_Request *handle, struct request **request)
+int requests_complete_all(struct call *call, int count, MPI_Request *handles, int *flag,
+                          MPI_Status *statuses, enum patience patience)
 {
-    if (!call_check_pointer(call, handle))
-        return false;
-    *request = handle_request(call->rank, *handle);
-    call->communicator = *request ? (*request)->communicator : NULL;
-    return call_check(
-        call, *request && ((*request)->kind != REQUEST_COLLECTIVE || (*request)->is_persistent),
-        MPI_ERR_REQUEST, "the handle names none, or a non-blocking collective");
+    return complete_all(call, count, handles, handles, flag, statuses, patience);
 }
 
-void requests_free(struct call *call, struct request *request)
+int requests_complete_some(struct call *call, int count, MPI_Request *handles, int *done_count,
+                           int *indices, MPI_Status *statuses, enum patience patience)
 {
-    int error = request->kind == REQUEST_GENERALIZED ? generalized_abandon(request) : MPI_SUCCESS;
-
-    call_check(call, !error, error, "its function for freeing fails");
-    if (request->kind == REQUEST_COLLECTIVE)
-        schedule_destroy(request->collective.schedule);
-    request_abandon(request);
+    return complete_some(call, count, handles, handles, done_count, indices, statuses, patience);
 }
 
-void requests_cancel(struct call *call, struct request *request)
+int requests_peek_any(struct call *call, int count, const MPI_Request *handles, int *index,
+                      int *flag, MPI_Status *status)
 {
-    if (request->kind == REQUEST_GENERALIZED) {
-        int error = generalized_cancel(request);
-
-        call_check(call, !error, error, "its function for cancelling fails");
-    } else if (request->kind == REQUEST_RECEIVE) {
-        receive_cancel(request);
-    } else if (request->kind != REQUEST_ONE_SIDED &&
-               call_check(call, request->kind != REQUEST_COLLECTIVE, MPI_ERR_REQUEST,
-                          "a collective cannot be cancelled")) {
-        send_cancel(request);
-    }
+    return complete_any(call, count, handles, NULL, index, flag, status, WAIT_NOT_AT_ALL);
 }
 
-void requests_start(struct call *call, struct request *request)
+int requests_peek_all(struct call *call, int count, const MPI_Request *handles, int *flag,
+                      MPI_Status *statuses)
 {
-    if (!call_check(call, request->is_persistent && request->stage == STAGE_INACTIVE,
-                    MPI_ERR_REQUEST, "it is active, or is not persistent"))
-        return;
-    if (request->kind == REQUEST_COLLECTIVE)
-        schedule_start(request->collective.schedule);
-    else
-        call_start(call, request, true);
+    return complete_all(call, count, handles, NULL, flag, statuses, WAIT_NOT_AT_ALL);
 }
 
-void requests_start_all(struct call *call, int count, const MPI_Request *handles)
+int requests_peek_some(struct call *call, int count, const MPI_Request *handles, int *done_count,
+                       int *indices, MPI_Status *statuses)
 {
-    struct request *request;
-
-    call_check_count(call, count);
-    for (int i = 0; i < count && !call->result; i++)
-        if (call_find_request(call, handles ? &handles[i] : NULL, &request))
-            requests_start(call, request);
+    return complete_some(call, count, handles, NULL, done_count, indices, statuses,
+                         WAIT_NOT_AT_ALL);
 }

@@ -1,5 +1,4 @@
-/* Starting, completing, cancelling and freeing requests. Each Wait shares its code with its Test.
- */
+/* Completing requests. Each Wait shares its code with its Test. */
 #ifndef COMM_MPI_COMPLETION_H
 #define COMM_MPI_COMPLETION_H
 
@@ -24,15 +23,12 @@ int requests_complete_all(struct call *call, int count, MPI_Request *handles, in
 int requests_complete_some(struct call *call, int count, MPI_Request *handles, int *done_count,
                            int *indices, MPI_Status *statuses, enum patience patience);
 
-/* A test that leaves the request. */
-int requests_peek(struct call *call, MPI_Request request, int *flag, MPI_Status *status);
-
-/* Any but a collective, started or not. */
-bool call_find_request(struct call *call, const MPI_Request *handle, struct request **request);
-
-void requests_free(struct call *call, struct request *request);
-void requests_cancel(struct call *call, struct request *request);
-void requests_start(struct call *call, struct request *request);
-void requests_start_all(struct call *call, int count, const MPI_Request *handles);
+/* Tests that leave the requests. */
+int requests_peek_any(struct call *call, int count, const MPI_Request *handles, int *index,
+                      int *flag, MPI_Status *status);
+int requests_peek_all(struct call *call, int count, const MPI_Request *handles, int *flag,
+                      MPI_Status *statuses);
+int requests_peek_some(struct call *call, int count, const MPI_Request *handles, int *done_count,
+                       int *indices, MPI_Status *statuses);
 
 #endif

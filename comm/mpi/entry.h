@@ -4,6 +4,7 @@
 #define COMM_MPI_ENTRY_H
 
 #include "comm/coll/schedule.h"
+#include "comm/core/buffered.h"
 #include "comm/mpi/handle.h"
 #include "comm/mpi/numbers.h"
 

@@ -10,5 +10,7 @@ int code_find_class(const struct rank *rank, int code);
 int code_add(struct call *call, int error_class);
 
 void code_set_text(struct call *call, int code, const char *text);
+void code_remove_text(struct call *call, int code);
+void code_remove(struct call *call, int code, bool is_class);
 
 #endif

@@ -1,5 +1,7 @@
 #include "comm/mpi/point_to_point.h"
 
+#include "comm/core/compound.h"
+
 #include <stdlib.h>
 
 _Static_assert(MPI_ANY_SOURCE == MATCH_ANY_SOURCE && MPI_ANY_TAG == MATCH_ANY_TAG,
@@ -19,44 +21,41 @@ int transmission_exchange(struct call *call, const struct data *sent,
     return call_finish(call, receive, status);
 }
 
+/* Its bytes are NULL after an error. */
+static struct data copy_data(struct call *call, const struct data *data)
+{
+    struct data copy = data_bytes(malloc(data->size + 1), data->size);
+
+    if (call_check(call, copy.buffer != NULL, MPI_ERR_NO_MEM, "the data must be copied"))
+        data_read(data, 0, data->size, copy.buffer);
+    return copy;
+}
+
 int transmission_replace(struct call *call, const struct data *data,
                          const struct address *destination, const struct address *source,
                          MPI_Status *status)
 {
-    struct data copy = {.size = data->size, .contiguous = malloc(data->size + 1)};
+    struct data copy = copy_data(call, data);
 
-    if (call_check(call, copy.contiguous != NULL, MPI_ERR_NO_MEM, "the data must be copied")) {
-        data_read(data, 0, data->size, copy.contiguous);
+    if (copy.buffer)
         call->result = transmission_exchange(call, &copy, destination, data, source, status);
-    }
-    free(copy.contiguous);
+    free(copy.buffer);
     return call->result;
 }
 
-void buffer_attach(struct call *call, void *buffer, MPI_Count size)
+void transmission_begin_exchange(struct call *call, const struct data *sent,
+                                 const struct address *destination, const struct data *received,
+                                 const struct address *source, MPI_Request *handle)
 {
-    struct attached_buffer *attached = &call->rank->buffer;
+    struct data copy = sent == received ? copy_data(call, sent) : (struct data){0};
 
-    if (call_check(call, size >= 0, MPI_ERR_ARG, "the size is negative") &&
-        call_check(call, buffer || size == 0, MPI_ERR_BUFFER, "it is null") &&
-        call_check(call, !attached->is_attached, MPI_ERR_BUFFER, "one is attached already")) {
-        attached->is_attached = true;
-        attached->start = buffer;
-        attached->size = (size_t)size;
-    }
-}
+    if (call->result)
+        return;
 
-size_t buffer_detach(struct call *call, void *place)
-{
-    struct attached_buffer *attached = &call->rank->buffer;
-
-    while (!list_is_empty(&attached->segments))
-        progress_wait(call->rank, WAIT_FOR_LINKS);
-    memcpy(place, &attached->start, sizeof attached->start);
-
-    size_t size = attached->size;
-    attached->is_attached = false;
-    attached->start = NULL;
-    attached->size = 0;
-    return size;
+    struct request *compound = compound_create(call->rank, call->communicator, copy.buffer);
+    compound_send(compound,
+                  call_make_request(call, REQUEST_SEND, copy.buffer ? &copy : sent, destination));
+    compound_receive(compound, call_make_request(call, REQUEST_RECEIVE, received, source));
+    compound_close(compound);
+    *handle = handle_make(HANDLE_REQUEST, compound->index);
 }

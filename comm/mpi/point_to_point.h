@@ -56,9 +56,10 @@ int transmission_exchange(struct call *call, const struct data *sent,
 int transmission_replace(struct call *call, const struct data *data,
                          const struct address *destination, const struct address *source,
                          MPI_Status *status);
-void buffer_attach(struct call *call, void *buffer, MPI_Count size);
 
-/* Waits for its messages. Returns its size, and puts its address into `place`. */
-size_t buffer_detach(struct call *call, void *place);
+/* The non-blocking form of both. The two data may be the same. */
+void transmission_begin_exchange(struct call *call, const struct data *sent,
+                                 const struct address *destination, const struct data *received,
+                                 const struct address *source, MPI_Request *handle);
 
 #endif

@@ -18,6 +18,7 @@ static const char *const hints[][2] = {
     {"same_size", "false"},
     {"same_disp_unit", "false"},
     {"alloc_shared_noncontig", "false"},
+    {"mpi_accumulate_granularity", "0"},
 };
 
 void windows_take_hints(struct window *window, const struct info *info)
@@ -28,6 +29,7 @@ void windows_take_hints(struct window *window, const struct info *info)
         if (value || !info_find(window->info, hints[i][0]))
             info_set(window->rank, window->info, hints[i][0], value ? value : hints[i][1]);
     }
+    info_set(window->rank, window->info, "mpi_memory_alloc_kinds", "mpi,system");
 }
 
 bool call_find_window(struct call *call, MPI_Win handle, struct window **window)
@@ -95,10 +97,10 @@ void windows_free(struct call *call, struct window *window)
     drop(window);
 }
 
-bool call_check_flavour(struct call *call, const struct window *window, int flavour)
+bool call_check_dynamic(struct call *call, const struct window *window)
 {
-    return call_check(call, window->flavour == flavour, MPI_ERR_RMA_FLAVOR,
-                      flavour == WINDOW_SHARED ? "it is not shared" : "it is not dynamic");
+    return call_check(call, window->flavour == WINDOW_DYNAMIC, MPI_ERR_RMA_FLAVOR,
+                      "it is not dynamic");
 }
 
 void windows_query_shared(struct call *call, struct window *window, int rank, MPI_Aint *size,
@@ -113,9 +115,9 @@ void windows_query_shared(struct call *call, struct window *window, int rank, MP
     while (rank == MPI_PROC_NULL && window_segment(window, member)->size == 0 &&
            member + 1 < call->communicator->group->size)
         member++;
-    if (window_segment(window, member)->size > 0)
-        window_find_mapped(window, member, &base);
+    if (window_segment(window, member)->size == 0 || !window_find_mapped(window, member, &base))
+        base = NULL;
     memcpy(baseptr, &base, sizeof base);
-    *size = (MPI_Aint)window_segment(window, member)->size;
+    *size = base ? (MPI_Aint)window_segment(window, member)->size : 0;
     *disp_unit = (int)window_segment(window, member)->unit;
 }

@@ -18,9 +18,10 @@ int windows_create(struct call *call, struct window_plan plan, const struct info
                    MPI_Win *handle);
 
 void windows_free(struct call *call, struct window *window);
-bool call_check_flavour(struct call *call, const struct window *window, int flavour);
+bool call_check_dynamic(struct call *call, const struct window *window);
 
-/* MPI_PROC_NULL asks for the first member that has any memory. */
+/* MPI_PROC_NULL asks for the first member that has any memory. What this rank cannot reach has the
+ * size 0. */
 void windows_query_shared(struct call *call, struct window *window, int rank, MPI_Aint *size,
                           int *disp_unit, void *baseptr);
 

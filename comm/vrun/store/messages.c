@@ -2,6 +2,7 @@
  * announced by an RTS, a receive is posted, or they are over. */
 #include "comm/vrun/store/parts.h"
 
+#include "comm/core/buffered.h"
 #include "comm/vrun/host.h"
 
 #include <stdlib.h>
@@ -198,9 +199,7 @@ void archive_messages(struct archive *archive)
     _Static_assert(LINK_KIND_COUNT == 3 && PROTOCOL_COUNT == 5, "the format has so many counters");
     archive_bytes(archive, rank->received, sizeof rank->received);
     ARCHIVE_FIELD(archive, rank->most_waiting_bytes);
-    ARCHIVE_FIELD(archive, rank->buffer.is_attached);
-    ARCHIVE_FIELD(archive, rank->buffer.start);
-    ARCHIVE_FIELD(archive, rank->buffer.size);
+    archive_buffer(archive, &rank->buffer);
     archive_peers(archive);
     archive_requests(archive);
     archive_waiting_messages(archive);

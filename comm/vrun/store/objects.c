@@ -80,6 +80,18 @@ static struct topology *describe_topology(struct archive *archive, struct topolo
     return topology;
 }
 
+/* Its segments come with their sends. */
+void archive_buffer(struct archive *archive, struct attached_buffer *buffer)
+{
+    ARCHIVE_FIELD(archive, buffer->is_attached);
+    ARCHIVE_FIELD(archive, buffer->start);
+    ARCHIVE_FIELD(archive, buffer->size);
+    if (archive->is_loading) {
+        buffer->is_automatic = buffer->start == MPI_BUFFER_AUTOMATIC;
+        list_init(&buffer->segments);
+    }
+}
+
 /* What can change in a communicator, and so in a predefined one too. */
 static void archive_communicator_state(struct archive *archive, struct communicator *communicator)
 {
@@ -88,6 +100,13 @@ static void archive_communicator_state(struct archive *archive, struct communica
     ARCHIVE_FIELD(archive, communicator->error_handler.function);
     archive_text(archive, &communicator->name);
     archive_attributes(archive, &communicator->attributes);
+    if (!archive_is_since(archive, 2))
+        return;
+    ARCHIVE_FIELD(archive, communicator->assertions);
+    if (archive_number(archive, communicator->buffer != NULL)) {
+        communicator->buffer = archive_provide(communicator->buffer, sizeof *communicator->buffer);
+        archive_buffer(archive, communicator->buffer);
+    }
 }
 
 void archive_communicator(struct archive *archive, struct communicator **place)

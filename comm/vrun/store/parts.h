@@ -24,6 +24,7 @@ void archive_messages(struct archive *archive);
 void archive_tools(struct archive *archive);
 
 /* Loading these two takes a reference. A type may be NULL. */
+void archive_buffer(struct archive *archive, struct attached_buffer *buffer);
 void archive_communicator(struct archive *archive, struct communicator **place);
 void archive_type(struct archive *archive, struct datatype **place);
 

@@ -1,6 +1,7 @@
 #include "comm/vrun/store/store.h"
 
 #include "comm/coll/schedule.h"
+#include "comm/core/buffered.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/residence.h"
 #include "comm/vrun/store/parts.h"
@@ -14,12 +15,33 @@ static bool has_objects(const struct table *table)
     return table->free_count < table->size;
 }
 
+/* These have steps or data in the host's memory. */
+static const char *find_request_obstacle(const struct rank *rank)
+{
+    for (uint32_t index = 0; index < rank->requests.size; index++) {
+        const struct request *request = table_get(&rank->requests, index);
+
+        if (!request)
+            continue;
+        if (request->kind == REQUEST_PARTITIONED ||
+            (request->kind == REQUEST_COLLECTIVE && request->is_persistent))
+            return "it has a partitioned request or a persistent collective";
+        if (request->kind == REQUEST_COMPOUND && request->stage != STAGE_COMPLETE)
+            return "it has an MPI_Isendrecv or a buffer's flush under way";
+        if (buffered_holds_data_of(request) && request->send.buffer->is_automatic)
+            return "it has a message in an automatic buffer";
+    }
+    return NULL;
+}
+
 const char *store_find_obstacle(struct resident *resident)
 {
     if (has_objects(&resident->rank->windows))
         return "it has an MPI window";
     if (schedule_is_any_under_way(resident->rank))
         return "it is in a collective that not all have started";
+    if (find_request_obstacle(resident->rank))
+        return find_request_obstacle(resident->rank);
     if (resident_is_in_callback(resident))
         return "it is in a handler or a callback";
     if (children_are_left(resident))
