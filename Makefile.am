@@ -193,6 +193,7 @@ UNINSTALLED += $(DESTDIR)$(slurmdir)/spank_lama.so
 endif
 
 include comm/Makefile.am
+include comm/abi/Makefile.am
 include comm/record/Makefile.am
 include comm/vrun/Makefile.am
 include comm/wrappers/Makefile.am

@@ -11,6 +11,9 @@ include comm/sources.am
 entry_points = $(families:.table=.c)
 prototypes = mpi_functions.h
 generator_sources = \
+	comm/generator/abi.h comm/generator/abi_constants.c comm/generator/abi_functions.c \
+	comm/generator/abi_translation.c comm/generator/abi_translation.h \
+	comm/generator/recorder.c comm/generator/rules.c comm/generator/rules.h \
 	comm/generator/function.c comm/generator/function.h \
 	comm/generator/interface.c \
 	comm/generator/main.c \

@@ -1,4 +1,5 @@
 /* Writes what is made from the table of MPI's functions. Usage: generator OUTPUT FILE... */
+#include "comm/generator/abi.h"
 #include "comm/generator/outputs.h"
 
 #include <stdio.h>
@@ -9,6 +10,12 @@ static const struct {
     const char *name;
     void (*write)(const struct entry *entries);
 } outputs[] = {
+    {"abi-constants", write_abi_constants},
+    {"abi-conversions", write_abi_conversions},
+    {"abi-entry-points", write_abi_entry_points},
+    {"abi-native", write_abi_native},
+    {"abi-prototypes", write_abi_prototypes},
+    {"recorder", write_recorder},
     {"prototypes", write_prototypes},
     {"entry-points", write_entry_points},
     {"shim", write_shim},

@@ -4,6 +4,10 @@
 
 #include "comm/generator/function.h"
 
+/* recorder.c. The wrappers for another MPI, whose functions are given as exports under their P
+ * names. */
+void write_recorder(const struct entry *entries);
+
 /* interface.c. A part of mpi.h, the functions that it declares, and the list from which lama-vrun's
  * shim is assembled. */
 void write_prototypes(const struct entry *entries);

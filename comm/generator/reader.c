@@ -17,7 +17,7 @@ static const struct {
     const char *attributes;
 } grammar[] = {
     /* These four are for the files in comm/abi and comm/record, which describe them. */
-    {"constants", " values absent plain enum offset "},
+    {"constants", " values plain enum offset "},
     {"translation", " for set length before argument after "},
     {"exception", " for omitted undeclared cast "},
     {"recorded", " for counts "},

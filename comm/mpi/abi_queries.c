@@ -20,29 +20,15 @@ struct info *abi_describe_c(struct rank *rank)
     return info;
 }
 
-static const struct {
-    const char *key;
-    MPI_Datatype type;
-} optional_types[] = {
-    {"mpi_logical1_supported", MPI_LOGICAL1},
-    {"mpi_logical2_supported", MPI_LOGICAL2},
-    {"mpi_logical4_supported", MPI_LOGICAL4},
-    {"mpi_logical8_supported", MPI_LOGICAL8},
-    {"mpi_logical16_supported", MPI_LOGICAL16},
-    {"mpi_integer1_supported", MPI_INTEGER1},
-    {"mpi_integer2_supported", MPI_INTEGER2},
-    {"mpi_integer4_supported", MPI_INTEGER4},
-    {"mpi_integer8_supported", MPI_INTEGER8},
-    {"mpi_integer16_supported", MPI_INTEGER16},
-    {"mpi_real2_supported", MPI_DATATYPE_NULL},
-    {"mpi_real4_supported", MPI_REAL4},
-    {"mpi_real8_supported", MPI_REAL8},
-    {"mpi_real16_supported", MPI_REAL16},
-    {"mpi_complex4_supported", MPI_DATATYPE_NULL},
-    {"mpi_complex8_supported", MPI_COMPLEX8},
-    {"mpi_complex16_supported", MPI_COMPLEX16},
-    {"mpi_complex32_supported", MPI_COMPLEX32},
-    {"mpi_double_complex_supported", MPI_DOUBLE_COMPLEX},
+/* The library has all of Fortran's optional types. */
+static const char *const optional_types[] = {
+    "mpi_logical1_supported",       "mpi_logical2_supported",  "mpi_logical4_supported",
+    "mpi_logical8_supported",       "mpi_logical16_supported", "mpi_integer1_supported",
+    "mpi_integer2_supported",       "mpi_integer4_supported",  "mpi_integer8_supported",
+    "mpi_integer16_supported",      "mpi_real2_supported",     "mpi_real4_supported",
+    "mpi_real8_supported",          "mpi_real16_supported",    "mpi_complex4_supported",
+    "mpi_complex8_supported",       "mpi_complex16_supported", "mpi_complex32_supported",
+    "mpi_double_complex_supported",
 };
 
 struct info *abi_describe_fortran(struct rank *rank)
@@ -54,8 +40,7 @@ struct info *abi_describe_fortran(struct rank *rank)
     set_size(rank, info, "mpi_real_size", MPI_REAL);
     set_size(rank, info, "mpi_double_precision_size", MPI_DOUBLE_PRECISION);
     for (size_t i = 0; i < ARRAY_LENGTH(optional_types); i++)
-        info_set(rank, info, optional_types[i].key,
-                 optional_types[i].type == MPI_DATATYPE_NULL ? "false" : "true");
+        info_set(rank, info, optional_types[i], "true");
     return info;
 }
 

@@ -50,6 +50,12 @@ vrun-vdso.so: $(vdso_sources) %D%/interface.h
 	$(AM_V_GEN)$(CC) -s -shared -nostdlib -I$(srcdir) -Wl,-soname,linux-vdso.so.1,--hash-style=both \
 		-Wl,-T,$(srcdir)/%D%/shim/vdso.lds -o $@ $(srcdir)/%D%/shim/vdso.S
 
+# It runs inside a rank too, over the shim.
+MOSTLYCLEANFILES += vrun-abi.so
+vrun-abi.so: libmpi_abi.la
+	$(AM_V_GEN)$(STRIP) -o $@ .libs/libmpi_abi.so
+
+%D%/embedded.$(OBJEXT): vrun-abi.so
 %D%/embedded.$(OBJEXT): vrun-shim.so vrun-vdso.so
 else
 lama_vrun_SOURCES = %D%/elsewhere.c

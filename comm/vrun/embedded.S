@@ -1,4 +1,4 @@
-/* lama-vrun carries the shim and the vDSO, so it never loads another release's by mistake. */
+/* lama-vrun carries the shim, libmpi_abi and the vDSO, so it never loads another's by mistake. */
         .macro  EMBED name, file
         .globl  \name, \name\()_end
 \name:  .incbin "\file"
@@ -7,6 +7,7 @@
 
         .section .rodata
         EMBED   embedded_shim, "vrun-shim.so"
+        EMBED   embedded_abi, "vrun-abi.so"
         EMBED   embedded_vdso, "vrun-vdso.so"
 
         .section .note.GNU-stack, "", @progbits

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 extern const char embedded_shim[], embedded_shim_end[], embedded_vdso[], embedded_vdso_end[];
+extern const char embedded_abi[], embedded_abi_end[];
 
 static char *resolve_if_runnable(const char *path)
 {
@@ -102,5 +103,6 @@ bool executable_open(struct executable *executable, const char *name, struct err
     return find_interpreter(executable, error) &&
            open_elf(&executable->interpreter, executable->interpreter_path, error) &&
            make_file(&executable->shim, "lama-shim", embedded_shim, embedded_shim_end, error) &&
+           make_file(&executable->abi, "lama-abi", embedded_abi, embedded_abi_end, error) &&
            make_file(&executable->vdso, "lama-vdso", embedded_vdso, embedded_vdso_end, error);
 }

@@ -47,6 +47,8 @@ static const char *translate_path(const struct descriptors *descriptors, const c
     /* Wherever ld.so looks first, so that no RPATH leads to another library. */
     if (strcmp(name, "libmpi.so.12") == 0 || strcmp(name, "libmpich.so.12") == 0)
         number = this_host.executable.shim;
+    else if (strcmp(name, "libmpi_abi.so.1") == 0)
+        number = this_host.executable.abi;
     else if (number >= 0)
         number = descriptors_translate(descriptors, number);
     else

@@ -84,7 +84,7 @@ static void fortran_is_described_and_cannot_be_changed(void)
 
     MPI_Abi_get_fortran_info(&info);
     CHECK(has(info, "mpi_logical_size", "4") && has(info, "mpi_double_precision_size", "8"));
-    CHECK(has(info, "mpi_real8_supported", "true") && has(info, "mpi_real2_supported", "false"));
+    CHECK(has(info, "mpi_real8_supported", "true") && has(info, "mpi_real2_supported", "true"));
     CHECK(MPI_Abi_set_fortran_info(info) == MPI_ERR_ABI);
     MPI_Info_free(&info);
     MPI_Abi_get_fortran_booleans(sizeof yes, &yes, &no, &is_set);

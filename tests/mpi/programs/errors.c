@@ -8,7 +8,7 @@
 static void invalid_arguments_give_their_error_class(void)
 {
     MPI_Datatype loose;
-    MPI_Request request = MPI_INT;
+    MPI_Request request = (MPI_Request)MPI_INT;
     MPI_Message message = MPI_MESSAGE_NULL;
     int value = 0;
 

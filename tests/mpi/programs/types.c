@@ -171,10 +171,12 @@ static void a_struct_spans_its_resized_members_and_all_others(void)
     CHECK(has_bounds(1, (MPI_Aint[]){0}, &six, -2, 6));
     CHECK(has_bounds(2, (MPI_Aint[]){0, 16}, (MPI_Datatype[]){six, MPI_DOUBLE}, -2, 32));
     CHECK(has_bounds(2, (MPI_Aint[]){-9, 0}, (MPI_Datatype[]){MPI_CHAR, six}, -9, 16));
+#ifdef MPI_LB /* the standard ABI lacks it */
     CHECK(has_bounds(2, (MPI_Aint[]){0, 1}, (MPI_Datatype[]){six, MPI_UB}, -2, 3));
     CHECK(has_bounds(2, (MPI_Aint[]){1, 0}, (MPI_Datatype[]){MPI_LB, MPI_INT}, 1, 3));
     CHECK(has_bounds(3, (MPI_Aint[]){-3, 0, 6}, (MPI_Datatype[]){MPI_LB, MPI_INT, MPI_UB}, -3, 9));
     CHECK(has_bounds(1, (MPI_Aint[]){10}, (MPI_Datatype[]){MPI_LB}, 10, -10));
+#endif
     MPI_Type_free(&six);
 }
 
