@@ -1,6 +1,7 @@
 /* A send must cost a few nanoseconds here, so the last communicator and type are remembered. */
 #include "comm/record/tally.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -17,11 +18,20 @@ struct members {
     int world_ranks[];
 };
 
-struct persistent_send {
-    MPI_Request request;
-    int destination;
+struct message {
+    int destination; /* in the world, or RECORDED_TO_ALL */
+    bool is_collective;
     uint64_t bytes;
 };
+
+/* What each start of a persistent request sends. */
+struct persistent {
+    MPI_Request request;
+    size_t count;
+    struct message *messages;
+};
+
+typedef int large_envelope(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *, int *);
 
 static struct {
     bool is_threaded;
@@ -30,7 +40,8 @@ static struct {
     struct amount *sent[2]; /* point to point, and in collectives */
     struct amount to_all;
     int members_key;
-    void *persistent_sends; /* a tree for tsearch() */
+    void *persistents;                  /* a tree for tsearch() */
+    large_envelope *get_large_envelope; /* NULL before MPI 4 */
 
     MPI_Comm last_communicator;
     const struct members *last_members;
@@ -38,16 +49,19 @@ static struct {
     uint64_t last_size;
 } tally = {.mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
-static void *allocate(size_t size)
+static void *require(void *memory)
 {
-    void *memory = calloc(1, size);
-
     if (!memory) {
         fputs("lama-record: out of memory\n", stderr);
         PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
         abort();
     }
     return memory;
+}
+
+static void *allocate(size_t size)
+{
+    return require(calloc(1, size));
 }
 
 static void lock(void)
@@ -79,6 +93,7 @@ void tally_start(bool is_threaded)
     tally.is_threaded = is_threaded;
     tally.last_communicator = MPI_COMM_NULL;
     tally.last_type = MPI_DATATYPE_NULL;
+    tally.get_large_envelope = dlsym(RTLD_NEXT, "PMPI_Type_get_envelope_c");
     PMPI_Comm_size(MPI_COMM_WORLD, &tally.world_size);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_members, &tally.members_key, NULL);
     for (int is_collective = 0; is_collective < 2; is_collective++)
@@ -139,11 +154,16 @@ static inline int find_destination(MPI_Comm communicator, int member)
 static uint64_t find_size(MPI_Datatype type)
 {
     MPI_Count size;
+    MPI_Count unused;
     int ignored;
     int combiner;
 
     PMPI_Type_size_x(type, &size);
-    PMPI_Type_get_envelope(type, &ignored, &ignored, &ignored, &combiner);
+    /* The older function refuses a type that was made with large counts. */
+    if (tally.get_large_envelope)
+        tally.get_large_envelope(type, &unused, &unused, &unused, &unused, &combiner);
+    else
+        PMPI_Type_get_envelope(type, &ignored, &ignored, &ignored, &combiner);
     if (combiner == MPI_COMBINER_NAMED) {
         tally.last_type = type;
         tally.last_size = (uint64_t)size;
@@ -159,28 +179,14 @@ static inline uint64_t measure(long long count, MPI_Datatype type)
                : (uint64_t)count * (type == tally.last_type ? tally.last_size : find_size(type));
 }
 
-static inline void add(bool is_collective, int destination, uint64_t bytes)
+static inline void add(struct message message)
 {
-    if (destination >= 0) {
-        tally.sent[is_collective][destination].bytes += bytes;
-        tally.sent[is_collective][destination].messages++;
-    }
-}
+    struct amount *amount = message.destination == RECORDED_TO_ALL
+                                ? &tally.to_all
+                                : &tally.sent[message.is_collective][message.destination];
 
-__attribute__((noinline)) static void add_any_send(int count, MPI_Datatype type, int member,
-                                                   MPI_Comm communicator)
-{
-    lock();
-    add(false, find_destination(communicator, member), measure(count, type));
-    unlock();
-}
-
-void tally_send(int count, MPI_Datatype type, int member, MPI_Comm communicator)
-{
-    if (communicator == tally.last_communicator && type == tally.last_type && member >= 0)
-        add(false, tally.last_members->world_ranks[member], (uint64_t)count * tally.last_size);
-    else
-        add_any_send(count, type, member, communicator);
+    amount->bytes += message.bytes;
+    amount->messages++;
 }
 
 static int compare_requests(const void *left, const void *right)
@@ -188,30 +194,71 @@ static int compare_requests(const void *left, const void *right)
     return memcmp(left, right, sizeof(MPI_Request));
 }
 
-void tally_keep_send(MPI_Request request, int count, MPI_Datatype type, int member,
-                     MPI_Comm communicator)
+/* NULL if the request sends nothing. */
+static struct persistent *find_persistent(MPI_Request request)
 {
-    struct persistent_send *send = allocate(sizeof *send);
+    struct persistent **found = tfind(&request, &tally.persistents, compare_requests);
 
+    return found ? *found : NULL;
+}
+
+static void destroy_persistent(void *persistent)
+{
+    free(((struct persistent *)persistent)->messages);
+    free(persistent);
+}
+
+static void add_or_keep(const MPI_Request *request, struct message message)
+{
+    if (!request) {
+        add(message);
+        return;
+    }
+
+    struct persistent *persistent = find_persistent(*request);
+    if (!persistent) {
+        persistent = allocate(sizeof *persistent);
+        persistent->request = *request;
+        require(tsearch(persistent, &tally.persistents, compare_requests));
+    }
+    persistent->messages =
+        require(reallocarray(persistent->messages, persistent->count + 1, sizeof message));
+    persistent->messages[persistent->count++] = message;
+}
+
+__attribute__((noinline)) static void add_any_send(const MPI_Request *persistent, long long count,
+                                                   MPI_Datatype type, int member,
+                                                   MPI_Comm communicator)
+{
     lock();
-    *send = (struct persistent_send){request, find_destination(communicator, member),
-                                     measure(count, type)};
 
-    struct persistent_send **kept = tsearch(send, &tally.persistent_sends, compare_requests);
-    if (!kept || *kept != send)
-        free(send);
+    int destination = find_destination(communicator, member);
+    if (destination >= 0)
+        add_or_keep(persistent, (struct message){destination, false, measure(count, type)});
     unlock();
+}
+
+void tally_send(const MPI_Request *persistent, long long count, MPI_Datatype type, int member,
+                MPI_Comm communicator)
+{
+    int destination = communicator == tally.last_communicator && member >= 0
+                          ? tally.last_members->world_ranks[member]
+                          : -1;
+
+    if (destination >= 0 && type == tally.last_type && !persistent)
+        add((struct message){destination, false, (uint64_t)count * tally.last_size});
+    else
+        add_any_send(persistent, count, type, member, communicator);
 }
 
 void tally_start_requests(int count, const MPI_Request *requests)
 {
     lock();
     for (int i = 0; i < count; i++) {
-        struct persistent_send **send =
-            tfind(&requests[i], &tally.persistent_sends, compare_requests);
+        const struct persistent *persistent = find_persistent(requests[i]);
 
-        if (send)
-            add(false, (*send)->destination, (*send)->bytes);
+        for (size_t j = 0; persistent && j < persistent->count; j++)
+            add(persistent->messages[j]);
     }
     unlock();
 }
@@ -220,23 +267,23 @@ void tally_forget(MPI_Request request)
 {
     lock();
 
-    struct persistent_send **kept = tfind(&request, &tally.persistent_sends, compare_requests);
-    struct persistent_send *send = kept ? *kept : NULL;
-    tdelete(&request, &tally.persistent_sends, compare_requests);
-    free(send);
+    struct persistent *persistent = find_persistent(request);
+    if (persistent) {
+        tdelete(&request, &tally.persistents, compare_requests);
+        destroy_persistent(persistent);
+    }
     unlock();
 }
 
-void tally_collective(long long count, MPI_Datatype type)
+void tally_collective(const MPI_Request *persistent, long long count, MPI_Datatype type)
 {
     lock();
-    tally.to_all.bytes += measure(count, type);
-    tally.to_all.messages++;
+    add_or_keep(persistent, (struct message){RECORDED_TO_ALL, true, measure(count, type)});
     unlock();
 }
 
-void tally_exchange(int count, const int *counts, MPI_Datatype type, const MPI_Datatype *types,
-                    MPI_Comm communicator)
+void tally_exchange(const MPI_Request *persistent, struct counts counts, MPI_Datatype type,
+                    const MPI_Datatype *types, MPI_Comm communicator)
 {
     int own;
 
@@ -245,10 +292,11 @@ void tally_exchange(int count, const int *counts, MPI_Datatype type, const MPI_D
 
     const struct members *members = find_members(communicator);
     for (int member = 0; member < members->count; member++) {
-        uint64_t bytes = measure(counts ? counts[member] : count, types ? types[member] : type);
+        int destination = members->world_ranks[member];
+        uint64_t bytes = measure(counts_get(counts, member), types ? types[member] : type);
 
-        if (bytes > 0 && members->world_ranks[member] != own)
-            add(true, members->world_ranks[member], bytes);
+        if (bytes > 0 && destination >= 0 && destination != own)
+            add_or_keep(persistent, (struct message){destination, true, bytes});
     }
     unlock();
 }
@@ -271,6 +319,6 @@ struct recorded_row *tally_finish(int *row_count)
     if (tally.to_all.messages > 0)
         rows[(*row_count)++] =
             (struct recorded_row){RECORDED_TO_ALL, true, tally.to_all.bytes, tally.to_all.messages};
-    tdestroy(tally.persistent_sends, free);
+    tdestroy(tally.persistents, destroy_persistent);
     return rows;
 }

@@ -21,6 +21,14 @@ void *wrapper_find(const char *name)
     return function;
 }
 
+static bool has_standard_abi(void)
+{
+    int (*get_version)(int *, int *) = dlsym(RTLD_NEXT, "PMPI_Abi_get_version");
+    int major = -1;
+
+    return get_version && get_version(&major, &(int){0}) == MPI_SUCCESS && major > 0;
+}
+
 /* With the other interface's handles we would crash. Our own library needs no help to record. */
 static bool suits_library(void)
 {
@@ -33,6 +41,12 @@ static bool suits_library(void)
     int length;
 
     PMPI_Get_library_version(version, &length);
+    if (!strstr(version, "LAMA MPI") && has_standard_abi()) {
+        fputs("lama-record: this program has the standard ABI, for which there is no recorder. Run "
+              "it on LAMA's MPI library, with --lama-mpi\n",
+              stderr);
+        exit(EXIT_FAILURE);
+    }
     if (is_for_open_mpi != (strstr(version, "Open MPI") != NULL)) {
         fprintf(stderr, "lama-record: this program needs liblama-record-%s.so\n",
                 is_for_open_mpi ? "mpich" : "openmpi");
@@ -97,3 +111,16 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     return start(library(argc, argv, required, provided), is_wanted);
 }
 WRAPPER_EXPORT(MPI_Init_thread);
+
+/* The handle is gone after the call, and may at once be another thread's. */
+int PMPI_Request_free(MPI_Request *request)
+{
+    static __typeof__(PMPI_Request_free) *_Atomic library;
+
+    if (!library)
+        library = wrapper_find("PMPI_Request_free");
+    if (wrapper_is_recording && request)
+        tally_forget(*request);
+    return library(request);
+}
+WRAPPER_EXPORT(MPI_Request_free);
