@@ -135,11 +135,15 @@ HOT bool call_find_type(struct call *call, MPI_Datatype handle, struct datatype 
     return *type != NULL;
 }
 
-/* The type of `count` elements that are to travel, and their packed size. */
+/* The type of `count` elements that are to travel, and their packed size. As in MPICH, the type may
+ * be null if there are none. */
 HOT bool call_find_elements(struct call *call, MPI_Count count, MPI_Datatype handle,
                             struct datatype **type, size_t *size)
 {
-    return call_check_count(call, count) && call_find_type(call, handle, type) &&
+    *type = handle_type(call->rank, handle);
+    if (!*type && count == 0 && handle == MPI_DATATYPE_NULL)
+        *type = handle_type(call->rank, MPI_BYTE);
+    return call_check_count(call, count) && (*type || call_find_type(call, handle, type)) &&
            call_check(call, (*type)->is_committed, MPI_ERR_TYPE, "it is not committed") &&
            call_check(call,
                       !__builtin_mul_overflow((*type)->size, count, size) && *size <= PTRDIFF_MAX,

@@ -189,6 +189,18 @@ static void a_status_keeps_what_it_is_given(void)
     CHECK(count == 5000000000 && is_cancelled && count_of(&copy, MPI_INT) == MPI_UNDEFINED);
 }
 
+static void null_handles_have_names(void)
+{
+    char names[3][MPI_MAX_OBJECT_NAME];
+    int length;
+
+    MPI_Comm_get_name(MPI_COMM_NULL, names[0], &length);
+    MPI_Type_get_name(MPI_DATATYPE_NULL, names[1], &length);
+    MPI_Win_get_name(MPI_WIN_NULL, names[2], &length);
+    CHECK(strcmp(names[0], "MPI_COMM_NULL") == 0 && strcmp(names[1], "MPI_DATATYPE_NULL") == 0);
+    CHECK(strcmp(names[2], "MPI_WIN_NULL") == 0 && length == 12);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
 static void do_nothing(void *in, void *in_and_out, int *count, MPI_Datatype *type)
 {
@@ -221,6 +233,7 @@ int main(int argc, char **argv)
         CASE(a_graph_is_made_from_each_ranks_neighbours),
         CASE(an_info_counts_its_keys),
         CASE(a_status_keeps_what_it_is_given),
+        CASE(null_handles_have_names),
         CASE(the_library_describes_itself),
     };
 

@@ -103,6 +103,15 @@ static void a_type_takes_a_name(void)
     MPI_Type_free(&type);
 }
 
+static void an_empty_message_needs_no_type(void)
+{
+    MPI_Status status;
+
+    MPI_Sendrecv(NULL, 0, MPI_DATATYPE_NULL, next, 5, NULL, 0, MPI_DATATYPE_NULL, previous,
+                 MPI_ANY_TAG, WORLD, &status);
+    CHECK(status.MPI_TAG == 5 && count_of(&status, MPI_INT) == 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -112,6 +121,7 @@ int main(int argc, char **argv)
         CASE(the_room_for_packing_is_told),
         CASE(fortrans_types_are_found_by_precision_and_size),
         CASE(a_type_takes_a_name),
+        CASE(an_empty_message_needs_no_type),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
