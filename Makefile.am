@@ -194,6 +194,7 @@ endif
 
 include comm/Makefile.am
 include comm/abi/Makefile.am
+include comm/fortran/Makefile.am
 include comm/record/Makefile.am
 include comm/vrun/Makefile.am
 include comm/wrappers/Makefile.am

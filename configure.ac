@@ -91,6 +91,17 @@ AS_IF([test "$have_mpi" = yes && test "$host_cpu" = x86_64],
   [AC_CHECK_HEADER([sys/platform/x86.h], [have_virtual_ranks=yes])])
 AM_CONDITIONAL([HAVE_VIRTUAL_RANKS], [test "$have_virtual_ranks" = yes])
 
+# libmpifort is written in C, and reads array sections as gfortran passes them from version 8 on.
+AC_ARG_VAR([FC], [gfortran 8 or later, for the modules mpi and mpi_f08; by default gfortran])
+: "${FC:=gfortran}"
+AC_MSG_CHECKING([whether $FC is gfortran 8 or later])
+printf '#if __GFORTRAN__ != 1 || __GNUC__ < 8 || __flang__\n#error\n#endif\nend\n' >conftest.F90
+have_fortran=no
+AS_IF([$FC -fsyntax-only conftest.F90 >&AS_MESSAGE_LOG_FD 2>&1], [have_fortran=yes])
+rm -f conftest.F90
+AC_MSG_RESULT([$have_fortran])
+AM_CONDITIONAL([HAVE_FORTRAN], [test "$have_fortran" = yes])
+
 AC_ARG_WITH([pmi2],
   [AS_HELP_STRING([--with-pmi2], [let it start under PMI-2 too (default: if Slurm's is found)])],
   [], [with_pmi2=auto])
@@ -135,5 +146,6 @@ AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
     the lama command:  yes (METIS: $have_metis)
     the Slurm plugin:  $have_slurm
     the MPI library:   $have_mpi (PMI-2: $have_pmi2, virtual ranks: $have_virtual_ranks)
+    Fortran modules:   $have_fortran
     the recorders:     Open MPI: $have_openmpi, MPICH: $have_mpich
     the unit tests:    $have_cmocka])

@@ -16,6 +16,8 @@ generator_sources = \
 	comm/generator/recorder.c comm/generator/rules.c comm/generator/rules.h \
 	comm/generator/function.c comm/generator/function.h \
 	comm/generator/interface.c \
+	comm/generator/fortran.c comm/generator/fortran.h comm/generator/fortran_constants.c \
+	comm/generator/fortran_interfaces.c comm/generator/fortran_wrappers.c \
 	comm/generator/main.c \
 	comm/generator/outputs.h \
 	comm/generator/reader.c comm/generator/reader.h

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char *replace(const char *text, const char *placeholder, const char *value)
+const char *replace(const char *text, const char *placeholder, const char *value)
 {
     const char *done = "";
 
@@ -17,17 +17,19 @@ const char *parameter_declare(const struct parameter *parameter, const char *nam
     return replace(parameter->kind->head.text, "$", name);
 }
 
+const char *parameter_fill(const struct parameter *parameter, const char *text)
+{
+    text = replace(text, "$given", parameter->given_name);
+    for (int i = 0; i < MOST_REFERENCES && parameter->references[i]; i++)
+        text = replace(text, format_text("$%d", i + 1), parameter->references[i]);
+    return replace(text, "$", parameter->name);
+}
+
 const char *parameter_expand(const struct parameter *parameter, const char *attribute)
 {
     const struct line *line = entry_attribute(parameter->kind, attribute);
 
-    if (!line)
-        return NULL;
-
-    const char *text = replace(line->text, "$given", parameter->given_name);
-    for (int i = 0; i < MOST_REFERENCES && parameter->references[i]; i++)
-        text = replace(text, format_text("$%d", i + 1), parameter->references[i]);
-    return replace(text, "$", parameter->name);
+    return line ? parameter_fill(parameter, line->text) : NULL;
 }
 
 static bool take_character(char **cursor, char character)

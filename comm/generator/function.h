@@ -35,6 +35,12 @@ struct function *functions_list(const struct entry *entries);
 /* An attribute of a parameter's kind with its names filled in, or NULL if the kind has none. */
 const char *parameter_expand(const struct parameter *parameter, const char *attribute);
 
+/* The same for any text. */
+const char *parameter_fill(const struct parameter *parameter, const char *text);
+
+/* The text with a value for each placeholder. */
+const char *replace(const char *text, const char *placeholder, const char *value);
+
 /* As in a prototype, under that name. */
 const char *parameter_declare(const struct parameter *parameter, const char *name);
 

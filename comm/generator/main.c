@@ -19,6 +19,13 @@ static const struct {
     {"prototypes", write_prototypes},
     {"entry-points", write_entry_points},
     {"shim", write_shim},
+    {"fortran-wrappers", write_fortran_wrappers},
+    {"fortran-types", write_fortran_types},
+    {"fortran-handles", write_fortran_handles},
+    {"f77-constants", write_f77_constants},
+    {"f77-interfaces", write_f77_interfaces},
+    {"f08-constants", write_f08_constants},
+    {"f08-interfaces", write_f08_interfaces},
 };
 
 int main(int argc, char **argv)

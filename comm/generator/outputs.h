@@ -2,6 +2,7 @@
 #ifndef COMM_GENERATOR_OUTPUTS_H
 #define COMM_GENERATOR_OUTPUTS_H
 
+#include "comm/generator/fortran.h"
 #include "comm/generator/function.h"
 
 /* recorder.c. The wrappers for another MPI, whose functions are given as exports under their P

@@ -27,6 +27,12 @@ static const struct {
     {"kind", " object check first after large "},
     {"form", " name does returns "},
     {"function", " forms with does returns needs result anytime also large "},
+
+    /* These are described in comm/fortran/bindings.table. */
+    {"fortran_function", " for only calls no_error "},
+    {"fortran_parameter", " for takes length local before passes after declared declared_f77 "},
+    {"f77_parameter", " for takes local passes after declared unchecked "},
+    {"f08_parameter", " for takes local before passes after declared "},
 };
 
 void fail_at(const struct line *line, const char *format, ...)

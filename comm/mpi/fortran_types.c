@@ -5,9 +5,11 @@
 #include <float.h>
 #include <stdlib.h>
 
-/* libmpichfort sets these when it starts. */
+/* The Fortran binding sets these when it is loaded. */
 MPI_Fint *MPI_F_STATUS_IGNORE;
 MPI_Fint *MPI_F_STATUSES_IGNORE;
+MPI_F08_status *MPI_F08_STATUS_IGNORE;
+MPI_F08_status *MPI_F08_STATUSES_IGNORE;
 
 /* Each with the decimal digits and the decimal exponent that it holds. */
 static const struct kind {

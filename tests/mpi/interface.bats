@@ -2,7 +2,7 @@
 load ../common
 load ../conda
 
-OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
+OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F{,08}_STATUS{,ES}_IGNORE MPIR_Dup_fn MPII_{Comm,Type,Win}_{get,set}_attr
     MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77
     MPI_T_PVAR_ALL_HANDLES
     AMPI_{Migrate,Load_{start,stop,reset}_measure,Load_set_value,Set_migratable}
@@ -73,9 +73,9 @@ same_values() {
     contains "$(readelf --dynamic "$PREFIX/lib/lama/libmpi.so.12")" 'soname: [libmpi.so.12]'
 }
 
-@test "the process is the library's only writable global, but for two that libmpichfort sets" {
+@test "the process is the library's only writable global, but for the pointers that the Fortran binding sets" {
     equal "$(objdump --syms "$BUILD"/comm/*/.libs/libmpi_la-*.o | awk '$3 == "O" && $4 ~ /^\.(bss|data)/ && $4 !~ /rel\.ro/ { print $NF }' | sort -u)" \
-        "$(printf '%s\n' MPI_F_STATUS{,ES}_IGNORE this_process | sort)"
+        "$(printf '%s\n' MPI_F{,08}_STATUS{,ES}_IGNORE this_process | sort)"
 }
 
 @test "a tool can replace a function, and reach ours by its P name" {

@@ -11,6 +11,8 @@ int *const MPI_WEIGHTS_EMPTY = MARKER_WEIGHTS_EMPTY;
 struct MPIR_T_pvar_handle_s *const MPI_T_PVAR_ALL_HANDLES = MARKER_ALL_HANDLES;
 int *MPI_F_STATUS_IGNORE;
 int *MPI_F_STATUSES_IGNORE;
+void *MPI_F08_STATUS_IGNORE;
+void *MPI_F08_STATUSES_IGNORE;
 
 extern const char shim_names[];
 void shim_greet(struct shim_table *table);
