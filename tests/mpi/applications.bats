@@ -68,6 +68,7 @@ EOF
 
 @test "a Fortran program runs through Debian's libmpichfort" {
     need gfortran mpif90.mpich
+    rm "$FILES"/bin/libmpichfort.so*
     mpif90.mpich -std=f2008 -fimplicit-none "$BATS_TEST_DIRNAME/programs/fortran.f90" -o "$FILES/bin/fortran"
     for nodes in 1 2; do
         on_ours $nodes fortran

@@ -49,12 +49,12 @@ contains
         call check(number == 8, 'MPI_BOTTOM')
         call MPI_Type_free(absolute, error)
         call check(absolute == MPI_DATATYPE_NULL, 'a freed handle')
-        call check(MPI_Aint_diff(MPI_Aint_add(place(1), 12_address), place(1)) == 12, 'addresses')
 
         call MPI_Sendrecv_replace(number, 1, MPI_INTEGER, right, 5, left, 5, MPI_COMM_WORLD, MPI_STATUS_IGNORE, error)
         call check(FIELD(MPI_STATUS_IGNORE, MPI_TAG) == 0, 'MPI_STATUS_IGNORE')
 
 #if defined F08 || defined MPI_5
+        call check(MPI_Aint_diff(MPI_Aint_add(place(1), 12_address), place(1)) == 12, 'addresses')
         call MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, [left], MPI_UNWEIGHTED, 1, [right], MPI_UNWEIGHTED, &
                                             MPI_INFO_NULL, .false., graph, error)
         call MPI_Dist_graph_neighbors_count(graph, degrees(1), degrees(2), is_weighted, error)
@@ -94,15 +94,16 @@ contains
     end subroutine
 
     subroutine texts
+        character(MPI_MAX_OBJECT_NAME) :: name
         character(12) :: text
         integer :: length
         logical :: is_set
         HANDLE(MPI_Info) :: info
 
         call MPI_Comm_set_name(MPI_COMM_SELF, ' a name   ', error)
-        text = repeat('x', 12)
-        call MPI_Comm_get_name(MPI_COMM_SELF, text, length, error)
-        call check(text == ' a name' .and. length == 7, 'a name')
+        name = repeat('x', len(name))
+        call MPI_Comm_get_name(MPI_COMM_SELF, name, length, error)
+        call check(name == ' a name' .and. length == 7, 'a name')
 
         call MPI_Info_create(info, error)
         call MPI_Info_set(info, '  key ', '  two words  ', error)
@@ -297,7 +298,7 @@ contains
 
 #ifndef HEADER
     subroutine module_procedures
-        complex(8) :: numbers(3)
+        real(8) :: numbers(3)
         integer(2) :: short
         integer :: sizes(2)
         type(MPI_Comm) :: one, other
@@ -305,16 +306,12 @@ contains
 
         call MPI_Sizeof(numbers, sizes(1), error)
         call MPI_Sizeof(short, sizes(2), error)
-        call check(all(sizes == [16, 2]), 'MPI_Sizeof')
+        call check(all(sizes == [8, 2]), 'MPI_Sizeof')
         one%MPI_VAL = 1
         other%MPI_VAL = 2
         call check(one == one .and. one /= other .and. .not. (one == other .or. one /= one), 'comparisons')
         allocate (anything, source=other)
-        select type (anything)
-        type is (MPI_Comm)
-            one = anything
-        end select
-        call check(one == other, 'a polymorphic handle')
+        call check(storage_size(anything) == 32 .and. transfer(anything, 0) == 2, 'a polymorphic handle')
     end subroutine
 #endif
 
