@@ -47,6 +47,13 @@ enum number {
     NUMBER_COUNT
 };
 
+/* An integer, a logical or a byte: equal values have equal bits. */
+static inline bool number_is_discrete(enum number number)
+{
+    return (number >= NUMBER_INT8 && number <= NUMBER_LOGICAL) ||
+           (number >= NUMBER_LOGICAL2 && number <= NUMBER_INT128);
+}
+
 static inline bool number_is_complex(enum number number)
 {
     return (number >= NUMBER_FLOAT_COMPLEX && number <= NUMBER_QUAD_COMPLEX) ||

@@ -42,6 +42,16 @@ bool call_find_blocks(struct call *call, const struct side *side, int count, str
     return true;
 }
 
+bool call_check_own_block(struct call *call, struct data own, const struct blocks *all)
+{
+    if (own.size == 0 || !own.buffer || communicator_is_inter(call->communicator))
+        return true;
+
+    struct data block = blocks_at(all, call->communicator->group->own);
+    return call_check_apart(call, block.buffer == own.buffer && block.type == own.type &&
+                                      block.size == own.size);
+}
+
 bool call_find_role(struct call *call, int root, struct role *role)
 {
     const struct group *partners = call->communicator->partners;

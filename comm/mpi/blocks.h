@@ -62,6 +62,17 @@ static inline bool call_is_in_place(const struct call *call, const void *buffer)
     return buffer == MPI_IN_PLACE && !communicator_is_inter(call->communicator);
 }
 
+/* Refuses to send from where the same call receives, which MPI forbids. */
+static inline bool call_check_apart(struct call *call, bool is_same_place)
+{
+    return call_check(call, !is_same_place || communicator_is_inter(call->communicator),
+                      MPI_ERR_BUFFER,
+                      "it is given for sending and for receiving. Use MPI_IN_PLACE");
+}
+
+/* The same for the block that this rank would pass to itself. */
+bool call_check_own_block(struct call *call, struct data own, const struct blocks *all);
+
 static inline struct schedule *call_schedule(const struct call *call)
 {
     return call->is_persistent ? schedule_create_persistent(call->rank, call->communicator)

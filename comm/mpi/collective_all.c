@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+/* Blocks of their own counts may share a buffer, even if this rank's two happen to meet. */
+static bool check_apart(struct call *call, const struct side *sent, const struct side *received,
+                        const struct blocks *outgoing, const struct blocks *incoming)
+{
+    if (sent->form == SIDE_SINGLE)
+        return call_check_own_block(call, outgoing->first, incoming);
+    return sent->buffer != received->buffer || sent->counts.values != received->counts.values ||
+           communicator_is_inter(call->communicator) ||
+           call_check_own_block(call, blocks_at(outgoing, call->communicator->group->own),
+                                incoming);
+}
+
 struct schedule *start_exchange(struct call *call, struct side sent, struct side received)
 {
     const struct group *partners = call->communicator->partners;
@@ -11,7 +23,8 @@ struct schedule *start_exchange(struct call *call, struct side sent, struct side
     struct blocks incoming = {0};
 
     if (call_find_blocks(call, &received, partners->size, &incoming) &&
-        (is_in_place || call_find_blocks(call, &sent, partners->size, &outgoing))) {
+        (is_in_place || (call_find_blocks(call, &sent, partners->size, &outgoing) &&
+                         check_apart(call, &sent, &received, &outgoing, &incoming)))) {
         schedule = call_schedule(call);
         if (sent.form == SIDE_SINGLE)
             collective_allgather(schedule,

@@ -17,7 +17,9 @@ static struct schedule *prepare(struct call *call, const struct reduction *argum
         (output &&
          !call_find_data(call, arguments->received, arguments->count, arguments->type, output)) ||
         (input && !call_find_data(call, is_in_place ? arguments->received : arguments->sent,
-                                  arguments->count, arguments->type, input)))
+                                  arguments->count, arguments->type, input)) ||
+        !call_check_apart(call, output && output->size > 0 && arguments->sent &&
+                                    arguments->sent == arguments->received))
         return NULL;
 
     struct schedule *schedule = call_schedule(call);
@@ -58,8 +60,8 @@ struct schedule *start_scan(struct call *call, bool is_inclusive, const struct r
 {
     struct data input;
     struct data output = {0};
-    bool has_output =
-        is_inclusive || call->communicator->group->own > 0 || arguments->sent == MPI_IN_PLACE;
+    bool has_output = is_inclusive || call->communicator->group->own > 0 ||
+                      arguments->sent == MPI_IN_PLACE || arguments->sent == arguments->received;
     struct schedule *schedule = prepare(call, arguments, &input, has_output ? &output : NULL);
 
     if (schedule)

@@ -30,7 +30,8 @@ static bool find_own(struct call *call, const struct side *side, struct role rol
         *own = blocks_at(all, call->communicator->group->own);
         return true;
     }
-    return !role.takes_part || call_find_data(call, side->buffer, side->count, side->type, own);
+    return !role.takes_part || (call_find_data(call, side->buffer, side->count, side->type, own) &&
+                                (!role.is_root || call_check_own_block(call, *own, all)));
 }
 
 static struct schedule *move(struct call *call, bool gathers, struct side own_side,

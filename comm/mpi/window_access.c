@@ -37,8 +37,10 @@ static bool find_plan(struct call *call, const struct order *order, struct acces
     bool fits = size <= plan->remote.size && (!fetches || size <= plan->result.size);
     plan->remote.size = size;
     return call_check(call, fits, MPI_ERR_TRUNCATE, "the receiving end is too short") &&
-           call_check(call, order->kind != ACCESS_SWAP || plan->remote.type->is_permanent,
-                      MPI_ERR_TYPE, "it is not predefined");
+           call_check(call,
+                      order->kind != ACCESS_SWAP || (plan->remote.type->is_permanent &&
+                                                     number_is_discrete(plan->remote.type->number)),
+                      MPI_ERR_TYPE, "it is no predefined integer, logical or byte");
 }
 
 /* Turns the displacement into an offset. A dynamic window's range is for its target to check. */

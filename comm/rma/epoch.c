@@ -82,6 +82,7 @@ void epoch_lock(struct target *target, enum lock lock, bool is_checked)
 {
     target->lock = lock;
     target->window->lock_count++;
+    target->window->is_fenced = false; /* the last fence has opened no epoch after all */
     if (is_checked)
         acquire(target, lock);
 }
@@ -101,6 +102,7 @@ void epoch_lock_all(struct window *window, bool is_checked)
     const struct group *group = window->communicator->group;
 
     window->locks_all = true;
+    window->is_fenced = false;
     window->locks_all_unchecked = !is_checked;
     epoch_enter(window_target(window, group->own));
     for (int member = 0; window->mapping && is_checked && member < group->size; member++)

@@ -122,12 +122,51 @@ static void so_do_those_of_collectives_and_communicators(void)
     REFUSED(MPI_Group_incl(world, 2, (int[]){0, 0}, &group), MPI_ERR_RANK);
     REFUSED(MPI_Group_range_incl(world, 1, (int[][3]){{0, 0, 0}}, &group), MPI_ERR_ARG);
     REFUSED(MPI_Cart_create(WORLD, 1, (int[]){size + 1}, (int[]){0}, 0, &comm), MPI_ERR_ARG);
+    CHECK(comm == MPI_COMM_NULL);
     REFUSED(MPI_Dims_create(7, 2, (int[]){2, 0}), MPI_ERR_DIMS);
     REFUSED(MPI_Comm_set_attr(WORLD, MPI_TAG_UB, NULL), MPI_ERR_KEYVAL);
     REFUSED(MPI_Info_set(MPI_INFO_NULL, "key", "value"), MPI_ERR_INFO);
     REFUSED(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN);
     REFUSED(MPI_Win_allocate(1L << 62, 1, MPI_INFO_NULL, WORLD, &value, &number), MPI_ERR_NO_MEM);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
+static void a_collective_cannot_send_from_where_it_receives(void)
+{
+    int *all = (int *)(void *)allocate((size_t)size * sizeof *all);
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    REFUSED(MPI_Allreduce(all, all, 1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Exscan(all, all, 1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Reduce_scatter_block(all, all, 1, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Reduce_local(all, all, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER);
+    REFUSED(MPI_Gather(all + rank, 1, MPI_INT, all, 1, MPI_INT, rank, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Scatter(all, 1, MPI_INT, all + rank, 1, MPI_INT, rank, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Allgather(all + rank, 1, MPI_INT, all, 1, MPI_INT, WORLD), MPI_ERR_BUFFER);
+    REFUSED(MPI_Alltoall(all, 1, MPI_INT, all, 1, MPI_INT, WORLD), MPI_ERR_BUFFER);
+    CHECK(MPI_Allreduce(all, all, 0, MPI_INT, MPI_SUM, WORLD) == MPI_SUCCESS);
+
+    /* The second buffer matters only at the root. */
+    CHECK(MPI_Reduce(rank == 0 ? MPI_IN_PLACE : all, all, 1, MPI_INT, MPI_SUM, 0, WORLD) ==
+          MPI_SUCCESS);
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
+static void a_swap_needs_whole_numbers_and_a_lock_ends_a_fence(void)
+{
+    double values[3] = {0};
+    MPI_Win window;
+
+    MPI_Win_create(values, sizeof *values, 1, MPI_INFO_NULL, MPI_COMM_SELF, &window);
+    MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+    MPI_Win_fence(0, window);
+    MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, window);
+    REFUSED(MPI_Compare_and_swap(&values[1], &values[1], &values[2], MPI_DOUBLE, 0, 0, window),
+            MPI_ERR_TYPE);
+    MPI_Win_unlock(0, window);
+    REFUSED(MPI_Get(&values[1], 1, MPI_DOUBLE, 0, 0, 1, MPI_DOUBLE, window), MPI_ERR_RMA_SYNC);
+    MPI_Win_free(&window);
 }
 
 int main(int argc, char **argv)
@@ -137,6 +176,8 @@ int main(int argc, char **argv)
         CASE(one_failed_request_of_several_shows_in_its_status),
         CASE(a_programs_handler_and_codes_are_used),
         CASE(so_do_those_of_collectives_and_communicators),
+        CASE(a_collective_cannot_send_from_where_it_receives),
+        CASE(a_swap_needs_whole_numbers_and_a_lock_ends_a_fence),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
