@@ -49,6 +49,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
     schedule->context = communicator->context + offset;
     schedule->tag = tag;
     schedule->at_end = NULL;
+    schedule->hook.may_call_program = false;
     schedule->step_count = schedule->next_step = schedule->small_scratch_used = 0;
     schedule->must_wait = false;
     list_init(&schedule->scratch);
@@ -117,7 +118,10 @@ HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_ran
         data_copy(&data[0], &data[1]);
         break;
     case STEP_COMBINE:
+        /* While the program's function runs, another thread must not take this step again. */
+        schedule->request->whole.steps_under_way++;
         operation_apply(&schedule->operation, &data[0], &data[1], &data[2]);
+        schedule->request->whole.steps_under_way--;
         break;
     }
 }
@@ -191,6 +195,7 @@ void schedule_copy(struct schedule *schedule, struct data from, struct data to)
 void schedule_combine(struct schedule *schedule, struct data left, struct data right,
                       struct data result)
 {
+    schedule->hook.may_call_program = schedule->operation.function != NULL;
     add_step(schedule, STEP_COMBINE, 0, (struct data[]){left, right, result}, 3);
 }
 

@@ -10,6 +10,7 @@ struct progress_hook {
     /* True if anything has happened. It may remove this hook, but no other. */
     bool (*advance)(struct progress_hook *hook);
     bool polls; /* no packet will say when it can go on, as for room in a link */
+    bool may_call_program;
 };
 
 #endif

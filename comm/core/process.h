@@ -7,6 +7,7 @@
 #include "comm/boot/boot.h"
 #include "comm/core/hosting.h"
 #include "comm/core/settings.h"
+#include "comm/core/threads.h"
 #include "comm/core/tools.h"
 #include "comm/core/wire.h"
 #include "comm/link/link.h"
@@ -31,6 +32,7 @@ typedef bool packet_handler(struct peer *peer, const char *bytes, size_t length)
 struct process {
     struct rank *current_rank; /* NULL outside MPI_Init and MPI_Finalize */
     struct hosting *hosting;   /* NULL unless this is lama-vrun */
+    struct threads threads;
     enum process_stage stage;
     struct settings settings;
     struct boot *boot;

@@ -16,14 +16,12 @@ typedef int delete_proxy(program_function *function, int handle, int key, int ki
 typedef void fortran_two(void *, void *);
 typedef void fortran_three(void *, void *, void *);
 
-int program_call(program_function *function, enum signature signature,
-                 struct program_arguments arguments)
+static int call_as(program_function *function, enum signature signature,
+                   struct program_arguments arguments)
 {
     const int *integer = arguments.integers;
     void **pointer = arguments.pointers;
 
-    if (this_process.hosting)
-        function = this_process.hosting->bridge(function);
     switch (signature) {
     case SIGNATURE_ERROR_HANDLER:
         ((error_handler *)function)(pointer[0], pointer[1]);
@@ -56,4 +54,22 @@ int program_call(program_function *function, enum signature signature,
         break;
     }
     return 0;
+}
+
+/* The function may wait for a lock of the program's, such as Python's, whose holder calls MPI. */
+int program_call(program_function *function, enum signature signature,
+                 struct program_arguments arguments)
+{
+    struct threads *threads = &this_process.threads;
+    bool lets_go = threads_is_holder(threads);
+
+    if (this_process.hosting)
+        function = this_process.hosting->bridge(function);
+    if (lets_go)
+        threads_let_go(threads);
+
+    int result = call_as(function, signature, arguments);
+    if (lets_go)
+        threads_enter(threads);
+    return result;
 }

@@ -26,15 +26,22 @@ inline bool progress_poll(struct process *process)
     return progressed;
 }
 
+/* One that has called the program has let other threads in, which may have removed the next. So
+ * among many threads, the hooks that have not had their turn wait for the next round. */
 inline bool progress_advance(struct rank *rank)
 {
     bool progressed = false;
 
     for (struct list *node = rank->hooks.next, *next; node != &rank->hooks; node = next) {
         struct progress_hook *hook = OWNER_OF(node, struct progress_hook, node);
+        bool may_call_program = hook->may_call_program;
 
         next = node->next;
-        progressed |= hook->advance(hook);
+        if (!hook->advance(hook))
+            continue;
+        progressed = true;
+        if (may_call_program && threads_are_many(&rank->process->threads))
+            break;
     }
     return progressed;
 }
@@ -69,10 +76,24 @@ static void watch_peers(struct process *process, long long now)
             process->links[kind]->check_peers(process->links[kind]);
 }
 
+/* There is room for one more descriptor. True if one of the links' is ready. */
+static bool sleep_on(struct threads *threads, struct pollfd *descriptors, nfds_t count,
+                     long long nanoseconds)
+{
+    const struct timespec time = {.tv_nsec = nanoseconds};
+
+    if (!threads_are_many(threads))
+        return ppoll(descriptors, count, &time, NULL) > 0;
+    descriptors[count] = (struct pollfd){.fd = threads_begin_watch(threads), .events = POLLIN};
+
+    bool is_ready = ppoll(descriptors, count + 1, &time, NULL) > 0;
+    return !threads_end_watch(threads) && is_ready;
+}
+
 /* True if a link cut the sleep short. */
 static bool sleep_on_links(struct process *process, long long nanoseconds)
 {
-    struct pollfd descriptors[LINK_KIND_COUNT];
+    struct pollfd descriptors[LINK_KIND_COUNT + 1];
     nfds_t count = 0;
     bool has_work = false;
 
@@ -84,8 +105,7 @@ static bool sleep_on_links(struct process *process, long long nanoseconds)
             has_work |= descriptors[count++].fd < 0;
         }
     }
-    has_work =
-        has_work || ppoll(descriptors, count, &(struct timespec){.tv_nsec = nanoseconds}, NULL) > 0;
+    has_work = has_work || sleep_on(&process->threads, descriptors, count, nanoseconds);
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
         if (process->links[kind] && process->links[kind]->end_sleep)
             process->links[kind]->end_sleep(process->links[kind]);
@@ -96,9 +116,17 @@ static bool sleep_on_links(struct process *process, long long nanoseconds)
  * keep from the CPU the very rank that we may be waiting for. */
 static void yield(struct process *process, long long now)
 {
-    sched_yield();
+    bool lets_go = threads_are_many(&process->threads);
+
     process->last_yield = now;
-    if (process_now() - now > SLOW_YIELD)
+    if (lets_go)
+        threads_let_go(&process->threads);
+    sched_yield();
+
+    bool was_slow = process_now() - now > SLOW_YIELD;
+    if (lets_go)
+        threads_take_back(&process->threads);
+    if (was_slow)
         process->crowding = QUICK_YIELDS_TO_SPIN_AGAIN;
     else if (process->crowding > 0)
         process->crowding--;
@@ -110,12 +138,20 @@ static void sleep_a_while(struct process *process, enum patience patience, long 
 {
     long long longest = patience == WAIT_BRIEFLY ? 10 * BRIEF_SLEEP : LONGEST_SLEEP;
     long long share = BRIEF_SLEEP + idle / 8;
+    long long time = share < longest ? share : longest;
 
-    /* Woken for nothing. UCX 1.13's descriptor stays ready for as long as a new TCP connection
-     * waits for a peer that is computing. */
-    if (process->was_woken)
-        nanosleep(&(struct timespec){.tv_nsec = BRIEF_SLEEP}, NULL);
-    process->was_woken = sleep_on_links(process, share < longest ? share : longest);
+    /* A thread that was woken for nothing rests briefly first. UCX 1.13's descriptor stays ready
+     * for as long as a new TCP connection waits for a peer that is computing. */
+    if (process->threads.has_watcher) {
+        threads_await_news(&process->threads, time);
+    } else if (process->was_woken && threads_are_many(&process->threads)) {
+        process->was_woken = false;
+        threads_await_news(&process->threads, BRIEF_SLEEP);
+    } else {
+        if (process->was_woken)
+            nanosleep(&(struct timespec){.tv_nsec = BRIEF_SLEEP}, NULL);
+        process->was_woken = sleep_on_links(process, time);
+    }
 }
 
 /* With a CPU to itself, a rank yields only now and then, to find out whether that is still so. */
@@ -165,6 +201,19 @@ void progress_serve(struct process *process, enum patience patience)
         rest(process, patience);
 }
 
+/* A thread lets go of the lock only last, so that its caller looks again before it sleeps. */
+__attribute__((noinline)) static void wait_among_threads(struct rank *rank, enum patience patience,
+                                                         bool must_rest)
+{
+    struct process *process = rank->process;
+
+    if (process->rests == 0)
+        threads_wake(&process->threads);
+    if (must_rest)
+        rest(process, progress_limit_patience(rank, patience));
+    threads_give_way(&process->threads);
+}
+
 void progress_wait(struct rank *rank, enum patience patience)
 {
     struct process *process = rank->process;
@@ -175,6 +224,9 @@ void progress_wait(struct rank *rank, enum patience patience)
     }
 
     bool has_delivered = progress_poll(process);
-    if (count_poll(process, progress_advance(rank) || has_delivered))
+    bool must_rest = count_poll(process, progress_advance(rank) || has_delivered);
+    if (threads_are_many(&process->threads))
+        wait_among_threads(rank, patience, must_rest);
+    else if (must_rest)
         rest(process, progress_limit_patience(rank, patience));
 }

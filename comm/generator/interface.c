@@ -62,12 +62,40 @@ static void write_action(const struct function *function)
                function->returns_action ? "call.result = " : "", function->action, ending);
 }
 
+static const char *list_arguments(const struct function *function)
+{
+    const char *list = "";
+
+    for (const struct parameter *each = function->parameters; each; each = each->next)
+        list = format_text("%s%s%s", list, each->given_name, each->next ? ", " : "");
+    return list;
+}
+
+/* As a function of its own, it costs a program without threads only a test and a branch. */
+static void write_locked_call(const struct function *function)
+{
+    printf("__attribute__((noinline)) static ");
+    write_head(function, "locked_", true);
+    printf("\n{\n    call_lock();\n    %s returned = P%s(%s);\n    call_unlock();\n    return "
+           "returned;\n}\n",
+           function->result, function->name, list_arguments(function));
+}
+
 static void write_entry_point(const struct function *function)
 {
+    bool is_anytime = entry_attribute(function->entry, "anytime");
+    bool locks = !entry_attribute(function->entry, "lockless");
+
     printf("\n/* %s:%d */\n", function->entry->head.file, function->entry->head.number);
+    if (locks)
+        write_locked_call(function);
     write_head(function, "P", true);
-    printf("\n{\n    struct call call = %s(__func__);\n",
-           entry_attribute(function->entry, "anytime") ? "call_begin_anytime" : "call_begin");
+    puts("\n{");
+    if (locks)
+        printf("    if (call_lacks_lock(%s))\n        return locked_%s(%s);\n",
+               is_anytime ? "true" : "false", function->name, list_arguments(function));
+    printf("    struct call call = %s(__func__);\n",
+           is_anytime ? "call_begin_anytime" : "call_begin");
     for (const struct parameter *each = function->parameters; each; each = each->next)
         if (parameter_expand(each, "object"))
             printf("    %s;\n", parameter_expand(each, "object"));

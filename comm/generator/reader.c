@@ -26,7 +26,7 @@ static const struct {
     {"export", " "},
     {"kind", " object check first after large "},
     {"form", " name does returns "},
-    {"function", " forms with does returns needs result anytime also large "},
+    {"function", " forms with does returns needs result anytime lockless also large "},
 
     /* These are described in comm/fortran/bindings.table. */
     {"fortran_function", " for only calls no_error "},

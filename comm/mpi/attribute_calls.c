@@ -141,26 +141,37 @@ int MPIR_Dup_fn(MPI_Comm oldcomm, int keyval, void *extra_state, void *attribute
 
 void MPII_Keyval_set_proxy(int keyval, program_function *copy_proxy, program_function *delete_proxy)
 {
+    bool has_locked = call_lock();
     struct key *key = table_get(&call_begin("PMPI_Comm_create_keyval").rank->keys,
                                 handle_index(HANDLE_KEY, keyval));
 
     key->copy_proxy = copy_proxy;
     key->delete_proxy = delete_proxy;
+    if (has_locked)
+        call_unlock();
 }
 
 static int set_for_fortran(struct call call, struct owner owner, int key, void *value,
                            enum attribute_kind kind)
 {
+    bool has_locked = call_lock();
+
     if (call_find_owner(&call, &owner))
         owner_set(&call, &owner, key, value, kind);
+    if (has_locked)
+        call_unlock();
     return call.result;
 }
 
 static int get_for_fortran(struct call call, struct owner owner, int key, void *value, int *flag,
                            enum attribute_kind kind)
 {
+    bool has_locked = call_lock();
+
     if (call_find_owner(&call, &owner))
         *flag = owner_get(&call, &owner, key, value, kind);
+    if (has_locked)
+        call_unlock();
     return call.result;
 }
 

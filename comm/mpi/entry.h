@@ -35,6 +35,26 @@ static inline struct call call_begin(const char *function)
     return (struct call){.rank = rank, .function = function};
 }
 
+/* An entry point for which this is true calls itself again, between the next two. */
+static inline bool call_lacks_lock(bool is_anytime)
+{
+    const struct threads *threads = &this_process.threads;
+
+    return (is_anytime || __builtin_expect(threads_are_many(threads), false)) &&
+           !threads_is_holder(threads);
+}
+
+/* False if the thread has the lock already. */
+static inline bool call_lock(void)
+{
+    return threads_enter(&this_process.threads);
+}
+
+static inline void call_unlock(void)
+{
+    threads_leave(&this_process.threads);
+}
+
 /* Outside MPI_Init and MPI_Finalize it has no rank, and its errors are only returned. */
 static inline struct call call_begin_anytime(const char *function)
 {

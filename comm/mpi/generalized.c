@@ -68,7 +68,11 @@ MPI_Request generalized_start(struct call *call, MPI_Grequest_query_function *qu
 
 void MPII_Grequest_set_lang_f77(MPI_Request request)
 {
+    bool has_locked = call_lock();
+
     handle_request(call_begin("PMPI_Grequest_start").rank, request)->generalized.is_fortran = true;
+    if (has_locked)
+        call_unlock();
 }
 
 int generalized_complete(struct call *call, MPI_Request request)

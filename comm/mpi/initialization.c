@@ -6,6 +6,7 @@
 #include "comm/mpi/tool_performance.h"
 #include "comm/rma/access.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size)
@@ -34,6 +35,19 @@ static struct rank *start(struct process *process)
                                    (int)process->host.process_count);
 }
 
+int environment_grant_threads(struct process *process, int required)
+{
+    int most = process->hosting ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
+    int level = required < MPI_THREAD_SINGLE ? MPI_THREAD_SINGLE
+                : required > most            ? most
+                                             : required;
+
+    if (level == MPI_THREAD_MULTIPLE && !threads_admit(&process->threads))
+        process_abort(process, 1, "MPI_THREAD_MULTIPLE needs one more descriptor: %s",
+                      strerror(errno));
+    return level;
+}
+
 void environment_start(struct call *call, int required, int *provided)
 {
     struct process *process = &this_process;
@@ -45,9 +59,7 @@ void environment_start(struct call *call, int required, int *provided)
         return;
 
     struct rank *rank = process->current_rank = start(process);
-    rank->thread_level = required < MPI_THREAD_SINGLE       ? MPI_THREAD_SINGLE
-                         : required > MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
-                                                            : required;
+    rank->thread_level = environment_grant_threads(process, required);
     if (provided)
         *provided = rank->thread_level;
 

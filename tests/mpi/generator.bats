@@ -48,6 +48,9 @@ TABLE
 #define MPI_SUCCESS 0
 struct call { int result; };
 static struct call call_begin(const char *name) { printf(" %s", name); return (struct call){0}; }
+#define call_lacks_lock(is_anytime) 0
+#define call_lock()
+#define call_unlock()
 static int note(struct call *call, int value) { printf(" %d", value); return !(call->result = value < 0); }
 int main(void)
 {

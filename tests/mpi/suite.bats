@@ -84,9 +84,28 @@ passes_with_each_rendezvous() {
     diff "$BATS_TEST_TMPDIR"/{theirs,ours}
 }
 
-@test "the thread level is SERIALIZED, and another thread may call" {
-    equal "$(mpi -N2 -n2 threads | sort)" 'rank 0 has 1, at level 2 and 2, finalized 1
-rank 1 has 0, at level 2 and 2, finalized 1'
+@test "many threads call at once, over each link" {
+    passes threads -n1
+    passes threads -N1 -n2
+    passes threads -N2 -n3 --mpi=pmix
+    passes threads SPIN_MICROSECONDS=0 AWAKE_MICROSECONDS=0 -N2 -n3
+}
+
+# bats test_tags=slow
+@test "the threads are clean under ThreadSanitizer" {
+    local layout
+    LAMA_TARGET=libmpi.la "$ROOT/contrib/build" "$BUILD/threads" --with-ucx --with-pmi2 'CFLAGS=-g -O1 -fsanitize=thread'
+    mkdir "$FILES/threads"
+    cp -P "$BUILD"/threads/.libs/libmpi.so* "$FILES/threads"
+    # shellcheck disable=SC2016 # for the dynamic linker
+    compile -fsanitize=thread "$BATS_TEST_DIRNAME"/programs/{threads,harness}.c -L"$FILES/threads" -lmpi \
+        -Wl,-rpath,'$ORIGIN' -o "$FILES/threads/run"
+    for layout in '-N1 -n1' '-N1 -n3' '-N2 -n3'; do
+        # UCX is not instrumented, so the sanitizer would miss its locks. It needs the classic address space.
+        # shellcheck disable=SC2086 # two options
+        run -0 as_user TSAN_OPTIONS=ignore_noninstrumented_modules=1 UCX_MEM_EVENTS=n srun --mpi=pmi2 $layout setarch -R /run/sandbox/threads/run
+        equal "$(grep -cv '^passed' <<<"$output") $(grep -c '^passed' <<<"$output")" '0 7'
+    done
 }
 
 # bats test_tags=slow

@@ -42,10 +42,13 @@ static void refuse_unknown_cases(int argc, char **argv, const struct test_case *
 int run_cases(int argc, char **argv, const struct test_case *cases, size_t count)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int is_started;
     int length;
 
     refuse_unknown_cases(argc, argv, cases, count);
-    MPI_Init(&argc, &argv);
+    MPI_Initialized(&is_started);
+    if (!is_started)
+        MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     next = (rank + 1) % size;

@@ -122,6 +122,31 @@ static void window(void)
     balance();
 }
 
+/* Ranks 0 to 2 each hold one kind of request in the host's memory. */
+static void requests(void)
+{
+    unsigned char *bytes = allocate(500000);
+    MPI_Request request = MPI_REQUEST_NULL;
+
+    MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+    if (rank == 0)
+        MPI_Barrier_init(MPI_COMM_SELF, MPI_INFO_NULL, &request);
+    if (rank == 1)
+        MPI_Isendrecv_replace(bytes, 1, MPI_INT, MPI_PROC_NULL, 0, rank, 0, WORLD, &request);
+    if (rank == 2)
+        MPI_Bsend(bytes, 500000, MPI_BYTE, rank, 0, WORLD);
+    balance();
+    if (rank == 0)
+        MPI_Request_free(&request);
+    if (rank == 1)
+        CHECK(cancel(&request));
+    if (rank == 2)
+        MPI_Recv(bytes, 500000, MPI_BYTE, rank, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Buffer_flush();
+    balance();
+    free(bytes);
+}
+
 static void save(void)
 {
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
@@ -264,6 +289,7 @@ int main(int argc, char **argv)
         CASE(pairs_talk),
         CASE(hold_on),
         CASE(window),
+        CASE(requests),
         CASE(share_a_deleted_file),
         CASE(ignore_and_await_a_signal),
         CASE(save_under_a_signal),

@@ -227,6 +227,49 @@ static void callbacks_attributes_and_infos(void)
     CHECK(MPI_Info_get(info, "colour", 9, text, &flag) == MPI_SUCCESS && strcmp(text, "blue") == 0);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI's type */
+static void add_large(void *left, void *right, MPI_Count *count, MPI_Datatype *type)
+{
+    CHECK(*count == 1 && *type == MPI_INT);
+    *(int *)right += *(int *)left;
+}
+
+static void large_counts_hints_and_a_communicators_buffer(void)
+{
+    int length = 300000;
+    unsigned char *bytes = allocate((size_t)length);
+    MPI_Count count;
+    MPI_Datatype type;
+    MPI_Datatype part;
+    MPI_Comm comm;
+    MPI_Info info;
+    MPI_Op add;
+    void *attached;
+    char value[8];
+    int sum = 1;
+
+    MPI_Type_contiguous_c(5000000000, MPI_INT, &type);
+    MPI_Op_create_c(add_large, true, &add);
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_assert_exact_length", "true");
+    MPI_Comm_dup_with_info(WORLD, info, &comm);
+    MPI_Comm_attach_buffer(comm, allocate((size_t)length + MPI_BSEND_OVERHEAD),
+                           length + MPI_BSEND_OVERHEAD);
+    fill(bytes, (size_t)length, (unsigned)rank);
+    MPI_Bsend(bytes, length, MPI_BYTE, next, 0, comm);
+    move_or_save();
+    MPI_Recv(bytes, length, MPI_BYTE, previous, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Comm_detach_buffer_c(comm, &attached, &count);
+    CHECK(holds(bytes, (size_t)length, (unsigned)previous) && count == length + MPI_BSEND_OVERHEAD);
+    MPI_Type_get_contents_c(type, 0, 0, 1, 1, NULL, NULL, &count, &part);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, add, comm);
+    MPI_Comm_get_info(comm, &info);
+    MPI_Info_get(info, "mpi_assert_exact_length", sizeof value - 1, value, &(int){0});
+    CHECK(count == 5000000000 && sum == size && strcmp(value, "true") == 0);
+    free(attached);
+    free(bytes);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -238,6 +281,7 @@ int main(int argc, char **argv)
         CASE(communicators_and_groups),
         CASE(types_that_are_freed_or_in_use),
         CASE(callbacks_attributes_and_infos),
+        CASE(large_counts_hints_and_a_communicators_buffer),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
