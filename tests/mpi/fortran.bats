@@ -58,7 +58,8 @@ constants() {
 @test "a program that was built with Debian's MPICH passes with each of the three" {
     need mpif90.mpich
     for interface in -DHEADER -DMODULE -DF08; do
-        mpif90.mpich -w -fallow-argument-mismatch $interface "$PROGRAMS/bindings.F90" checking.o -o "$FILES/bin/debian"
+        # Its interfaces let the optimiser assume that MPI forgets a buffer when a call returns.
+        mpif90.mpich -O0 -w -fallow-argument-mismatch $interface "$PROGRAMS/bindings.F90" checking.o -o "$FILES/bin/debian"
         on_our_libraries debian
     done
 }
