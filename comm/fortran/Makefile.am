@@ -3,7 +3,7 @@ fortran_table = comm/table/kinds.table $(families) %D%/bindings.table
 fortran_wrappers = fortran_wrappers.c fortran_types.c
 fortran_includes = fortran_handles.inc f77_constants.inc f77_interfaces.inc f08_constants.inc \
 	f08_interfaces.inc
-fortran_sources = %D%/modules.f90 %D%/callbacks.inc %D%/shared.inc
+fortran_sources = %D%/modules.F90 %D%/callbacks.inc %D%/shared.inc
 inner_modules = mpi.mod mpi_f08_types.mod mpi_f08_compile_constants.mod mpi_f08_link_constants.mod
 
 EXTRA_DIST += %D%/bindings.table %D%/exports.map %D%/functions.inc $(fortran_sources)
@@ -20,7 +20,7 @@ mpif.h: f77_constants.inc %D%/shared.inc %D%/functions.inc
 
 # gfortran does not touch a module that would not change.
 mpi_f08.mod: $(fortran_sources) $(fortran_includes)
-	$(AM_V_GEN)$(FC) -fsyntax-only -fimplicit-none -I. $(srcdir)/%D%/modules.f90 && touch $@
+	$(AM_V_GEN)$(FC) -fsyntax-only -fimplicit-none -I. $(srcdir)/%D%/modules.F90 && touch $@
 $(inner_modules): mpi_f08.mod
 
 if HAVE_MPI
@@ -31,7 +31,8 @@ nodist_mpiinclude_HEADERS += mpi_f08.mod $(inner_modules)
 endif
 
 libmpifort_la_SOURCES = \
-	%D%/callbacks.c %D%/callbacks.h %D%/copies.c %D%/copies.h %D%/derived_types.h %D%/failure.c \
+	%D%/callbacks.c %D%/callbacks.h %D%/copies.c %D%/copies.h %D%/derived_types.h \
+	%D%/descriptor.c %D%/descriptor.h %D%/failure.c \
 	%D%/failure.h %D%/names.h %D%/procedures.c %D%/section.c %D%/section.h %D%/sentinels.c \
 	%D%/sentinels.h %D%/shape.c %D%/shape.h %D%/texts.c %D%/texts.h
 nodist_libmpifort_la_SOURCES = $(fortran_wrappers)

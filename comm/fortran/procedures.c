@@ -1,6 +1,7 @@
 /* The procedures that C has no function for, and those that MPICH keeps in its modules. */
+#include "comm/fortran/descriptor.h"
 #include "comm/fortran/names.h"
-#include "comm/fortran/shape.h"
+#include "comm/include/mpi.h"
 
 /* A call that the compiler cannot see into is all that is needed. */
 static void synchronise_registers(void)

@@ -2,29 +2,11 @@
 #ifndef COMM_FORTRAN_SHAPE_H
 #define COMM_FORTRAN_SHAPE_H
 
+#include "comm/fortran/descriptor.h"
 #include "comm/include/mpi.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-
-enum {
-    MOST_DIMENSIONS = 15
-};
-
-/* What gfortran passes for an argument of assumed rank, from version 8 on. */
-struct descriptor {
-    void *first;
-    ptrdiff_t offset;
-    size_t element_size;
-    int version;
-    signed char rank;
-    signed char type;
-    short attribute;
-    ptrdiff_t span; /* the bytes in a stride of 1 */
-    struct {
-        ptrdiff_t stride, lower_bound, upper_bound;
-    } dimensions[];
-};
 
 /* Runs of contiguous bytes, which repeat along some dimensions. The first varies fastest. */
 struct shape {

@@ -97,15 +97,20 @@ static const char *find_attribute(const struct binding *binding, const char *key
     return line ? line->text : NULL;
 }
 
-static bool has_buffer(const struct binding *binding)
+bool argument_is_buffer(const struct argument *argument)
 {
-    for (const struct argument *each = binding->arguments; each; each = each->next) {
-        const struct line *declared = entry_attribute(each->rule, "declared");
+    const struct line *declared = entry_attribute(argument->rule, "declared");
 
-        if (declared && strstr(declared->text, "(..)"))
-            return true;
-    }
-    return false;
+    return declared && strstr(declared->text, "(..)");
+}
+
+static bool has_argument(const struct binding *binding, bool (*is_wanted)(const struct argument *))
+{
+    const struct argument *argument = binding->arguments;
+
+    while (argument && !is_wanted(argument))
+        argument = argument->next;
+    return argument != NULL;
 }
 
 const struct binding *binding_make(const struct entry *entries, const struct function *function,
@@ -131,7 +136,9 @@ const struct binding *binding_make(const struct entry *entries, const struct fun
     binding->is_subroutine = strcmp(function->result, "int") == 0;
     binding->has_error =
         binding->is_subroutine && !(dialect == F77 && find_attribute(binding, "no_error"));
-    binding->suffix = dialect == F77 ? "" : has_buffer(binding) ? "_f08ts" : "_f08";
+    binding->suffix = dialect == F77                              ? ""
+                      : has_argument(binding, argument_is_buffer) ? "_f08ts"
+                                                                  : "_f08";
     return binding;
 }
 
@@ -204,9 +211,14 @@ bool argument_is_pointer(const struct argument *argument)
 
 bool binding_has_pointer_form(const struct binding *binding)
 {
-    const struct argument *argument = binding->arguments;
+    return has_argument(binding, argument_is_pointer);
+}
 
-    while (argument && !argument_is_pointer(argument))
-        argument = argument->next;
-    return argument != NULL;
+const char *binding_name_standard_form(const struct binding *binding)
+{
+    for (const struct argument *each = binding->arguments; each; each = each->next)
+        if (argument_is_buffer(each) &&
+            strstr(binding_expand(binding, each, "declared"), "asynchronous"))
+            return format_text("%s_cfi", binding->function->name);
+    return NULL;
 }

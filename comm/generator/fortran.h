@@ -57,6 +57,13 @@ const char *binding_call(const struct binding *binding);
 bool argument_is_pointer(const struct argument *argument);
 bool binding_has_pointer_form(const struct binding *binding);
 
+/* In f08, whether it is an array of assumed rank. */
+bool argument_is_buffer(const struct argument *argument);
+
+/* In f08, a function that keeps a buffer's address is reached through a BIND(C) procedure. See
+ * comm/fortran/descriptor.h. This is that procedure's name, or NULL if there is none. */
+const char *binding_name_standard_form(const struct binding *binding);
+
 /* The names after MPI_ of the handles' types, up to a NULL. */
 extern const char *const handle_classes[];
 

@@ -6,12 +6,18 @@
 
 static const char *const prefixes[] = {"", "P"};
 
+enum variant {
+    PLAIN,
+    POINTER_FORM,
+    STANDARD_FORM,
+};
+
 static const char *declare(const struct binding *binding, const struct argument *argument,
-                           bool takes_pointer)
+                           enum variant variant)
 {
     const char *own = binding_expand(binding, argument, "declared_f77");
 
-    if (takes_pointer && argument_is_pointer(argument))
+    if (variant == POINTER_FORM && argument_is_pointer(argument))
         own = NULL;
     return own && binding->dialect == F77 ? own : binding_expand(binding, argument, "declared");
 }
@@ -29,23 +35,31 @@ static void write_head(const struct binding *binding, const char *name)
             printf("%s &\n            %s", separator, each->parameter->name);
             separator = ",";
         }
-    printf("%s%s)\n", binding->has_error ? separator : "", binding->has_error ? " ierror" : "");
+    printf("%s%s)", binding->has_error ? separator : "", binding->has_error ? " ierror" : "");
 }
 
-/* With takes_pointer, it is the form that gives memory as a TYPE(C_PTR). */
-static void write_specific(const struct binding *binding, const char *prefix, bool takes_pointer)
+static const char *name_specific(const struct binding *binding, enum variant variant)
+{
+    if (variant == STANDARD_FORM)
+        return binding_name_standard_form(binding);
+    return format_text("%s%s", binding->function->name,
+                       variant == POINTER_FORM ? "_cptr" : binding->suffix);
+}
+
+static void write_specific(const struct binding *binding, const char *prefix, enum variant variant)
 {
     const struct function *function = binding->function;
-    const char *name =
-        format_text("%s%s%s", prefix, function->name, takes_pointer ? "_cptr" : binding->suffix);
+    const char *name = format_text("%s%s", prefix, name_specific(binding, variant));
 
     write_head(binding, name);
-    puts("        import");
+    if (variant == STANDARD_FORM)
+        printf(" &\n            bind(C, name='%s')", name);
+    puts("\n        import");
     for (const struct argument *each = binding->arguments; each; each = each->next) {
         if (entry_attribute(each->rule, "unchecked"))
             printf("        !GCC$ ATTRIBUTES NO_ARG_CHECK :: %s\n", each->parameter->name);
         if (entry_attribute(each->rule, "takes"))
-            printf("        %s\n", declare(binding, each, takes_pointer));
+            printf("        %s\n", declare(binding, each, variant));
     }
     if (binding->has_error)
         printf("        integer%s :: ierror\n", binding->dialect == F08 ? ", optional" : "");
@@ -59,9 +73,9 @@ static void write_f77_interface(const struct binding *binding, const char *prefi
     bool is_generic = binding_has_pointer_form(binding);
 
     printf("interface %s%s\n", is_generic ? prefix : "", is_generic ? binding->function->name : "");
-    write_specific(binding, prefix, false);
+    write_specific(binding, prefix, PLAIN);
     if (is_generic)
-        write_specific(binding, prefix, true);
+        write_specific(binding, prefix, POINTER_FORM);
     puts("end interface");
 }
 
@@ -108,6 +122,20 @@ static const char *name_generic(const struct entry *entries, const struct functi
     return !small || differ(small, binding) ? stem : NULL;
 }
 
+/* A standard form takes the plain one's place under the generic name. */
+static void write_f08_interface(const struct binding *binding, const char *prefix,
+                                const char *generic)
+{
+    printf("interface %s%s\n", prefix, generic);
+    if (binding_name_standard_form(binding)) {
+        puts("#if HAS_STANDARD_DESCRIPTORS");
+        write_specific(binding, prefix, STANDARD_FORM);
+        puts("end interface\ninterface\n#endif");
+    }
+    write_specific(binding, prefix, PLAIN);
+    puts("end interface");
+}
+
 void write_f08_interfaces(const struct entry *entries)
 {
     const struct function *functions = functions_list(entries);
@@ -116,10 +144,7 @@ void write_f08_interfaces(const struct entry *entries)
         const struct binding *binding = binding_make(entries, function, F08);
         const char *generic = binding ? name_generic(entries, functions, binding) : NULL;
 
-        for (size_t i = 0; generic && i < 2; i++) {
-            printf("interface %s%s\n", prefixes[i], generic);
-            write_specific(binding, prefixes[i], false);
-            puts("end interface");
-        }
+        for (size_t i = 0; generic && i < 2; i++)
+            write_f08_interface(binding, prefixes[i], generic);
     }
 }

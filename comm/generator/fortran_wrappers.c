@@ -74,6 +74,30 @@ static void write_f08_names(const char *wrapper, const struct binding *binding)
                (int)(strlen(stem) - strlen("_c")), stem, binding->suffix);
 }
 
+/* It goes on under the specific name, which a tool may have replaced. All arguments are addresses.
+ */
+static void write_standard_form(const struct binding *binding, const char *wrapper,
+                                const char *prefix)
+{
+    const char *name = format_text("%s%s", prefix, binding_name_standard_form(binding));
+    const char *specific = fortran_change_case(
+        format_text("%s%s%s_", prefix, binding->function->name, binding->suffix), tolower);
+    const char *parameters = "", *locals = "", *arguments = "";
+
+    for (const struct argument *each = binding->arguments; each; each = each->next) {
+        const char *passed = each->parameter->name;
+
+        parameters = format_text("%svoid *%s, ", parameters, passed);
+        if (argument_is_buffer(each)) {
+            locals = format_text("%s    struct descriptor own_%s;\n", locals, passed);
+            passed = format_text("descriptor_convert(%s, &own_%s)", passed, passed);
+        }
+        arguments = format_text("%s%s, ", arguments, passed);
+    }
+    printf("extern __typeof__(%s) %s;\nvoid %s(%sint *ierror)\n{\n%s    %s(%sierror);\n}\n",
+           wrapper, specific, name, parameters, locals, specific, arguments);
+}
+
 /* Without a buffer, the dialects mostly pass the same, and share a wrapper. */
 static void write_function(const struct entry *entries, const struct function *function)
 {
@@ -91,6 +115,10 @@ static void write_function(const struct entry *entries, const struct function *f
         if (!f77 || strcmp(define(f77), define(f08)) != 0)
             wrapper = write_wrapper(f08);
         write_f08_names(wrapper, f08);
+    }
+    if (f08 && binding_name_standard_form(f08)) {
+        write_standard_form(f08, wrapper, "");
+        write_standard_form(f08, wrapper, "P");
     }
 }
 

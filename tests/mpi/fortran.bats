@@ -69,9 +69,8 @@ constants() {
     conda_environment mpich=5 gfortran
     cd "$BATS_TEST_TMPDIR"
     for interface in -DHEADER -DMODULE -DF08; do
-        # Its modules have no MPI_F_sync_reg.
         "$CONDA/bin/gfortran" -w -fallow-argument-mismatch $interface -DMPI_5 -I"$CONDA/include" "$PROGRAMS"/{checking.f90,bindings.F90} \
-            -L"$CONDA/lib" -lmpifort -lmpi -Wl,--disable-new-dtags,-rpath,"$CONDA/lib",--unresolved-symbols=ignore-all -o "$FILES/bin/conda"
+            -L"$CONDA/lib" -lmpifort -lmpi -Wl,--disable-new-dtags,-rpath,"$CONDA/lib" -o "$FILES/bin/conda"
         on_our_libraries conda
     done
 }
@@ -103,7 +102,7 @@ constants() {
 
 @test "a tool can replace a procedure, and C knows Fortran's statuses" {
     ours mixed "$PROGRAMS/mixed.f90" -I"$ROOT/comm/include" -w "$PROGRAMS/mixed.c"
-    equal "$(mpi -n1 mixed 2>&1 | xargs)" 'replaced T T T T 7 7 read 3 40 9 extent 49'
+    equal "$(mpi -n1 mixed 2>&1 | xargs)" 'replaced 2 T T T T 7 7 read 3 40 9 extent 49'
 }
 
 @test "a program with our mpi_f08 moves and restarts" {

@@ -271,7 +271,6 @@ contains
         call MPI_Win_fence(0, window, error)
         call MPI_Put(rank, 1, MPI_INTEGER, right, 0_address, 1, MPI_INTEGER, window, error)
         call MPI_Win_fence(0, window, error)
-        call MPI_F_sync_reg(exposed)
         call check(exposed == left, 'a window')
         call MPI_Win_free(window, error)
 #endif

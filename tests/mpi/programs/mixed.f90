@@ -1,11 +1,15 @@
 ! With mixed.c: a tool's procedure, statuses that cross to C, and a representation that C uses.
-subroutine MPI_Barrier_f08(comm, ierror)
-    use mpi_f08, only: MPI_Comm, PMPI_Barrier
+subroutine MPI_Ibcast_f08ts(buffer, count, datatype, root, comm, request, ierror)
+    use mpi_f08, replaced => MPI_Ibcast_f08ts
+    type(*), asynchronous :: buffer(..)
+    integer, intent(in) :: count, root
+    type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Comm), intent(in) :: comm
+    type(MPI_Request) :: request
     integer, optional :: ierror
 
-    print *, 'replaced'
-    call PMPI_Barrier(comm, ierror)
+    print *, 'replaced', size(buffer)
+    call PMPI_Ibcast(buffer, count, datatype, root, comm, request, ierror)
 end subroutine
 
 subroutine old_sentinels(answers)
@@ -19,10 +23,14 @@ program mixed
     use, intrinsic :: iso_c_binding, only: c_ptr
     use mpi_f08
     logical :: answers(4)
+    type(MPI_Request) :: request
     type(MPI_Status) :: status
 
     call MPI_Init()
-    call MPI_Barrier(MPI_COMM_WORLD)
+    answers = .false.
+    call MPI_Ibcast(answers(::2), 2, MPI_LOGICAL, 0, MPI_COMM_WORLD, request)
+    call MPI_Wait(request, status)
+    call MPI_F_sync_reg(answers)
     call old_sentinels(answers(1:2))
     call are_new_sentinels(MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE, answers(3:4))
     status%MPI_TAG = 7

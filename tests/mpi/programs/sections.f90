@@ -29,6 +29,7 @@ program sections
     call persistent
     call one_sided
     call other_descriptors
+    call components
     if (rank == 0) print '(a)', 'passed'
     call MPI_Finalize()
 contains
@@ -154,7 +155,9 @@ contains
     subroutine send_assumed_size(numbers, flat)
         integer :: numbers(2, *), flat(6)
 
-        call MPI_Allgather(numbers, 6, MPI_INTEGER, flat, 6, MPI_INTEGER, MPI_COMM_SELF)
+        call MPI_Allgather(numbers, 2, MPI_INTEGER, flat, 2, MPI_INTEGER, MPI_COMM_SELF)
+        call MPI_Iallgather(numbers, 6, MPI_INTEGER, flat, 6, MPI_INTEGER, MPI_COMM_SELF, requests(1))
+        call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
     end subroutine
 
     subroutine other_descriptors
@@ -184,6 +187,27 @@ contains
         words = ['one', 'two', 'six', 'ten']
         call MPI_Sendrecv(words(::2), 6, MPI_CHARACTER, 0, 0, joined, 6, MPI_CHARACTER, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE)
         call check(joined == 'onesix', 'texts')
+    end subroutine
+
+    subroutine components
+        type particle
+            character(3) :: name
+            real(8) :: place(2)
+            complex(8) :: phase
+        end type
+        type(particle), asynchronous :: particles(4)
+        integer :: i
+
+        particles = [(particle('abc', [i, -i], cmplx(rank, i, 8)), i=1, 4)]
+        call MPI_Irecv(particles%place(1), 4, MPI_DOUBLE_PRECISION, left, 0, MPI_COMM_WORLD, requests(1))
+        call MPI_Isend(particles(4:1:-2)%phase, 4, MPI_DOUBLE_PRECISION, right, 0, MPI_COMM_WORLD, requests(2))
+        call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE)
+        call check(all(nint(particles%place(1)) == [left, 4, left, 2]), 'components')
+        call check(all(nint(particles%place(2)) == [-1, -2, -3, -4]), 'the other components')
+        if (rank == 0) particles%name = ['one', 'two', 'six', 'ten']
+        call MPI_Ibcast(particles%name, 12, MPI_CHARACTER, 0, MPI_COMM_WORLD, requests(1))
+        call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
+        call check(all(particles%name == ['one', 'two', 'six', 'ten']), 'components that are texts')
     end subroutine
 
     subroutine go_wrong

@@ -1,6 +1,9 @@
 ! The modules mpi and mpi_f08. They only declare: every symbol is in libmpifort, which is written in C.
 ! The inner modules have MPICH's names, because these are part of the symbols.
 
+! Earlier versions are not reliable in passing any type and rank to a BIND(C) procedure.
+#define HAS_STANDARD_DESCRIPTORS (__GNUC__ >= 12)
+
 module mpi_f08_types
     implicit none
 
@@ -68,7 +71,7 @@ module mpi_f08
     private :: c_ptr
 
     include 'callbacks.inc'
-    include 'f08_interfaces.inc'
+#include "f08_interfaces.inc"
 
     interface MPI_F_sync_reg
         subroutine MPI_F_sync_reg_f08ts(buf)
