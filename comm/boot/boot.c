@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-/* The number of tasks that a launcher says it has started, or 1. */
-static unsigned count_siblings(void)
+unsigned boot_count_tasks(void)
 {
     static const char *const variables[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS",
                                             "SLURM_STEP_NUM_TASKS"};
@@ -36,17 +35,17 @@ struct boot *boot_open(struct error *error)
 #endif
     if (getenv("PMIX_NAMESPACE"))
         return boot_open_pmix(error);
-    if (count_siblings() > 1) {
+    if (boot_count_tasks() > 1) {
         error_unmet(error,
                     "this is one of %u tasks, but it has no PMI through which to find the others. "
                     "Give srun --mpi=pmix%s",
-                    count_siblings(), remedy);
+                    boot_count_tasks(), remedy);
         return NULL;
     }
 
     struct boot *alone = calloc(1, sizeof *alone);
     if (alone)
-        *alone = (struct boot){.name = "none", .process_count = 1};
+        *alone = (struct boot){.name = "none", .process_count = 1, .can_reopen = true};
     else
         error_no_memory(error);
     return alone;
@@ -58,4 +57,24 @@ void boot_close(struct boot *boot)
         boot->close(boot);
     free(boot->last_address.bytes);
     free(boot);
+}
+
+void boot_begin_round(struct boot *boot, unsigned round)
+{
+    free(boot->last_address.bytes);
+    boot->last_address.bytes = NULL;
+    boot->round = round;
+}
+
+bool boot_check_spawning(const struct boot *boot, struct error *error)
+{
+    if (boot->spawn)
+        return true;
+    if (boot->close)
+        error_unmet(error, "the launcher's %s cannot start more processes", boot->name);
+    else
+        error_unmet(error, "this program runs without a launcher");
+    error_append(error, ". Start it with MPICH's mpiexec (Hydra), or start the others yourself and "
+                        "use MPI_Comm_connect");
+    return false;
 }

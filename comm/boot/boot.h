@@ -4,6 +4,7 @@
 #define COMM_BOOT_BOOT_H
 
 #include "common/error.h"
+#include "common/words.h"
 
 #include <stddef.h>
 
@@ -19,11 +20,30 @@ static inline bool boot_is_for_node(enum boot_scope scope)
     return scope == BOOT_NODE || scope == BOOT_VERDICT;
 }
 
+enum {
+    BOOT_MOST_VALUE = 1024 /* with its NUL */
+};
+
+/* One command of a spawn. */
+struct boot_program {
+    int process_count;
+    struct words command; /* with its arguments */
+    struct words hints;   /* keys and values, in turns */
+};
+
 /* Each method's state starts with this. A process that is alone has no operations. */
 struct boot {
     const char *name;
     unsigned process;
     unsigned process_count;
+    unsigned universe_size; /* 0 if the launcher does not tell */
+    unsigned application;
+    bool has_application;
+    bool is_spawned;
+
+    /* How often the links have been opened before. Each round has its own values. */
+    unsigned round;
+    bool can_reopen; /* after it has been closed */
 
     /* All are known to be on this node, and a fetch in its scope waits for the value. That spares a
      * fence, which takes Slurm longer than all the rest of MPI_Init. */
@@ -50,12 +70,31 @@ struct boot {
     void (*abort)(struct boot *boot, int status, const char *message);
 
     void (*close)(struct boot *boot);
+
+    /* Optional: the launcher's names. Neither a name nor a value has a blank, '=' or ';'. A value
+     * has room for BOOT_MOST_VALUE bytes. */
+    bool (*publish_name)(struct boot *boot, const char *name, const char *value);
+    bool (*look_up_name)(struct boot *boot, const char *name, char *value);
+    bool (*unpublish_name)(struct boot *boot, const char *name);
+
+    /* Optional. Starts a job, which gets the port from the second. */
+    bool (*spawn)(struct boot *boot, const struct boot_program *programs, int count,
+                  const char *port, struct error *error);
+    bool (*find_parent)(struct boot *boot, char *port);
 };
 
 /* Fails, rather than make a world of one, in a task that has siblings but no way to find them. */
 struct boot *boot_open(struct error *error);
 
 void boot_close(struct boot *boot);
+
+void boot_begin_round(struct boot *boot, unsigned round);
+
+/* The number of tasks that a launcher's variables tell of, or 1. */
+unsigned boot_count_tasks(void);
+
+/* The error says why this launcher cannot spawn. */
+bool boot_check_spawning(const struct boot *boot, struct error *error);
 
 /* The node's scope, for processes that can open each other's memory. Those that cannot, as in two
  * containers, count as being on different nodes, here and below. */

@@ -1,71 +1,24 @@
 /* MPICH's mpiexec, Hydra, in the lines of PMI-1. Slurm's libpmi2 will not do for it: Hydra 5
  * refuses its greeting, Hydra 4.0 fails on its node attributes, and both need another one first
  * with -pmi-port. */
+#include "comm/boot/hydra.h"
+
 #include "comm/boot/pieces.h"
 #include "common/text.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <netdb.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-struct hydra_boot {
-    struct boot boot;
-    FILE *answers; /* and its descriptor takes the requests */
-    char *line;
-    size_t line_room;
-    char space[256]; /* of the job's keys */
-    unsigned *nodes; /* by process */
-};
-
-static bool read_line(struct hydra_boot *hydra)
-{
-    while (getline(&hydra->line, &hydra->line_room, hydra->answers) < 0) {
-        if (feof(hydra->answers) || errno != EINTR)
-            return false;
-        clearerr(hydra->answers);
-    }
-    return true;
-}
-
-/* Copies the value of a field such as " rc=" from the last answer. */
-static bool find_field(const struct hydra_boot *hydra, const char *field, char *value, size_t room)
-{
-    const char *start = strstr(hydra->line, field);
-
-    if (!start)
-        return false;
-    start += strlen(field);
-    return (size_t)snprintf(value, room, "%.*s", (int)strcspn(start, " \n"), start) < room;
-}
-
-/* Sends a line, and reads the answer. False unless that tells of success. */
-__attribute__((format(printf, 2, 3))) static bool ask(struct hydra_boot *hydra, const char *format,
-                                                      ...)
-{
-    char request[2 * sizeof(struct piece)];
-    char code[16];
-    va_list arguments;
-
-    va_start(arguments, format);
-    int length = vsnprintf(request, sizeof request, format, arguments);
-    va_end(arguments);
-    return TEMP_FAILURE_RETRY(
-               send(fileno(hydra->answers), request, (size_t)length, MSG_NOSIGNAL)) == length &&
-           read_line(hydra) &&
-           (!find_field(hydra, " rc=", code, sizeof code) || strcmp(code, "0") == 0);
-}
 
 static bool put_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
     struct hydra_boot *hydra = (struct hydra_boot *)boot;
 
     (void)scope;
-    return ask(hydra, "cmd=put kvsname=%s key=%s value=%s\n", hydra->space, piece->key,
-               piece->value);
+    return hydra_ask(hydra, "cmd=put kvsname=%s key=%s value=%s\n", hydra->space, piece->key,
+                     piece->value);
 }
 
 static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
@@ -73,8 +26,8 @@ static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *pi
     struct hydra_boot *hydra = (struct hydra_boot *)boot;
 
     (void)scope;
-    return ask(hydra, "cmd=get kvsname=%s key=%s\n", hydra->space, piece->key) &&
-           find_field(hydra, " value=", piece->value, sizeof piece->value);
+    return hydra_ask(hydra, "cmd=get kvsname=%s key=%s\n", hydra->space, piece->key) &&
+           hydra_find_field(hydra, " value=", piece->value, sizeof piece->value);
 }
 
 static bool hydra_publish(struct boot *boot, enum boot_scope scope, const void *bytes,
@@ -85,7 +38,7 @@ static bool hydra_publish(struct boot *boot, enum boot_scope scope, const void *
 
 static bool hydra_fence(struct boot *boot)
 {
-    return ask((struct hydra_boot *)boot, "cmd=barrier_in\n");
+    return hydra_ask((struct hydra_boot *)boot, "cmd=barrier_in\n");
 }
 
 static void *hydra_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
@@ -101,14 +54,14 @@ static void *hydra_fetch(struct boot *boot, enum boot_scope scope, unsigned proc
 static void hydra_abort(struct boot *boot, int status, const char *message)
 {
     (void)message;
-    ask((struct hydra_boot *)boot, "cmd=abort exitcode=%d\n", status);
+    hydra_ask((struct hydra_boot *)boot, "cmd=abort exitcode=%d\n", status);
 }
 
 static void hydra_close(struct boot *boot)
 {
     struct hydra_boot *hydra = (struct hydra_boot *)boot;
 
-    ask(hydra, "cmd=finalize\n");
+    hydra_ask(hydra, "cmd=finalize\n");
     fclose(hydra->answers);
     free(hydra->line);
     free(hydra->nodes);
@@ -178,7 +131,7 @@ static bool read_setting(struct hydra_boot *hydra, const char *field, unsigned *
 {
     char value[16];
 
-    return read_line(hydra) && find_field(hydra, field, value, sizeof value) &&
+    return hydra_read_line(hydra) && hydra_find_field(hydra, field, value, sizeof value) &&
            text_to_number(value, INT_MAX, number);
 }
 
@@ -188,7 +141,7 @@ static bool join_at_port(struct hydra_boot *hydra, const char *port)
     int descriptor = read_variable("PMI_ID", &number) ? connect_to(port) : -1;
 
     return descriptor >= 0 && (hydra->answers = fdopen(descriptor, "r")) &&
-           ask(hydra, "cmd=initack pmiid=%u\n", number) &&
+           hydra_ask(hydra, "cmd=initack pmiid=%u\n", number) &&
            read_setting(hydra, " size=", &hydra->boot.process_count) &&
            read_setting(hydra, " rank=", &hydra->boot.process) &&
            read_setting(hydra, " debug=", &number);
@@ -223,10 +176,13 @@ struct boot *boot_open_hydra(struct error *error)
     };
     if ((port ? join_at_port(hydra, port) : join_at_descriptor(hydra)) &&
         hydra->boot.process < hydra->boot.process_count &&
-        ask(hydra, "cmd=init pmi_version=1 pmi_subversion=1\n") &&
-        ask(hydra, "cmd=get_my_kvsname\n") &&
-        find_field(hydra, " kvsname=", hydra->space, sizeof hydra->space) && read_nodes(hydra))
+        hydra_ask(hydra, "cmd=init pmi_version=1 pmi_subversion=1\n") &&
+        hydra_ask(hydra, "cmd=get_my_kvsname\n") &&
+        hydra_find_field(hydra, " kvsname=", hydra->space, sizeof hydra->space) &&
+        read_nodes(hydra)) {
+        hydra_offer_services(hydra);
         return &hydra->boot;
+    }
     error_unmet(
         error,
         "mpiexec does not answer at %s=%s. If mpiexec has not started this program, unset that",

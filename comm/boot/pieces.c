@@ -8,11 +8,13 @@ enum {
     MOST_PIECES = 64
 };
 
-static struct piece name_piece(enum boot_scope scope, unsigned process, size_t number)
+static struct piece name_piece(const struct boot *boot, enum boot_scope scope, unsigned process,
+                               size_t number)
 {
     struct piece piece = {.value = "."};
 
-    snprintf(piece.key, sizeof piece.key, "lama-%d-%u-%zu", (int)scope, process, number);
+    snprintf(piece.key, sizeof piece.key, "lama-%u-%d-%u-%zu", boot->round, (int)scope, process,
+             number);
     return piece;
 }
 
@@ -20,7 +22,7 @@ bool pieces_publish(struct boot *boot, enum boot_scope scope, const void *bytes,
                     piece_function *put)
 {
     for (size_t start = 0; start <= length; start += PIECE_BYTES) {
-        struct piece piece = name_piece(scope, boot->process, start / PIECE_BYTES);
+        struct piece piece = name_piece(boot, scope, boot->process, start / PIECE_BYTES);
 
         for (size_t i = 0; i < PIECE_BYTES && start + i < length; i++)
             snprintf(&piece.value[1 + 2 * i], 3, "%02x", ((const unsigned char *)bytes)[start + i]);
@@ -37,7 +39,7 @@ void *pieces_fetch(struct boot *boot, enum boot_scope scope, unsigned process, s
 
     *length = 0;
     for (size_t number = 0; bytes && number < MOST_PIECES; number++) {
-        struct piece piece = name_piece(scope, process, number);
+        struct piece piece = name_piece(boot, scope, process, number);
 
         if (!get(boot, scope, &piece))
             break;

@@ -55,6 +55,25 @@ static void pmi2_close(struct boot *boot)
     PMI2_Finalize();
 }
 
+static bool pmi2_publish_name(struct boot *boot, const char *name, const char *value)
+{
+    (void)boot;
+    return PMI2_Nameserv_publish(name, NULL, value) == PMI2_SUCCESS;
+}
+
+static bool pmi2_look_up_name(struct boot *boot, const char *name, char *value)
+{
+    (void)boot;
+    *value = '\0';
+    return PMI2_Nameserv_lookup(name, NULL, value, BOOT_MOST_VALUE) == PMI2_SUCCESS;
+}
+
+static bool pmi2_unpublish_name(struct boot *boot, const char *name)
+{
+    (void)boot;
+    return PMI2_Nameserv_unpublish(name, NULL) == PMI2_SUCCESS;
+}
+
 /* Where the mapping is wrong, it claims too many nodes, never too few. */
 static bool has_one_node(int count)
 {
@@ -92,6 +111,9 @@ struct boot *boot_open_pmi2(struct error *error)
         .fetch = pmi2_fetch,
         .abort = pmi2_abort,
         .close = pmi2_close,
+        .publish_name = pmi2_publish_name,
+        .look_up_name = pmi2_look_up_name,
+        .unpublish_name = pmi2_unpublish_name,
     };
     return boot;
 }

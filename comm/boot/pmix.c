@@ -12,9 +12,16 @@ struct pmix_boot {
     char *neighbours; /* the processes of this node, as in "0,2,4" */
 };
 
-static const char *key_of(enum boot_scope scope)
+struct key {
+    char text[sizeof "lama.4294967295.-2147483648"];
+};
+
+static struct key key_of(const struct boot *boot, enum boot_scope scope)
 {
-    return scope == BOOT_NODE ? "lama.node" : scope == BOOT_JOB ? "lama.job" : "lama.members";
+    struct key key;
+
+    snprintf(key.text, sizeof key.text, "lama.%u.%d", boot->round, (int)scope);
+    return key;
 }
 
 static pmix_value_t *get(const struct pmix_boot *pmix, pmix_rank_t process, const char *key,
@@ -39,9 +46,8 @@ static bool pmix_publish(struct boot *boot, enum boot_scope scope, const void *b
 {
     pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {(char *)bytes, length}};
 
-    (void)boot;
-    return PMIx_Put(scope == BOOT_NODE ? PMIX_LOCAL : PMIX_GLOBAL, key_of(scope), &value) ==
-               PMIX_SUCCESS &&
+    return PMIx_Put(scope == BOOT_NODE ? PMIX_LOCAL : PMIX_GLOBAL, key_of(boot, scope).text,
+                    &value) == PMIX_SUCCESS &&
            PMIx_Commit() == PMIX_SUCCESS;
 }
 
@@ -74,7 +80,7 @@ static void *pmix_fetch(struct boot *boot, enum boot_scope scope, unsigned proce
     if (scope == BOOT_NODE && !is_neighbour(pmix, process))
         return NULL;
 
-    pmix_value_t *value = get(pmix, process, key_of(scope), PMIX_BYTE_OBJECT);
+    pmix_value_t *value = get(pmix, process, key_of(boot, scope).text, PMIX_BYTE_OBJECT);
     void *bytes = value ? malloc(value->data.bo.size + 1) : NULL;
     if (bytes) {
         *length = value->data.bo.size;
@@ -100,11 +106,15 @@ static bool read_job(struct pmix_boot *pmix)
 {
     pmix_value_t *size = get(pmix, PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_UINT32);
     pmix_value_t *neighbours = get(pmix, PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS, PMIX_STRING);
+    pmix_value_t *application = get(pmix, pmix->self.rank, PMIX_APPNUM, PMIX_UINT32);
 
     pmix->boot = (struct boot){
         .name = "PMIx",
         .process = pmix->self.rank,
         .process_count = size ? size->data.uint32 : 0,
+        .application = application ? application->data.uint32 : 0,
+        .has_application = application != NULL,
+        .can_reopen = true,
         .publish = pmix_publish,
         .fence = pmix_fence,
         .fetch = pmix_fetch,
@@ -114,6 +124,7 @@ static bool read_job(struct pmix_boot *pmix)
     pmix->neighbours = neighbours ? strdup(neighbours->data.string) : NULL;
     release(size);
     release(neighbours);
+    release(application);
     return pmix->neighbours && pmix->boot.process < pmix->boot.process_count;
 }
 

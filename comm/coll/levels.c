@@ -1,5 +1,7 @@
 #include "comm/coll/levels.h"
 
+#include "comm/core/foreign.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +20,7 @@ static void survey(struct rank *rank, struct group *group)
     int neighbour_count = 0;
 
     memset(is_led, false, process->host.process_count);
-    group->is_surveyed = group->has_nodes_in_order = true;
+    group->has_nodes_in_order = true;
     for (int member = 0; member < group->size; member++) {
         unsigned node = node_of(rank, group, member);
 
@@ -58,8 +60,10 @@ bool levels_find(struct rank *rank, struct group *group, int root, bool keeps_or
     /* Where ranks move, the order of a reduction must not depend on where they are. */
     if (rank->process->has_one_node || rank->process->hosting || group->size <= 2)
         return false;
-    if (!group->is_surveyed)
+    /* Jobs know nothing of each other's nodes. */
+    if (!group->is_surveyed && !foreign_is_among(rank, group))
         survey(rank, group);
+    group->is_surveyed = true;
     if (!group->leaders || (keeps_order && !group->has_nodes_in_order))
         return false;
 

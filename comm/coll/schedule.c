@@ -79,7 +79,7 @@ static void start_message(struct schedule *schedule, bool receives, int world_ra
 {
     struct rank *rank = schedule->rank;
     struct peer *peer = rank_peer(rank, world_rank);
-    struct match_key key = {schedule->context, receives ? world_rank : rank->world_rank,
+    struct match_key key = {schedule->context, receives ? world_rank : peer->own_number,
                             schedule->tag};
 
     if (!receives && eager_send_at_once(peer, &key, data))

@@ -2,6 +2,7 @@
 
 #include "comm/core/compound.h"
 #include "comm/core/protocol.h"
+#include "comm/core/session.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -48,9 +49,19 @@ static struct segment *claim_segment(struct attached_buffer *buffer, size_t size
     return NULL;
 }
 
+/* The one that serves a communicator which has none of its own. */
+static struct attached_buffer *choose_wider_buffer(const struct request *request)
+{
+    const struct session *session = session_of_group(request->rank, request->communicator->group);
+
+    return session && session->communicator->buffer ? session->communicator->buffer
+                                                    : &request->rank->buffer;
+}
+
 static struct attached_buffer *choose_buffer(const struct request *request)
 {
-    return request->communicator->buffer ? request->communicator->buffer : &request->rank->buffer;
+    return request->communicator->buffer ? request->communicator->buffer
+                                         : choose_wider_buffer(request);
 }
 
 static bool send_copy(const struct request *request)
@@ -94,7 +105,9 @@ void buffered_send_resume(struct request *request)
     struct segment *segment = OWNER_OF(request->data.contiguous, struct segment, bytes);
     struct attached_buffer *buffer = choose_buffer(request);
 
-    /* The communicator may have got its own after the send. */
+    /* The communicator, or its session, may have got its own after the send. */
+    if ((uintptr_t)segment - (uintptr_t)buffer->start >= buffer->size)
+        buffer = choose_wider_buffer(request);
     if ((uintptr_t)segment - (uintptr_t)buffer->start >= buffer->size)
         buffer = &request->rank->buffer;
 

@@ -1,5 +1,7 @@
 #include "comm/core/communicator.h"
 
+#include "comm/core/foreign.h"
+
 #include <stdlib.h>
 
 enum {
@@ -9,15 +11,18 @@ enum {
 /* The first two are those of the world and of each rank alone. */
 uint64_t communicator_found_context(struct rank *rank)
 {
-    return (uint64_t)rank->world_rank << FOUNDER_SHIFT |
-           (2 + rank->contexts_founded++) * CONTEXT_STRIDE;
+    uint64_t base =
+        rank->context_base ? rank->context_base : (uint64_t)rank->world_rank << FOUNDER_SHIFT;
+
+    return base + (2 + rank->contexts_founded++) * CONTEXT_STRIDE;
 }
 
 struct communicator *communicator_create(struct rank *rank, struct group *group,
                                          struct group *partners, uint64_t context)
 {
     struct communicator *communicator = process_allocate(rank->process, sizeof *communicator);
-    bool is_first = group_world_rank(group, 0) < group_world_rank(partners, 0);
+    bool is_first =
+        foreign_precedes(rank, group_world_rank(group, 0), group_world_rank(partners, 0));
 
     *communicator = (struct communicator){
         .references = 1,

@@ -10,6 +10,7 @@
 struct error_handler {
     int handle;
     program_function *function; /* NULL for a predefined one */
+    bool is_chosen;             /* by the program */
 };
 
 struct communicator {

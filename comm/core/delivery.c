@@ -108,7 +108,7 @@ static bool take_packet(struct process *process, struct link *link, unsigned sou
     memcpy(&header, bytes, sizeof header);
 
     struct rank *rank = find_destination(process, &header, source);
-    if (!rank || header.source < 0 || header.source >= rank->world_size)
+    if (!rank || header.source < 0 || header.source >= rank->peer_count)
         return false;
 
     struct peer *peer = rank_peer(rank, header.source);

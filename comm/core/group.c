@@ -51,15 +51,16 @@ struct group *group_join(struct rank *rank, const struct group *first, const str
                                                    : group_world_rank(second, member - first->size);
 
     struct group *joined = group_create(rank, world_ranks, size);
+    joined->session = first->session ? first->session : second->session;
     free(world_ranks);
     return joined;
 }
 
 int *group_index(struct rank *rank, const struct group *group)
 {
-    int *index = process_allocate(rank->process, (size_t)rank->world_size * sizeof(int));
+    int *index = process_allocate(rank->process, (size_t)rank->peer_count * sizeof(int));
 
-    for (int other = 0; other < rank->world_size; other++)
+    for (int other = 0; other < rank->peer_count; other++)
         index[other] = GROUP_ABSENT;
     for (int member = 0; member < group->size; member++)
         index[group_world_rank(group, member)] = member;

@@ -15,7 +15,8 @@ struct group {
     int own; /* which member this rank is, or GROUP_ABSENT */
     int first;
     int stride;
-    int *members; /* NULL if the two above tell them */
+    int *members;     /* NULL if the two above tell them */
+    uint64_t session; /* see session.h; or 0 */
 
     /* How it lies on the nodes; the collectives find that out. */
     bool is_surveyed;
@@ -44,7 +45,8 @@ static inline struct peer *group_peer(struct rank *rank, const struct group *gro
 /* Which member a rank of the world is, or GROUP_ABSENT. It searches an uneven group. */
 int group_find(const struct group *group, int world_rank);
 
-/* For each rank of the world, which member it is, or GROUP_ABSENT. The caller frees it. */
+/* For each world rank, even a foreigner's, which member it is, or GROUP_ABSENT. The caller frees
+ * it. */
 int *group_index(struct rank *rank, const struct group *group);
 
 static inline struct group *group_hold(struct group *group)

@@ -32,27 +32,41 @@ static bool join_node(struct process *process, struct error *error)
                                        links[LINK_SHM]->address_length, error);
 }
 
+static struct link *open_ucx(struct process *process, bool shares_memory, struct error *error)
+{
+    struct ucx_settings settings = {
+        .cache_bytes = process->settings.registration_cache,
+        .peer_timeout_seconds = (unsigned)process->settings.peer_timeout,
+        .shares_memory = shares_memory,
+    };
+
+    return process->links[LINK_UCX] = ucx_link_open(&process->host, &settings, error);
+}
+
+struct link *process_need_ucx(struct process *process)
+{
+    struct error error;
+
+    if (!process->links[LINK_UCX] && !open_ucx(process, false, &error))
+        process_abort(process, 1, "%s", error.text);
+    return process->links[LINK_UCX];
+}
+
 /* Starting UCX takes longer than all the rest, so a job on one node does without. */
 static bool open_links(struct process *process, struct error *error)
 {
-    const struct settings *settings = &process->settings;
     struct boot *boot = process->boot;
 
     if (!join_node(process, error))
         return false;
     process->has_one_node = boot_has_one_node(boot);
-    if (process->has_one_node && settings->link == CHOOSE_LINK_AUTO)
+    if (!process_began_ucx(process))
         return true;
     if (!process->has_one_node && !boot_publish_node(boot))
         return error_unmet(error, "%s fails to pass on the node's ranks", boot->name);
 
-    struct ucx_settings ucx_settings = {
-        .cache_bytes = settings->registration_cache,
-        .peer_timeout_seconds = (unsigned)settings->peer_timeout,
-        .shares_memory = settings->link == CHOOSE_LINK_UCX && !boot_is_node_split(boot),
-    };
-    struct link *ucx = process->links[LINK_UCX] =
-        ucx_link_open(&process->host, &ucx_settings, error);
+    struct link *ucx = open_ucx(
+        process, process->settings.link == CHOOSE_LINK_UCX && !boot_is_node_split(boot), error);
     return ucx && announce(boot, BOOT_JOB, ucx->address, ucx->address_length, error);
 }
 
@@ -60,8 +74,10 @@ void process_start(struct process *process)
 {
     struct error error;
 
-    if (!(process->boot = boot_open(&error)) || !settings_read(&process->settings, environ, &error))
+    if ((!process->boot && !(process->boot = boot_open(&error))) ||
+        !settings_read(&process->settings, environ, &error))
         process_abort(process, 1, "%s", error.text);
+    boot_begin_round(process->boot, process->starts++);
     if (process->settings.print_settings && process->boot->process == 0)
         settings_print(stderr, &process->settings, environ);
 
@@ -86,9 +102,24 @@ void process_close(struct process *process)
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
         if (process->links[kind])
             process->links[kind]->close(process->links[kind]);
+    memset(process->links, 0, sizeof process->links);
+    while (process->foreigner_count > 0)
+        free(process->foreigners[--process->foreigner_count].address);
+    free(process->foreigners);
     free(process->endpoints);
     free(process->nodes);
-    boot_close(process->boot);
+    process->foreigners = NULL;
+    process->nodes = NULL;
+    process->job = 0;
+    process->loss_time = process->next_watch = 0;
+    if (process->boot->can_reopen || process->hosting)
+        process_leave_launcher(process);
+}
+
+void process_leave_launcher(struct process *process)
+{
+    if (process->boot)
+        boot_close(process->boot);
     process->boot = NULL;
 }
 
@@ -110,12 +141,15 @@ struct rank *rank_create(struct process *process, int world_rank, int first, int
         .process = process,
         .world_rank = world_rank,
         .world_size = first + size,
+        .peer_count = first + size,
         .world_attributes = rank->own_world_attributes,
     };
     rank->world = create_predefined(rank, first, size, 0);
     rank->self = create_predefined(rank, rank->world_rank, 1, CONTEXT_STRIDE);
     rank->nobody = group_create_range(rank, 0, 1, 0);
     list_init(&rank->hooks);
+    list_init(&rank->ports);
+    list_init(&rank->publications);
     list_init(&rank->spare_schedules);
     list_init(&rank->buffer.segments);
     rank->peers = calloc((size_t)rank->world_size, sizeof(struct peer *));
@@ -151,7 +185,7 @@ void rank_destroy(struct rank *rank)
     while (!list_is_empty(waiting))
         free_message(OWNER_OF(list_take_first(waiting), struct message, waiting.in_order));
     matcher_clear(&rank->matcher);
-    for (int other = 0; other < rank->world_size; other++) {
+    for (int other = 0; other < rank->peer_count; other++) {
         if (rank->peers[other])
             outbox_discard(rank->peers[other]);
         free(rank->peers[other]);

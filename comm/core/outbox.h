@@ -39,7 +39,7 @@ bool outbox_try_data(struct peer *peer, const void *head, size_t head_length,
 
 static inline struct header outbox_header(const struct peer *peer, enum packet_kind kind)
 {
-    return (struct header){kind, peer->world_rank, peer->rank->world_rank};
+    return (struct header){kind, peer->home_rank, peer->own_number};
 }
 
 /* Queues behind what is there. `try_send` may free its item once it has succeeded, and must queue

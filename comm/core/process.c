@@ -56,7 +56,16 @@ void *process_allocate(struct process *process, size_t size)
 void process_lose_peer(struct link_host *host, unsigned other, const char *cause)
 {
     struct process *process = OWNER_OF(host, struct process, host);
+    struct foreigner *foreigner = process_foreigner(process, other);
 
+    if (foreigner) {
+        foreigner->is_lost = true;
+        if (!foreigner->is_tied)
+            return;
+        if (process->stage == PROCESS_RUNNING)
+            process_abort(process, 1, "rank %d of a connected job is lost: %s",
+                          foreigner->identity.rank, cause);
+    }
     if (process->stage == PROCESS_RUNNING)
         process_abort(process, 1, "%s %u is lost: %s", process_noun(process), other, cause);
     if (!process->loss_time) {
@@ -69,8 +78,13 @@ static struct endpoint *connect_to(struct process *process, unsigned other, stru
 {
     struct link *link = process->links[LINK_SHM];
     struct boot *boot = process->boot;
+    const struct foreigner *foreigner = process_foreigner(process, other);
     size_t length = 0;
 
+    if (foreigner) {
+        link = process->links[LINK_UCX];
+        return link->connect(link, other, foreigner->address, foreigner->address_length, error);
+    }
     if (other == boot->process) {
         /* Opened only now, so that most programs never poll it. */
         link = process->settings.link == CHOOSE_LINK_UCX
@@ -98,7 +112,8 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
     struct endpoint *endpoint = process->endpoints[other];
     struct error error;
 
-    if (endpoint || process->stage == PROCESS_CLOSING)
+    if (endpoint || process->stage == PROCESS_CLOSING ||
+        (process_foreigner(process, other) && process_foreigner(process, other)->is_lost))
         return endpoint;
     if (!(endpoint = connect_to(process, other, &error))) {
         process_lose_peer(&process->host, other, error.text);
@@ -115,6 +130,8 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
 
 unsigned process_node_of_rank(struct process *process, int world_rank)
 {
+    if (process_foreigner(process, (unsigned)world_rank))
+        return (unsigned)world_rank;
     if (process->has_one_node)
         return 0;
     if (!process->nodes) {

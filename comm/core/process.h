@@ -24,16 +24,38 @@ enum process_stage {
     PROCESS_FINISHED
 };
 
+/* Who a process is, among all jobs. */
+struct identity {
+    uint64_t job;
+    int32_t rank;
+    int32_t job_size;
+};
+
+/* A process of another job; see foreign.h. */
+struct foreigner {
+    struct identity identity;
+    int own_number; /* by which it knows us */
+    void *address;  /* NULL until we meet */
+    size_t address_length;
+    bool is_tied; /* we are connected, in MPI's sense */
+    bool is_lost;
+    bool owes_answer; /* to our GOODBYE */
+};
+
 struct peer;
 
 /* Takes a packet, with its header. False if that makes no sense. */
 typedef bool packet_handler(struct peer *peer, const char *bytes, size_t length);
 
 struct process {
-    struct rank *current_rank; /* NULL outside MPI_Init and MPI_Finalize */
+    struct rank *current_rank; /* NULL while MPI is not active */
+    struct rank *idle_rank;    /* the one for that time; without links, it only holds objects */
     struct hosting *hosting;   /* NULL unless this is lama-vrun */
     struct threads threads;
     enum process_stage stage;
+    enum process_stage world_stage; /* of MPI_Init and MPI_Finalize; a virtual rank has its own */
+    unsigned starts;                /* how often the links have been opened */
+    pid_t awaited_exit;             /* this process's, once it has something to do then */
     struct settings settings;
     struct boot *boot;
 
@@ -46,6 +68,10 @@ struct process {
     uint32_t last_serial; /* of an RTS */
     bool has_one_node;
     unsigned *nodes; /* by process; NULL until first used */
+
+    uint64_t job;                 /* as in an identity; 0 until first used */
+    struct foreigner *foreigners; /* their numbers, and their endpoints, follow the job's own */
+    unsigned foreigner_count;
 
     /* See progress.c. Times are in nanoseconds. */
     unsigned polls;
@@ -70,6 +96,29 @@ struct process {
 
 extern struct process this_process;
 
+/* Whether or not MPI is active. NULL if nothing has needed one yet. */
+static inline struct rank *process_find_rank(const struct process *process)
+{
+    if (process->hosting)
+        return process->hosting->running;
+    return process->current_rank ? process->current_rank : process->idle_rank;
+}
+
+/* NULL for a process of this job. */
+static inline struct foreigner *process_foreigner(const struct process *process, unsigned other)
+{
+    unsigned index = other - process->host.process_count;
+
+    return index < process->foreigner_count ? &process->foreigners[index] : NULL;
+}
+
+/* Whether the whole job has started UCX. Otherwise a process starts it when it meets another job.
+ */
+static inline bool process_began_ucx(const struct process *process)
+{
+    return !process->has_one_node || process->settings.link == CHOOSE_LINK_UCX;
+}
+
 /* Which process holds a rank of the world. */
 static inline unsigned process_of_rank(const struct process *process, int world_rank)
 {
@@ -82,13 +131,14 @@ static inline const char *process_noun(const struct process *process)
     return process->hosting ? "process" : "rank";
 }
 
-/* A node is named by the lowest process on it. */
+/* A node is named by the lowest process on it. A foreigner counts as a node of its own. */
 unsigned process_node_of_rank(struct process *process, int world_rank);
 
-/* Connects on first use. NULL only while leaving, for a process that is gone. */
+/* Connects on first use. NULL only for a process that is gone, and whose loss was no failure. */
 struct endpoint *process_endpoint(struct process *process, unsigned other);
 
-/* Ends the job, unless this process is leaving. See struct link_host. */
+/* Ends the job, unless this process is leaving, or the other is a foreigner that we have parted
+ * from. See struct link_host. */
 void process_lose_peer(struct link_host *host, unsigned other, const char *cause);
 
 /* Starts the waiting afresh, with spinning. */

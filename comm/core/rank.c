@@ -5,8 +5,14 @@
 struct peer *rank_add_peer(struct rank *rank, int world_rank)
 {
     struct peer *peer = process_allocate(rank->process, sizeof *peer);
+    const struct foreigner *foreigner = process_foreigner(rank->process, (unsigned)world_rank);
 
-    *peer = (struct peer){.rank = rank, .world_rank = world_rank};
+    *peer = (struct peer){
+        .rank = rank,
+        .world_rank = world_rank,
+        .own_number = foreigner ? foreigner->own_number : rank->world_rank,
+        .home_rank = foreigner ? foreigner->identity.rank : world_rank,
+    };
     list_init(&peer->outbox);
     list_init(&peer->starved.sends);
     list_init(&peer->starved.copies);

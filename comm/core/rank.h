@@ -36,6 +36,8 @@ struct starved_sends {
 struct peer {
     struct rank *rank;
     int world_rank;
+    int own_number;            /* by which it knows us, and */
+    int home_rank;             /* its own; they are the world ranks unless it is a foreigner */
     struct endpoint *endpoint; /* NULL until we send */
     size_t credit_in_use;      /* bytes of our eager messages that may be waiting there */
     size_t
@@ -88,6 +90,7 @@ struct rank {
     struct process *process;
     int world_rank;
     int world_size;
+    int peer_count; /* the world's ranks, and the foreigners */
     bool is_parked; /* its host will not run it until it is woken */
     unsigned long long packets_sent;
     struct peer **peers; /* by world rank; NULL until used */
@@ -95,6 +98,7 @@ struct rank {
     struct matcher matcher;
     struct list spare_schedules;
     uint64_t contexts_founded;
+    uint64_t context_base; /* 0 until it meets another job */
     struct attached_buffer buffer;
 
     struct table requests; /* a request keeps its index for good */
@@ -105,6 +109,7 @@ struct rank {
     struct table windows;
     struct table communicators;
     struct table groups;
+    struct table sessions;
     struct table types;
     struct table operations;
     struct table keys; /* of attributes */
@@ -114,7 +119,11 @@ struct rank {
     struct datatype *predefined_types[PREDEFINED_TYPE_SLOTS];
     struct communicator *world;
     struct communicator *self;
+    struct communicator *parent; /* the job that has spawned this one, or NULL */
     struct group *nobody;
+    struct list ports;
+    struct list publications;
+    bool has_used_sessions;
     struct info *environment;
     int *world_attributes; /* the next, or a place that moves with the rank */
     int own_world_attributes[WORLD_ATTRIBUTE_COUNT];
@@ -127,7 +136,8 @@ struct rank {
 
     /* Only under lama-vrun. */
     struct resident *resident;
-    enum process_stage stage; /* as the program sees it */
+    enum process_stage stage; /* it is running while MPI is active */
+    enum process_stage world_stage;
     unsigned long long packets_received;
     long long clock_offset; /* keeps MPI_Wtime steady when the rank moves */
     struct load load;
@@ -150,7 +160,7 @@ static inline struct peer *rank_peer(struct rank *rank, int world_rank)
     return peer ? peer : rank_add_peer(rank, world_rank);
 }
 
-/* NULL only while the process is leaving, for a peer that is gone. */
+/* NULL as from process_endpoint(). */
 static inline struct endpoint *peer_endpoint(struct peer *peer)
 {
     struct process *process = peer->rank->process;

@@ -39,6 +39,10 @@ static const struct setting table[] = {
      .help = "in MPI_Finalize, print what each link and protocol brought to each rank"},
     {PREFIX "SETTINGS", FIELD(print_settings), "no", .words = {"no", "yes"},
      .help = "in MPI_Init, print the settings"},
+    {PREFIX "CONNECT_TIMEOUT", FIELD(connect_timeout), "120", .least = 1, .most = GIBIBYTE,
+     .may_change = true, .help = "how many seconds MPI_Comm_connect and MPI_Comm_spawn wait"},
+    {PREFIX "INITIAL_ERRHANDLER", FIELD(initial_handler), "mpi_errors_are_fatal",
+     .words = {INITIAL_HANDLER_WORDS}, .help = "the error handler with which a program starts"},
 };
 
 _Static_assert(ARRAY_LENGTH(table) <= 64, "each has a bit in `written`");

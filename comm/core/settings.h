@@ -19,6 +19,15 @@ enum rendezvous_choice {
     RENDEZVOUS_FRAGMENTS
 };
 
+/* In the order of their words. */
+enum initial_handler {
+    INITIAL_HANDLER_FATAL,
+    INITIAL_HANDLER_ABORT,
+    INITIAL_HANDLER_RETURN
+};
+
+#define INITIAL_HANDLER_WORDS "mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"
+
 /* For a size that each endpoint may choose. */
 #define SETTING_AUTO SIZE_MAX
 
@@ -37,6 +46,8 @@ struct settings {
     size_t peer_timeout;
     size_t counters;
     size_t print_settings;
+    size_t connect_timeout;
+    size_t initial_handler;
 
     uint64_t written; /* a bit for each that the program has set, whatever its variable says */
 };

@@ -11,6 +11,8 @@
  *   cancelling   DROP, WITHDRAW and HOLD take back an RTS that is not matched yet; see cancel.c.
  *   one-sided    An ACCESS to a window gets an ANSWER. The core only passes these to their
  *                handlers.
+ *   parting      A process that ends says GOODBYE to those of other jobs, and waits for
+ *                GOODBYE_HEARD.
  *
  * Requests are named by their index, and a send also by the serial number of its RTS, since its
  * index may be in use again while a copy goes on in its place. Only EAGER, RTS and ACCESS depend on
@@ -37,10 +39,12 @@ enum packet_kind {
     PACKET_HELD,
     PACKET_KEEP,
     PACKET_DROP,
+    PACKET_GOODBYE,
+    PACKET_GOODBYE_HEARD,
     PACKET_KIND_COUNT
 };
 
-/* Ranks of the world. */
+/* World ranks, as the receiver numbers them. */
 struct header {
     uint32_t kind;
     int32_t destination;
@@ -57,6 +61,13 @@ enum context_offset {
     CONTEXT_PARTITIONED, /* for matching partitioned sends with their receives */
     CONTEXT_STRIDE = 4
 };
+
+/* Where no world rank is unique, contexts start from a digest or a random number. Their highest bit
+ * keeps them from all others. */
+static inline uint64_t context_from_digest(uint64_t digest)
+{
+    return UINT64_C(1) << 63 | (digest >> 4) * CONTEXT_STRIDE;
+}
 
 struct match_key {
     uint64_t context;

@@ -81,6 +81,13 @@ static void write_locked_call(const struct function *function)
            function->result, function->name, list_arguments(function));
 }
 
+static const char *name_beginning(const struct function *function)
+{
+    const struct line *anytime = entry_attribute(function->entry, "anytime");
+
+    return !anytime ? "call_begin" : *anytime->text ? "call_begin_with_rank" : "call_begin_anytime";
+}
+
 static void write_entry_point(const struct function *function)
 {
     bool is_anytime = entry_attribute(function->entry, "anytime");
@@ -94,8 +101,7 @@ static void write_entry_point(const struct function *function)
     if (locks)
         printf("    if (call_lacks_lock(%s))\n        return locked_%s(%s);\n",
                is_anytime ? "true" : "false", function->name, list_arguments(function));
-    printf("    struct call call = %s(__func__);\n",
-           is_anytime ? "call_begin_anytime" : "call_begin");
+    printf("    struct call call = %s(__func__);\n", name_beginning(function));
     for (const struct parameter *each = function->parameters; each; each = each->next)
         if (parameter_expand(each, "object"))
             printf("    %s;\n", parameter_expand(each, "object"));

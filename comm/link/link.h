@@ -197,6 +197,10 @@ struct ucx_settings {
 struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *settings,
                            struct error *error);
 
+/* Lets a process beyond the host's count send to us. It knows us by that other number. False
+ * without memory. */
+bool ucx_link_admit(struct link *link, unsigned process, unsigned own_number);
+
 /* Writes the transports and devices that the link's endpoints use, such as "tcp/eth0". */
 void ucx_link_describe(struct link *link, char *text, size_t size);
 

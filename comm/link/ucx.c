@@ -303,6 +303,7 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
     list_init(&ucx->stalled);
     list_init(&ucx->entrusted);
     ucx->courier = (struct courier){.link = &ucx->link, .work = ucx_work_as_courier};
+    ucx->peer_count = host->process_count;
     ucx->peers = calloc(host->process_count, sizeof(struct ucx_peer *));
     if (ucx->peers ? start(ucx, settings, error) : error_no_memory(error))
         return &ucx->link;

@@ -17,6 +17,7 @@ struct ucx_peer {
     ucp_ep_h handle;
     ucp_ep_h sentinel; /* see ucx_watch() */
     void *address;
+    uint32_t own_number; /* by which it knows us */
     uint32_t next_to_send;
     uint32_t next_to_deliver;
     unsigned sends_under_way;
@@ -32,6 +33,7 @@ struct ucx_link {
     ucp_worker_h worker;
     int event_descriptor;
     struct ucx_peer **peers; /* by process; NULL until used */
+    unsigned peer_count;
     struct list known_peers;
     struct list finished; /* operations that UCX has ended and poll() has not */
     struct list spare;    /* send buffers */

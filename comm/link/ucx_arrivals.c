@@ -18,11 +18,40 @@ struct ucx_peer *ucx_find_peer(struct ucx_link *ucx, unsigned process)
 
     if (!peer && (peer = calloc(1, sizeof *peer))) {
         peer->endpoint = endpoint_usual(&ucx->link, process);
+        peer->own_number = ucx->link.host->process;
         list_init(&peer->early);
         list_append(&ucx->known_peers, &peer->node);
         ucx->peers[process] = peer;
     }
     return peer;
+}
+
+static bool make_room(struct ucx_link *ucx, unsigned process)
+{
+    if (process < ucx->peer_count)
+        return true;
+
+    unsigned count = process + process / 2 + 1;
+    struct ucx_peer **peers = reallocarray(ucx->peers, count, sizeof(struct ucx_peer *));
+    if (!peers)
+        return false;
+    while (ucx->peer_count < count)
+        peers[ucx->peer_count++] = NULL;
+    ucx->peers = peers;
+    return true;
+}
+
+bool ucx_link_admit(struct link *link, unsigned process, unsigned own_number)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    courier_enter(&ucx->courier);
+
+    struct ucx_peer *peer = make_room(ucx, process) ? ucx_find_peer(ucx, process) : NULL;
+    if (peer)
+        peer->own_number = own_number;
+    courier_leave(&ucx->courier);
+    return peer != NULL;
 }
 
 void ucx_lose_peer(struct ucx_peer *peer, ucs_status_t status)
@@ -110,7 +139,7 @@ static ucs_status_t take_arrival(void *argument, const void *header, size_t head
         memcpy(&prefix, data, sizeof prefix);
 
     struct ucx_peer *peer =
-        prefix.source < host->process_count ? ucx_find_peer(ucx, prefix.source) : NULL;
+        prefix.source < ucx->peer_count ? ucx_find_peer(ucx, prefix.source) : NULL;
     ucx->has_news |= ucx->is_courier_working;
     if (!peer && ucx->is_courier_working) {
         ucx->has_stray_packet = true;

@@ -68,7 +68,7 @@ void ucx_follow(struct ucx_operation *operation, ucs_status_ptr_t request)
 
 static void *begin_packet(struct ucx_peer *peer, struct ucx_operation *send, size_t length)
 {
-    struct ucx_prefix prefix = {peer->endpoint.link->host->process, peer->next_to_send++};
+    struct ucx_prefix prefix = {peer->own_number, peer->next_to_send++};
 
     *send = (struct ucx_operation){.peer = peer, .length = sizeof prefix + length};
     memcpy(send->bytes, &prefix, sizeof prefix);

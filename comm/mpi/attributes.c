@@ -13,13 +13,17 @@ int *attribute_of_world(struct rank *rank, int key)
 
 void attributes_set_up(struct rank *rank)
 {
+    const struct boot *boot = rank->process->boot;
+
     *attribute_of_world(rank, MPI_TAG_UB) = INT_MAX;
     *attribute_of_world(rank, MPI_HOST) = MPI_PROC_NULL;
     *attribute_of_world(rank, MPI_IO) = MPI_ANY_SOURCE;
     *attribute_of_world(rank, MPI_WTIME_IS_GLOBAL) = false;
-    *attribute_of_world(rank, MPI_UNIVERSE_SIZE) = rank->world_size;
+    *attribute_of_world(rank, MPI_UNIVERSE_SIZE) =
+        (int)boot->universe_size > rank->world_size ? (int)boot->universe_size : rank->world_size;
     *attribute_of_world(rank, MPI_LASTUSEDCODE) = MPI_ERR_LASTCODE;
-    *attribute_of_world(rank, MPI_APPNUM) = MPI_UNDEFINED;
+    *attribute_of_world(rank, MPI_APPNUM) =
+        boot->has_application ? (int)boot->application : MPI_UNDEFINED;
 }
 
 void key_release(struct rank *rank, struct key *key)

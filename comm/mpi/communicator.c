@@ -1,6 +1,7 @@
 #include "comm/mpi/communicator.h"
 
 #include "comm/mpi/buffers.h"
+#include "comm/mpi/info_environment.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -34,21 +35,22 @@ struct info *communicator_list_hints(struct rank *rank, const struct communicato
     for (unsigned bit = 0; bit < ARRAY_LENGTH(assertions); bit++)
         info_set(rank, info, assertions[bit],
                  communicator->assertions >> bit & 1 ? "true" : "false");
-    info_set(rank, info, "mpi_memory_alloc_kinds", "mpi,system");
+    info_set(rank, info, "mpi_memory_alloc_kinds", MEMORY_KINDS);
     return info;
 }
 
-static void set_up(struct communicator *communicator, MPI_Comm handle, const char *name)
+static void set_up(struct rank *rank, struct communicator *communicator, MPI_Comm handle,
+                   const char *name)
 {
     communicator->handle = handle;
-    communicator->error_handler.handle = MPI_ERRORS_ARE_FATAL;
+    communicator->error_handler.handle = error_handler_initial(rank->process);
     communicator->name = strdup(name);
 }
 
 void communicators_set_up(struct rank *rank)
 {
-    set_up(rank->world, MPI_COMM_WORLD, "MPI_COMM_WORLD");
-    set_up(rank->self, MPI_COMM_SELF, "MPI_COMM_SELF");
+    set_up(rank, rank->world, MPI_COMM_WORLD, "MPI_COMM_WORLD");
+    set_up(rank, rank->self, MPI_COMM_SELF, "MPI_COMM_SELF");
 }
 
 static void drop(void *object)
@@ -83,6 +85,8 @@ void communicator_free(struct call *call, struct communicator *communicator)
         attributes_delete_all(call, &communicator->attributes, handle)) {
         buffer_detach_from(call, communicator, &(void *){NULL});
         table_remove(&call->rank->communicators, handle_index(HANDLE_COMMUNICATOR, handle));
+        if (call->rank->parent == communicator)
+            call->rank->parent = NULL;
         communicator_release(communicator);
     }
 }

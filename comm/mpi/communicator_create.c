@@ -119,6 +119,7 @@ static struct group *elect(struct call *call, struct vote *votes, const struct g
         members[i] = group_world_rank(group, members[i]);
 
     struct group *elected = group_create(call->rank, members, count);
+    elected->session = group->session;
     free(members);
     return elected;
 }
@@ -154,9 +155,10 @@ bool call_check_subgroup(struct call *call, const struct group *group)
 
 struct communicator *communicator_split_by_group(struct call *call, const struct group *group)
 {
-    int colour = group->own == GROUP_ABSENT                  ? MPI_UNDEFINED
-                 : communicator_is_inter(call->communicator) ? 0
-                                                             : group_world_rank(group, 0);
+    int colour = group->own == GROUP_ABSENT ? MPI_UNDEFINED
+                 : communicator_is_inter(call->communicator)
+                     ? 0
+                     : group_find(call->communicator->group, group_world_rank(group, 0));
 
     return communicator_split(call, colour, group->own);
 }

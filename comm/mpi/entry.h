@@ -14,15 +14,15 @@
  * return in `result`, and is false. */
 struct call {
     struct rank *rank;
-    struct communicator *communicator; /* whose handler gets errors; NULL for the world's */
+    struct communicator *communicator; /* whose handler gets errors; NULL for the default */
     const char *function;
     int result;
     bool is_large;      /* the function is a large-count form */
     bool is_persistent; /* it prepares a collective, and does not start it */
 };
 
-/* As the program sees it. */
-enum process_stage call_find_stage(void);
+/* How far the program is with MPI_Init and MPI_Finalize. */
+enum process_stage *call_world_stage(void);
 
 _Noreturn void call_refuse_stage(const char *function);
 
@@ -55,10 +55,18 @@ static inline void call_unlock(void)
     threads_leave(&this_process.threads);
 }
 
-/* Outside MPI_Init and MPI_Finalize it has no rank, and its errors are only returned. */
+/* While MPI is not active it has no rank, and its errors are only returned. */
 static inline struct call call_begin_anytime(const char *function)
 {
     return (struct call){.rank = this_process.current_rank, .function = function};
+}
+
+/* idle.c. The rank, which is made now if there is none. */
+struct rank *idle_provide_rank(struct process *process);
+
+static inline struct call call_begin_with_rank(const char *function)
+{
+    return (struct call){.rank = idle_provide_rank(&this_process), .function = function};
 }
 
 /* Calls the error handler, which may end the job, and returns the code. */

@@ -1,5 +1,7 @@
 #include "comm/mpi/generalized.h"
 
+#include "comm/mpi/objects.h"
+
 #include "comm/mpi/fortran.h"
 
 /* Fortran's functions take the same by reference, and return their error in one more argument. */
@@ -54,8 +56,8 @@ MPI_Request generalized_start(struct call *call, MPI_Grequest_query_function *qu
                               MPI_Grequest_free_function *free_fn,
                               MPI_Grequest_cancel_function *cancel_fn, void *extra_state)
 {
-    struct request *started =
-        request_create(call->rank, REQUEST_GENERALIZED, call->rank->world, &(struct data){0});
+    struct request *started = request_create(
+        call->rank, REQUEST_GENERALIZED, communicator_for_errors(call->rank), &(struct data){0});
 
     started->generalized.query = (program_function *)query_fn;
     started->generalized.free = (program_function *)free_fn;

@@ -77,6 +77,7 @@ struct group *groups_filter(struct call *call, const struct group *group, const 
             world_ranks[count++] = group_world_rank(group, member);
 
     struct group *filtered = group_create(call->rank, world_ranks, count);
+    filtered->session = group->session;
     free(world_ranks);
     free(index);
     return filtered;
@@ -138,6 +139,7 @@ struct group *groups_select(struct call *call, struct group *group, int count, c
     if (!call->result) {
         struct group *named = group_create(call->rank, selection.world_ranks, selection.count);
 
+        named->session = group->session;
         selected = includes ? group_hold(named) : groups_filter(call, group, named, false);
         group_release(named);
     }

@@ -13,6 +13,7 @@
 #define HANDLE_INFO UINT32_C(0x9c000000)
 #define HANDLE_WINDOW UINT32_C(0xa0000000)
 #define HANDLE_KEY UINT32_C(0xa4000000)
+#define HANDLE_SESSION UINT32_C(0xb8000000)
 #define HANDLE_TYPE UINT32_C(0xcc000000)
 #define HANDLE_ERROR_HANDLER UINT32_C(0x94000000)
 #define HANDLE_REQUEST UINT32_C(0xac000000)
@@ -21,6 +22,12 @@
 static inline int handle_make(uint32_t kind, uint32_t index)
 {
     return (int)(kind | index);
+}
+
+/* The null handle of the same kind. */
+static inline int handle_null(int handle)
+{
+    return handle & 0x3c000000;
 }
 
 /* Beyond any table, if the handle is of another kind. */

@@ -1,5 +1,6 @@
 #include "comm/mpi/hardware.h"
 
+#include "comm/core/foreign.h"
 #include "comm/mpi/communicator.h"
 #include "common/text.h"
 
@@ -130,11 +131,28 @@ static struct communicator *split_unguided(struct call *call, struct communicato
     return NULL;
 }
 
+/* The first member that is in our job, or even on our node. Other jobs have their own world ranks
+ * and nodes, so those would not do as colours. */
+static int find_first_near(const struct call *call, bool shares_node)
+{
+    const struct group *everyone = call->communicator->everyone;
+    struct rank *rank = call->rank;
+
+    for (int member = 0;; member++) {
+        int other = group_world_rank(everyone, member);
+
+        if (shares_node ? process_node_of_rank(rank->process, other) ==
+                              process_node_of_rank(rank->process, rank->world_rank)
+                        : !foreign_is(rank, other))
+            return member;
+    }
+}
+
 /* Of the ranks in a process set, which is no part of a node. */
 static int colour_process_set(const struct call *call, const char *name)
 {
-    return strcmp(name, "mpi://WORLD") == 0  ? 0
-           : strcmp(name, "mpi://SELF") == 0 ? call->rank->world_rank
+    return strcmp(name, "mpi://WORLD") == 0  ? find_first_near(call, false)
+           : strcmp(name, "mpi://SELF") == 0 ? call->communicator->everyone->own
                                              : MPI_UNDEFINED;
 }
 
@@ -148,7 +166,6 @@ struct communicator *hardware_split(struct call *call, int split_type, int key, 
     const char *process_set =
         split_type == MPI_COMM_TYPE_RESOURCE_GUIDED ? info_find(info, "mpi_pset_name") : NULL;
     size_t level = is_guided ? find_level(info_find(info, RESOURCE_KEY)) : 0;
-    struct rank *rank = call->rank;
 
     if (!call_check(call,
                     is_guided || is_unguided || split_type == MPI_COMM_TYPE_SHARED ||
@@ -159,7 +176,7 @@ struct communicator *hardware_split(struct call *call, int split_type, int key, 
     int colour = process_set ? colour_process_set(call, process_set)
                  : split_type == MPI_UNDEFINED || level == ARRAY_LENGTH(types)
                      ? MPI_UNDEFINED
-                     : (int)process_node_of_rank(rank->process, rank->world_rank);
+                     : find_first_near(call, true);
     struct communicator *created = communicator_split(call, colour, key);
     if (created && !process_set && (is_unguided || level > 0)) {
         struct communicator *node = created;

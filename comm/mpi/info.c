@@ -1,6 +1,5 @@
 #include "comm/mpi/info.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 struct info {
@@ -57,6 +56,14 @@ void info_set(struct rank *rank, struct info *info, const char *key, const char 
         remove_entry(info, old);
 }
 
+void info_set_number(struct rank *rank, struct info *info, const char *key, int number)
+{
+    char text[sizeof "-2147483648"];
+
+    snprintf(text, sizeof text, "%d", number);
+    info_set(rank, info, key, text);
+}
+
 struct info *info_copy(struct rank *rank, const struct info *model)
 {
     struct info *info = process_allocate(rank->process, sizeof *info);
@@ -79,20 +86,11 @@ void info_destroy(void *info)
     free(info);
 }
 
-void infos_set_up(struct rank *rank)
-{
-    char size[sizeof "2147483647"];
-
-    snprintf(size, sizeof size, "%u", (unsigned)rank->world_size);
-    rank->environment = info_copy(rank, NULL);
-    info_set(rank, rank->environment, "command", program_invocation_name);
-    info_set(rank, rank->environment, "maxprocs", size);
-}
-
 void infos_clear(struct rank *rank)
 {
     table_clear(&rank->infos, info_destroy);
-    info_destroy(rank->environment);
+    if (rank->environment)
+        info_destroy(rank->environment);
 }
 
 bool call_find_info(struct call *call, MPI_Info handle, struct info **info)

@@ -1,53 +1,59 @@
 #include "comm/mpi/intercommunicator.h"
 
-#include "comm/coll/collectives.h"
+#include "comm/core/foreign.h"
+#include "comm/mpi/introduction.h"
 
 #include <stdlib.h>
 
-/* The leaders swap, and each tells its group what it got. */
-static void swap_across(struct call *call, const struct bridge *bridge, struct data own,
-                        struct data remote)
+static bool are_apart(struct rank *rank, const struct group *first, const struct group *second)
 {
-    struct schedule *schedule;
+    int *index = group_index(rank, first);
+    bool is_shared = false;
 
-    if (bridge->communicator) {
-        schedule = schedule_create_aside(call->rank, bridge->communicator, bridge->tag);
-        schedule_send(schedule, bridge->communicator->partners, bridge->remote_leader, own);
-        schedule_receive(schedule, bridge->communicator->partners, bridge->remote_leader, remote);
-        schedule_run(schedule);
-    }
-    schedule = schedule_create(call->rank, call->communicator);
-    broadcast_among(schedule, call->communicator->group, bridge->leader, remote);
+    for (int member = 0; member < second->size; member++)
+        is_shared |= index[group_world_rank(second, member)] != GROUP_ABSENT;
+    free(index);
+    return !is_shared;
+}
+
+/* The first swap gives each group the other's proposal. In the second, both send the lower. */
+static uint64_t agree_on_context(struct rank *rank, const struct bridge *bridge)
+{
+    uint64_t own = communicator_found_context(rank);
+    uint64_t remote = bridge_swap_number(rank, bridge, own);
+
+    return bridge_swap_number(rank, bridge, remote < own ? remote : own);
+}
+
+/* Each member sends to the next. So every job has an endpoint to another, and notices its loss. */
+static void close_ring(struct rank *rank, struct communicator *communicator)
+{
+    const struct group *everyone = communicator->everyone;
+    struct schedule *schedule = schedule_create(rank, communicator);
+
+    schedule_send(schedule, everyone, (everyone->own + 1) % everyone->size, (struct data){0});
+    schedule_receive(schedule, everyone, (everyone->own > 0 ? everyone->own : everyone->size) - 1,
+                     (struct data){0});
     schedule_run(schedule);
 }
 
-static struct communicator *connect_groups(struct call *call, const struct bridge *bridge)
+struct communicator *intercommunicator_connect(struct call *call, const struct bridge *bridge)
 {
-    struct group *group = call->communicator->group;
-    uint64_t own_size = (uint64_t)group->size;
-    uint64_t size = 0;
+    struct rank *rank = call->rank;
+    struct group *group = bridge->local->group;
+    struct group *partners = introduction_swap_groups(rank, bridge);
+    bool spans_jobs = foreign_is_among(rank, group) || foreign_is_among(rank, partners);
+    struct communicator *created = NULL;
 
-    swap_across(call, bridge, data_bytes(&own_size, sizeof own_size),
-                data_bytes(&size, sizeof size));
-
-    int *own = call_allocate_integers(call, group->size);
-    int *remote = call_allocate_integers(call, (int)size);
-    for (int member = 0; member < group->size; member++)
-        own[member] = group_world_rank(group, member);
-    swap_across(call, bridge, data_bytes(own, own_size * sizeof(int)),
-                data_bytes(remote, size * sizeof(int)));
-
-    struct group *partners = group_create(call->rank, remote, (int)size);
-    struct communicator *created = communicator_create(call->rank, group, partners, 0);
-    struct data context = data_bytes(&created->context, sizeof created->context);
-    uint64_t proposal = communicator_found_context(call->rank);
-    /* The first swap gives each group the other's proposal. In the second, both send the lower. */
-    swap_across(call, bridge, data_bytes(&proposal, sizeof proposal), context);
-    proposal = created->context < proposal ? created->context : proposal;
-    swap_across(call, bridge, data_bytes(&proposal, sizeof proposal), context);
+    if (call_check(call, are_apart(rank, group, partners), MPI_ERR_GROUP,
+                   "a rank is in both groups")) {
+        if (spans_jobs)
+            introduction_swap_cards(rank, bridge, partners);
+        created = communicator_create(rank, group, partners, agree_on_context(rank, bridge));
+        if (spans_jobs)
+            close_ring(rank, created);
+    }
     group_release(partners);
-    free(own);
-    free(remote);
     return created;
 }
 
@@ -60,7 +66,7 @@ static bool check_bridge(struct call *call, const struct bridge *bridge)
     const struct group *partners = bridge->communicator->partners;
     return call_check_member(call, partners, bridge->remote_leader) &&
            call_check(call,
-                      group_find(call->communicator->group,
+                      group_find(bridge->local->group,
                                  group_world_rank(partners, bridge->remote_leader)) == GROUP_ABSENT,
                       MPI_ERR_RANK, "the remote leader is in the local group") &&
            call_check(call, bridge->tag >= 0, MPI_ERR_TAG, "it is negative");
@@ -68,9 +74,7 @@ static bool check_bridge(struct call *call, const struct bridge *bridge)
 
 struct communicator *intercommunicator_create(struct call *call, struct bridge bridge)
 {
-    if (call->communicator->group->own != bridge.leader)
-        bridge.communicator = NULL;
-    else if (!check_bridge(call, &bridge))
-        return NULL;
-    return connect_groups(call, &bridge);
+    return bridge.local->group->own != bridge.leader || check_bridge(call, &bridge)
+               ? intercommunicator_connect(call, &bridge)
+               : NULL;
 }

@@ -2,17 +2,10 @@
 #ifndef COMM_MPI_INTERCOMMUNICATOR_H
 #define COMM_MPI_INTERCOMMUNICATOR_H
 
-#include "comm/mpi/objects.h"
+#include "comm/mpi/bridge.h"
 
-/* How two groups talk before they have a communicator. Only the leader knows the last three. */
-struct bridge {
-    int leader;
-    struct communicator *communicator;
-    int remote_leader;
-    int tag;
-};
-
-/* NULL after an error. */
+/* Both are NULL after an error. The first checks what the program has given the leader. */
 struct communicator *intercommunicator_create(struct call *call, struct bridge bridge);
+struct communicator *intercommunicator_connect(struct call *call, const struct bridge *bridge);
 
 #endif

@@ -2,6 +2,9 @@
 
 #include "comm/coll/collectives.h"
 #include "comm/core/lifecycle.h"
+#include "comm/mpi/names.h"
+#include "comm/mpi/parting.h"
+#include "comm/mpi/port.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -52,22 +55,38 @@ static void leave_through_launcher(struct process *process)
 
 /* Until all have come, some may still need us, as for a buffered send. On one node that is all:
  * what is in an inbox outlasts its sender. */
-void rank_leave(struct rank *rank)
+bool rank_leave(struct rank *rank, bool stays)
 {
     struct schedule *schedule = schedule_create(rank, rank->world);
+    struct data flag = data_describe(&stays, 1, handle_type(rank, MPI_C_BOOL));
 
-    barrier_among(schedule, rank->world->group);
+    schedule->operation =
+        (struct operation){.kind = handle_operation_kind(MPI_LOR), .commutes = true};
+    allreduce_among(schedule, rank->world->group, flag, flag);
 
-    const struct request *barrier = schedule_close(schedule);
+    struct request *barrier = schedule_close(schedule);
     while (barrier->stage != STAGE_COMPLETE)
         serve_while_leaving(rank->process, WAIT_FOR_LINKS);
+    request_destroy(barrier);
+    return stays;
 }
 
-void process_finish(struct process *process)
+bool process_finish(struct process *process, bool stays)
 {
+    struct rank *rank = process->current_rank;
+
     process->stage = PROCESS_LEAVING;
-    rank_leave(process->current_rank);
-    if (process->links[LINK_UCX] && process->host.process_count > 1)
+    if (rank_leave(rank, stays)) {
+        process->stage = PROCESS_RUNNING;
+        if (process->loss_time)
+            process_lose_peer(&process->host, process->lost_process, "its process has ended");
+        return false;
+    }
+    names_clear(rank);
+    ports_clear(rank);
+    parting_leave_all(rank);
+    if (process_began_ucx(process) && process->host.process_count > 1)
         leave_through_launcher(process);
     process_close(process);
+    return true;
 }

@@ -4,10 +4,12 @@
 
 #include "comm/core/rank.h"
 
-/* Waits until all of its world have come here. */
-void rank_leave(struct rank *rank);
+/* Waits until all of its world have come here. Returns whether any of them has said that it stays.
+ */
+bool rank_leave(struct rank *rank, bool stays);
 
-/* Waits until all have come here, while it goes on serving them; then closes the links. */
-void process_finish(struct process *process);
+/* Waits until all have come here, while it goes on serving them; then closes the links. False if
+ * any process stays, and then all do. */
+bool process_finish(struct process *process, bool stays);
 
 #endif

@@ -34,10 +34,16 @@ struct communicator *communicator_take_first(struct call *call, int size);
 struct rank *environment_create_rank(struct process *process, int world_rank, int first, int size);
 void environment_destroy_rank(struct rank *rank);
 
+/* idle.c. A rank that starts gets the objects that were made before it, and one that ends leaves
+ * its own behind. */
+void idle_give_objects(struct rank *rank);
+void idle_take_objects(struct rank *rank);
+
 /* error_handlers.c and errors.c. What their tables hold. */
 struct held_handler {
     program_function *function;
     size_t holders;
+    int owner; /* the null handle of the objects that it is for; 0 in an old checkpoint */
 };
 
 struct added_code {
@@ -52,6 +58,12 @@ struct added_code {
 struct added_code *code_find_added(const struct rank *rank, int code);
 const char *code_find_text(const struct rank *rank, int code);
 
+/* The handler that the predefined communicators start with. */
+MPI_Errhandler error_handler_initial(const struct process *process);
+
+/* The one whose handler gets the errors that have no other object. */
+struct communicator *communicator_for_errors(const struct rank *rank);
+
 /* group.c. Giving a handle takes over the caller's reference. */
 MPI_Group group_give_handle(struct call *call, struct group *group);
 
@@ -60,13 +72,16 @@ int group_compare(struct rank *rank, const struct group *first, const struct gro
 void groups_clear(struct rank *rank);
 
 /* info.c. An info may be NULL for reading. Without memory, these end the job. */
-void infos_set_up(struct rank *rank);
 void infos_clear(struct rank *rank);
 struct info *info_copy(struct rank *rank, const struct info *model);
 const char *info_find(const struct info *info, const char *key);
 const char *info_key(const struct info *info, int number); /* NULL after the last */
 void info_set(struct rank *rank, struct info *info, const char *key, const char *value);
+void info_set_number(struct rank *rank, struct info *info, const char *key, int number);
 void info_destroy(void *info);
+
+/* info_environment.c. Makes or completes MPI_INFO_ENV. */
+void infos_set_up(struct rank *rank);
 
 /* operation.c. Checks that the operation can reduce the type. */
 bool call_find_operation(struct call *call, MPI_Op handle, const struct datatype *type,

@@ -1,5 +1,7 @@
 #include "comm/mpi/probe.h"
 
+#include "comm/mpi/objects.h"
+
 bool probe_look(struct call *call, const struct address *address, enum patience patience,
                 MPI_Message *handle, MPI_Status *status)
 {
@@ -36,7 +38,7 @@ bool call_check_message(struct call *call, const MPI_Message *handle)
 
     const struct message *message =
         table_get(&call->rank->messages, handle_index(HANDLE_MESSAGE, *handle));
-    call->communicator = message ? message->communicator : call->rank->world;
+    call->communicator = message ? message->communicator : communicator_for_errors(call->rank);
     return call_check(call, message || *handle == MPI_MESSAGE_NO_PROC, MPI_ERR_REQUEST,
                       "the handle names no message");
 }

@@ -88,6 +88,7 @@ static const char *const class_texts[] = {
 
 struct added_code *code_find_added(const struct rank *rank, int code)
 {
+    rank = rank ? rank : process_find_rank(&this_process);
     return rank && code >= FIRST_ADDED_CODE
                ? table_get(&rank->error_codes, (uint32_t)(code - FIRST_ADDED_CODE))
                : NULL;
@@ -102,13 +103,34 @@ const char *code_find_text(const struct rank *rank, int code)
     return code >= 0 && code < (int)ARRAY_LENGTH(class_texts) ? class_texts[code] : NULL;
 }
 
+MPI_Errhandler error_handler_initial(const struct process *process)
+{
+    static const MPI_Errhandler handles[] = {
+        [INITIAL_HANDLER_FATAL] = MPI_ERRORS_ARE_FATAL,
+        [INITIAL_HANDLER_ABORT] = MPI_ERRORS_ABORT,
+        [INITIAL_HANDLER_RETURN] = MPI_ERRORS_RETURN,
+    };
+
+    return handles[process->settings.initial_handler];
+}
+
+/* MPI 4.0 has made it MPI_COMM_SELF. Programs for earlier versions set only the world's handler. */
+struct communicator *communicator_for_errors(const struct rank *rank)
+{
+    return rank->self->error_handler.is_chosen ? rank->self : rank->world;
+}
+
 int call_raise(struct call call, int code, const char *cause)
 {
     if (!call.rank)
         return code;
 
-    const struct communicator *communicator =
-        call.communicator ? call.communicator : call.rank->world;
+    const struct communicator initial = {.error_handler.handle =
+                                             error_handler_initial(call.rank->process)};
+    const struct communicator *communicator = call.communicator ? call.communicator
+                                              : *call_world_stage() == PROCESS_RUNNING
+                                                  ? communicator_for_errors(call.rank)
+                                                  : &initial;
     const struct error_handler *handler = &communicator->error_handler;
     const char *text = code_find_text(call.rank, code);
 
@@ -123,13 +145,15 @@ int call_raise(struct call call, int code, const char *cause)
     return code;
 }
 
-enum process_stage call_find_stage(void)
+enum process_stage *call_world_stage(void)
 {
-    return this_process.hosting ? this_process.hosting->running->stage : this_process.stage;
+    return this_process.hosting ? &this_process.hosting->running->world_stage
+                                : &this_process.world_stage;
 }
 
 void call_refuse_stage(const char *function)
 {
     process_abort(&this_process, 1, "%s is called %s", function + 1,
-                  call_find_stage() == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+                  *call_world_stage() == PROCESS_NEW ? "before MPI_Init, and outside any session"
+                                                     : "after MPI_Finalize");
 }

@@ -10,7 +10,7 @@ static struct counter add_sent(const struct rank *rank, int is_collective)
 {
     struct counter sum = {0};
 
-    for (int other = 0; other < rank->world_size; other++) {
+    for (int other = 0; other < rank->peer_count; other++) {
         if (rank->peers[other]) {
             sum.pieces += rank->peers[other]->sent[is_collective].pieces;
             sum.bytes += rank->peers[other]->sent[is_collective].bytes;

@@ -52,7 +52,7 @@ static int run(const struct restart *restart)
             host_say("%s", error.text);
         this_host.status = (int)error.kind;
     }
-    process_finish(&this_process);
+    process_finish(&this_process, false);
     return this_host.status;
 }
 

@@ -3,6 +3,7 @@
 #include "comm/vrun/store/parts.h"
 
 #include "comm/coll/operation.h"
+#include "comm/core/session.h"
 #include "comm/mpi/attributes.h"
 #include "comm/mpi/topology.h"
 
@@ -52,6 +53,8 @@ static void archive_group(struct archive *archive, struct group **place)
     ARCHIVE_FIELD(archive, group->own);
     ARCHIVE_FIELD(archive, group->first);
     ARCHIVE_FIELD(archive, group->stride);
+    if (archive_is_since(archive, 2))
+        ARCHIVE_FIELD(archive, group->session);
     if (archive_number(archive, group->members != NULL))
         group->members = archive_array(archive, group->members, (size_t)group->size, sizeof(int));
 }
@@ -98,6 +101,8 @@ static void archive_communicator_state(struct archive *archive, struct communica
     ARCHIVE_FIELD(archive, communicator->collective_count);
     ARCHIVE_FIELD(archive, communicator->error_handler.handle);
     ARCHIVE_FIELD(archive, communicator->error_handler.function);
+    if (archive_is_since(archive, 2))
+        ARCHIVE_FIELD(archive, communicator->error_handler.is_chosen);
     archive_text(archive, &communicator->name);
     archive_attributes(archive, &communicator->attributes);
     if (!archive_is_since(archive, 2))
@@ -133,6 +138,15 @@ static void *describe_communicator(struct archive *archive, void *object)
 
     archive_communicator(archive, &communicator);
     return communicator;
+}
+
+static void *describe_session(struct archive *archive, void *object)
+{
+    struct session *session = archive_provide(object, sizeof *session);
+
+    archive_communicator(archive, &session->communicator);
+    ARCHIVE_FIELD(archive, session->thread_level);
+    return session;
 }
 
 static void *describe_info(struct archive *archive, void *object)
@@ -173,6 +187,8 @@ static void *describe_error_handler(struct archive *archive, void *object)
 
     ARCHIVE_FIELD(archive, held->function);
     ARCHIVE_FIELD(archive, held->holders);
+    if (archive_is_since(archive, 2))
+        ARCHIVE_FIELD(archive, held->owner);
     return held;
 }
 
@@ -206,4 +222,8 @@ void archive_objects(struct archive *archive)
     archive_table(archive, &rank->operations, describe_operation);
     archive_table(archive, &rank->error_handlers, describe_error_handler);
     archive_table(archive, &rank->error_codes, describe_error_code);
+    if (archive_is_since(archive, 2)) {
+        archive_table(archive, &rank->sessions, describe_session);
+        ARCHIVE_FIELD(archive, rank->world_stage);
+    }
 }

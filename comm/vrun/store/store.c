@@ -169,7 +169,7 @@ bool store_load(struct archive *archive, int world_rank)
 {
     struct resident *resident = resident_create(world_rank);
 
-    resident->rank->stage = PROCESS_RUNNING;
+    resident->rank->stage = resident->rank->world_stage = PROCESS_RUNNING;
     archive->is_loading = true;
     if (archive_resident(archive, resident, NULL))
         return true;

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define REFUSED(call, error_class) CHECK(class_of(call) == (error_class))
-
 static void invalid_arguments_give_their_error_class(void)
 {
     MPI_Datatype loose;

@@ -72,6 +72,18 @@ int run_cases(int argc, char **argv, const struct test_case *cases, size_t count
     return 0;
 }
 
+int run_life(int argc, char **argv, const struct test_case *cases, size_t count)
+{
+    CHECK(argc >= 2);
+    refuse_unknown_cases(2, argv, cases, count);
+    while (strcmp(cases->name, argv[1]) != 0)
+        cases++;
+    cases->run();
+    if (rank == 0)
+        printf("passed %s\n", cases->name);
+    return 0;
+}
+
 unsigned char *allocate(size_t length)
 {
     unsigned char *bytes = calloc(length + 1, 1);

@@ -11,6 +11,7 @@
 #define WORLD MPI_COMM_WORLD
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#define REFUSED(call, error_class) CHECK(class_of(call) == (error_class))
 #define CASE(name)                                                                                 \
     {                                                                                              \
 #name, name                                                                                \
@@ -30,6 +31,10 @@ extern int previous;
 extern const int sizes[13];
 
 int run_cases(int argc, char **argv, const struct test_case *cases, size_t count);
+
+/* The same for one case, which starts and ends MPI by itself, and sets `rank`. */
+int run_life(int argc, char **argv, const struct test_case *cases, size_t count);
+
 _Noreturn void fail(const char *file, int line, const char *condition);
 
 /* Zeroed, with one byte more. */
