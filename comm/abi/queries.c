@@ -16,6 +16,27 @@ int count_partners(abi_handle communicator, int *count)
     return (is_inter ? native.MPI_Comm_remote_size : native.MPI_Comm_size)(handle, count);
 }
 
+int count_at_root(abi_handle communicator, int root, int count, int *length)
+{
+    int own = 0;
+    int failure = native.MPI_Comm_rank((MPI_Comm)communicator_to_native(communicator), &own);
+
+    *length = own == root ? count : 0;
+    return failure;
+}
+
+void spawn_codes_to_abi(int *codes, int failure, abi_handle communicator, int root, int count,
+                        const int *process_counts)
+{
+    int error_class = MPI_SUCCESS;
+
+    native.MPI_Error_class(failure, &error_class);
+    if (!codes || error_class != MPI_ERR_SPAWN || count_at_root(communicator, root, count, &count))
+        return;
+    for (int i = 0; i < count; codes += process_counts[i++])
+        integers_to_abi(codes, process_counts[i], error_to_abi);
+}
+
 static int count_neighbours(abi_handle communicator, int *sources, int *destinations)
 {
     MPI_Comm handle = (MPI_Comm)communicator_to_native(communicator);

@@ -10,6 +10,13 @@ int count_partners(abi_handle communicator, int *count);
 int count_destinations(abi_handle communicator, int *count);
 int count_sources(abi_handle communicator, int *count);
 
+/* The same for what matters only at the root: `count` there, and 0 elsewhere. */
+int count_at_root(abi_handle communicator, int root, int count, int *length);
+
+/* The codes of a spawn's processes, after it has ended so. */
+void spawn_codes_to_abi(int *codes, int failure, abi_handle communicator, int root, int count,
+                        const int *process_counts);
+
 /* For an attribute that is set: some predefined ones point to a constant. */
 void attribute_to_abi(int key, void *value);
 

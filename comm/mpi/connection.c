@@ -10,11 +10,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-bool call_check_unhosted(struct call *call, int code)
+bool call_check_unhosted(struct call *call)
 {
-    return call_check(call, !call->rank->process->hosting, code,
-                      "virtual ranks cannot connect to other jobs. Start the program without "
-                      "lama-vrun");
+    return call_check(call, !call->rank->process->hosting, MPI_ERR_UNSUPPORTED_OPERATION,
+                      UNHOSTED_ADVICE);
 }
 
 void connection_open_port(struct call *call, const struct info *info, char *name)

@@ -14,7 +14,9 @@ struct attempt {
 };
 
 /* Virtual ranks move, and another job could not follow them. */
-bool call_check_unhosted(struct call *call, int code);
+#define UNHOSTED_ADVICE                                                                            \
+    "virtual ranks cannot connect to other jobs. Start the program without lama-vrun"
+bool call_check_unhosted(struct call *call);
 
 void connection_open_port(struct call *call, const struct info *info, char *name);
 MPI_Comm connection_accept(struct call *call, const char *name, MPI_Info info, int root);

@@ -149,6 +149,7 @@ static void await_exit(struct process *process)
         process->awaited_exit = getpid();
 }
 
+/* A virtual rank has no threads. */
 static int grant_threads(struct process *process, int required)
 {
     int most = process->hosting ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
@@ -181,7 +182,8 @@ struct rank *environment_enter(struct call *call, int *thread_level)
 
 static bool is_needed(const struct rank *rank)
 {
-    return *call_world_stage() == PROCESS_RUNNING || rank->sessions.free_count < rank->sessions.size;
+    return *call_world_stage() == PROCESS_RUNNING ||
+           rank->sessions.free_count < rank->sessions.size;
 }
 
 void environment_leave(struct rank *rank)

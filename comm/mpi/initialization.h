@@ -17,7 +17,4 @@ void environment_leave(struct rank *rank);
 void environment_start(struct call *call, int required, int *provided);
 int environment_finish(struct call *call);
 
-/* The thread level that a program gets. A virtual rank has no threads. */
-int environment_grant_threads(struct process *process, int required);
-
 #endif

@@ -119,11 +119,9 @@ struct info *session_describe_set(struct call *call, const struct session *sessi
     return info;
 }
 
-static bool check_founders(struct call *call, const struct group *group, const char *tag)
+static bool check_founders(struct call *call, const struct group *group)
 {
-    return call_check(call, strlen(tag) <= MPI_MAX_STRINGTAG_LEN, MPI_ERR_ARG,
-                      "the tag is longer than MPI_MAX_STRINGTAG_LEN") &&
-           group->size > 0 &&
+    return group->size > 0 &&
            call_check(call, group->own != GROUP_ABSENT, MPI_ERR_GROUP, "this rank is not in it");
 }
 
@@ -138,7 +136,7 @@ static struct communicator *improvise(struct rank *rank, struct group *group, co
 struct communicator *session_found_communicator(struct call *call, struct group *group,
                                                 const char *tag, const struct info *hints)
 {
-    if (!check_founders(call, group, tag))
+    if (!check_founders(call, group))
         return NULL;
 
     struct call within = *call;
@@ -156,7 +154,7 @@ struct communicator *session_connect_groups(struct call *call, struct group *gro
 {
     struct group *remote = NULL;
 
-    if (!check_founders(call, group, tag) || remote_group == MPI_GROUP_EMPTY ||
+    if (!check_founders(call, group) || remote_group == MPI_GROUP_EMPTY ||
         !call_check_member(call, group, leader) ||
         (group->own == leader && !call_find_group(call, remote_group, &remote)))
         return NULL;

@@ -67,6 +67,8 @@ static bool start_and_await(struct rank *rank, const struct spawn_order *order,
     long long deadline = channel_deadline(rank->process->settings.connect_timeout);
     char port[MPI_MAX_PORT_NAME];
 
+    if (rank->process->hosting)
+        return error_unmet(error, UNHOSTED_ADVICE);
     if (!boot_check_spawning(rank->process->boot, error) ||
         !connection_read_deadline(find_info(rank, order, 0), &deadline, error) ||
         !port_open(rank, NULL, port, error))
@@ -90,8 +92,9 @@ MPI_Comm spawn_children(struct call *call, const struct spawn_order *order, int 
         attempt.code = MPI_ERR_SPAWN;
 
     MPI_Comm handle = connection_complete(call, root, &attempt);
-    for (int i = 0; codes && i < attempt.started; i++)
-        codes[i] = call->result;
+    bool has_codes = codes && (!attempt.code || call->communicator->group->own == root);
+    for (int i = 0; has_codes && i < attempt.started; i++)
+        codes[i] = attempt.code;
     return handle;
 }
 

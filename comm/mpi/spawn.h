@@ -14,7 +14,8 @@ struct spawn_order {
     const MPI_Info *infos;
 };
 
-/* A collective over the call's communicator. `codes` may be NULL. */
+/* A collective over the call's communicator. `codes` may be NULL. After a failure, only the root
+ * has them. */
 MPI_Comm spawn_children(struct call *call, const struct spawn_order *order, int root, int *codes);
 
 /* A collective over the world. It does nothing in a job that was not spawned. */
