@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 #define LAMA_MPI 1
-#define MPI_VERSION 3
-#define MPI_SUBVERSION 1
+#define MPI_VERSION 5
+#define MPI_SUBVERSION 0
 
 typedef int MPI_Comm;
 typedef int MPI_Datatype;
