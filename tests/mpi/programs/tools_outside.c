@@ -116,6 +116,8 @@ int main(void)
     exchange();
     MPI_Finalize();
 
+    int is_finalized;
+    CHECK(MPI_Finalized(&is_finalized) == MPI_SUCCESS && is_finalized);
     is_over = true;
     CHECK(level != MPI_THREAD_MULTIPLE || pthread_join(sampler, NULL) == 0);
     printf(", then %d; spin %d; level %d; sent %llu, fragments %llu\n",
