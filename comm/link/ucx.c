@@ -4,11 +4,8 @@
 #include "common/text.h"
 #include "common/words.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <ucs/config/global_opts.h>
-#include <ucs/debug/debug.h>
 
 static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
 {
@@ -34,17 +31,17 @@ static ucs_status_t create_endpoint(struct ucx_peer *peer, ucp_ep_h *handle)
         .err_handler = {note_failure, peer},
     };
 
-    return ucp_ep_create(ucx_link_of(peer)->worker, &parameters, handle);
+    return ucx_link_of(peer)->library.ucp_ep_create(ucx_link_of(peer)->worker, &parameters, handle);
 }
 
 /* UCX 1.13 tells an endpoint's transports only in print, as "lane[0]:  1:tcp/eth0.0 md[0] ...". */
-static void describe_endpoint(ucp_ep_h handle, char *text, size_t size)
+static void describe_endpoint(const struct ucx_peer *peer, char *text, size_t size)
 {
     struct text_builder builder;
 
-    if (!handle || !text_begin(&builder))
+    if (!peer->handle || !text_begin(&builder))
         return;
-    ucp_ep_print_info(handle, builder.stream);
+    ucx_link_of(peer)->library.ucp_ep_print_info(peer->handle, builder.stream);
 
     char *printed = text_end(&builder);
     for (const char *lane = printed; lane && (lane = strstr(lane, "lane[")); lane++) {
@@ -63,7 +60,7 @@ static void suit_transport(struct ucx_peer *peer)
 {
     char transports[256] = "";
 
-    describe_endpoint(peer->handle, transports, sizeof transports);
+    describe_endpoint(peer, transports, sizeof transports);
     for (char *rest = transports; rest;)
         if (!text_after(strsep(&rest, ","), "tcp/"))
             return;
@@ -89,7 +86,7 @@ static struct endpoint *connect_peer(struct ucx_link *ucx, unsigned process, con
         suit_transport(peer);
         return &peer->endpoint;
     }
-    error_unmet(error, "UCX cannot connect to it: %s. %s", ucs_status_string(status),
+    error_unmet(error, "UCX cannot connect to it: %s. %s", ucx->library.ucs_status_string(status),
                 shortage_advise("Check the network, and the UCX_ variables").text);
     return NULL;
 }
@@ -126,8 +123,8 @@ static int ucx_prepare_sleep(struct link *link)
 
     courier_enter(&ucx->courier);
 
-    bool is_quiet =
-        !ucx->has_news && list_is_empty(&ucx->finished) && ucp_worker_arm(ucx->worker) == UCS_OK;
+    bool is_quiet = !ucx->has_news && list_is_empty(&ucx->finished) &&
+                    ucx->library.ucp_worker_arm(ucx->worker) == UCS_OK;
     courier_leave(&ucx->courier);
     return is_quiet ? ucx->event_descriptor : -1;
 }
@@ -137,13 +134,13 @@ static void close_endpoint(struct ucx_link *ucx, ucp_ep_h handle)
 {
     ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS,
                                       .flags = UCP_EP_CLOSE_FLAG_FORCE};
-    ucs_status_ptr_t request = handle ? ucp_ep_close_nbx(handle, &parameters) : NULL;
+    ucs_status_ptr_t request = handle ? ucx->library.ucp_ep_close_nbx(handle, &parameters) : NULL;
 
     if (!UCS_PTR_IS_PTR(request))
         return;
-    while (ucp_request_check_status(request) == UCS_INPROGRESS)
-        ucp_worker_progress(ucx->worker);
-    ucp_request_free(request);
+    while (ucx->library.ucp_request_check_status(request) == UCS_INPROGRESS)
+        ucx->library.ucp_worker_progress(ucx->worker);
+    ucx->library.ucp_request_free(request);
 }
 
 static void ucx_close(struct link *link)
@@ -152,17 +149,17 @@ static void ucx_close(struct link *link)
 
     courier_stop(&ucx->courier);
     if (ucx->flush)
-        ucp_request_free(ucx->flush);
+        ucx->library.ucp_request_free(ucx->flush);
     LIST_FOR_EACH (node, &ucx->known_peers) {
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->handle);
         close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->sentinel);
     }
     if (link->address)
-        ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->address);
+        ucx->library.ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->address);
     if (ucx->worker)
-        ucp_worker_destroy(ucx->worker);
+        ucx->library.ucp_worker_destroy(ucx->worker);
     if (ucx->context)
-        ucp_cleanup(ucx->context);
+        ucx->library.ucp_cleanup(ucx->context);
     ucx_drop_packets(ucx);
     while (!list_is_empty(&ucx->known_peers)) {
         struct ucx_peer *peer = OWNER_OF(list_take_first(&ucx->known_peers), struct ucx_peer, node);
@@ -176,13 +173,13 @@ static void ucx_close(struct link *link)
 
 /* UCX 1.13 to 1.15 have two caches, one behind the other, and only InfiniBand's has a limit. What
  * counts is the release that is loaded, which need not be the one that we were built with. */
-static void limit_cache(struct words *variables, size_t bytes)
+static void limit_cache(const struct ucx_link *ucx, struct words *variables, size_t bytes)
 {
     unsigned major;
     unsigned minor;
     unsigned patch;
 
-    ucp_get_version(&major, &minor, &patch);
+    ucx->library.ucp_get_version(&major, &minor, &patch);
 
     bool has_two = major == 1 && minor < 16;
     if (has_two || bytes == 0)
@@ -194,7 +191,8 @@ static void limit_cache(struct words *variables, size_t bytes)
 }
 
 /* The settings of UCX's transports can be given only as variables. */
-static void list_variables(struct words *variables, const struct ucx_settings *settings)
+static void list_variables(const struct ucx_link *ucx, struct words *variables,
+                           const struct ucx_settings *settings)
 {
     unsigned seconds = settings->peer_timeout_seconds;
 
@@ -208,7 +206,7 @@ static void list_variables(struct words *variables, const struct ucx_settings *s
     if (!settings->shares_memory)
         words_add(variables, "UCX_SHM_DEVICES=");
     if (settings->cache_bytes != SIZE_MAX)
-        limit_cache(variables, settings->cache_bytes);
+        limit_cache(ucx, variables, settings->cache_bytes);
 }
 
 /* Sets those that the user has not set, and keeps only their names. */
@@ -225,6 +223,27 @@ static void set_variables(struct words *variables)
     }
 }
 
+static void unset_variables(struct words *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        unsetenv(names->items[i]);
+    words_clear(names);
+}
+
+/* As it is loaded, UCX would replace the program's handlers of SIGSEGV, SIGHUP and others. */
+static bool load(struct ucx_link *ucx, struct error *error)
+{
+    struct words variables = {0};
+
+    words_add(&variables, "UCX_HANDLE_ERRORS=");
+    words_add(&variables, "UCX_DEBUG_SIGNO=0");
+    set_variables(&variables);
+
+    bool is_loaded = ucx_library_load(&ucx->library, error);
+    unset_variables(&variables);
+    return is_loaded;
+}
+
 static ucs_status_t start_worker(struct ucx_link *ucx)
 {
     ucp_params_t parameters = {
@@ -235,16 +254,18 @@ static ucs_status_t start_worker(struct ucx_link *ucx)
     ucp_worker_params_t worker_parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                              .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     ucp_address_t *address = NULL;
-    ucs_status_t status = ucp_init(&parameters, NULL, &ucx->context);
+    ucs_status_t status = ucx->library.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters,
+                                                        NULL, &ucx->context);
 
     if (status == UCS_OK)
-        status = ucp_worker_create(ucx->context, &worker_parameters, &ucx->worker);
+        status = ucx->library.ucp_worker_create(ucx->context, &worker_parameters, &ucx->worker);
     if (status == UCS_OK)
-        status = ucp_worker_get_efd(ucx->worker, &ucx->event_descriptor);
+        status = ucx->library.ucp_worker_get_efd(ucx->worker, &ucx->event_descriptor);
     if (status == UCS_OK)
         status = ucx_listen(ucx);
     if (status == UCS_OK)
-        status = ucp_worker_get_address(ucx->worker, &address, &ucx->link.address_length);
+        status =
+            ucx->library.ucp_worker_get_address(ucx->worker, &address, &ucx->link.address_length);
     ucx->link.address = address;
     return status;
 }
@@ -253,20 +274,18 @@ static bool start(struct ucx_link *ucx, const struct ucx_settings *settings, str
 {
     struct words variables = {0};
 
-    /* UCX takes this signal for switching its log level, and the job would outlive its terminal. */
-    ucs_debug_disable_signal(SIGHUP);
+    if (!load(ucx, error))
+        return false;
     /* Each of our variables is unused on a node that lacks its transport. */
     if (!getenv("UCX_WARN_UNUSED_ENV_VARS"))
-        ucs_global_opts_set_value("WARN_UNUSED_ENV_VARS", "n");
-    list_variables(&variables, settings);
+        ucx->library.ucs_global_opts_set_value("WARN_UNUSED_ENV_VARS", "n");
+    list_variables(ucx, &variables, settings);
     set_variables(&variables);
 
     ucs_status_t status = start_worker(ucx);
-    for (size_t i = 0; i < variables.count; i++)
-        unsetenv(variables.items[i]);
-    words_clear(&variables);
+    unset_variables(&variables);
     return status == UCS_OK ||
-           error_unmet(error, "UCX does not start: %s. %s", ucs_status_string(status),
+           error_unmet(error, "UCX does not start: %s. %s", ucx->library.ucs_status_string(status),
                        settings->shares_memory && shortage_of_dev_shm()
                            ? "/dev/shm is full: make room there, or unset LAMA_MPI_LINK"
                            : shortage_advise("Check the UCX_ variables").text);
@@ -318,6 +337,6 @@ void ucx_link_describe(struct link *link, char *text, size_t size)
     *text = '\0';
     courier_enter(&ucx->courier);
     LIST_FOR_EACH (node, &ucx->known_peers)
-        describe_endpoint(OWNER_OF(node, struct ucx_peer, node)->handle, text, size);
+        describe_endpoint(OWNER_OF(node, struct ucx_peer, node), text, size);
     courier_leave(&ucx->courier);
 }

@@ -7,9 +7,8 @@
 
 #include "comm/link/courier.h"
 #include "comm/link/link.h"
+#include "comm/link/ucx_library.h"
 #include "common/list.h"
-
-#include <ucp/api/ucp.h>
 
 /* What we know of another process. It may have sent to us before we connect to it. */
 struct ucx_peer {
@@ -29,6 +28,7 @@ struct ucx_peer {
 
 struct ucx_link {
     struct link link;
+    struct ucx_library library;
     ucp_context_h context;
     ucp_worker_h worker;
     int event_descriptor;

@@ -60,7 +60,8 @@ void ucx_lose_peer(struct ucx_peer *peer, ucs_status_t status)
     struct advice advice = shortage_advise("");
     struct error cause;
 
-    error_unmet(&cause, "%s%s%s", ucs_status_string(status), *advice.text ? ". " : "", advice.text);
+    error_unmet(&cause, "%s%s%s", ucx_link_of(peer)->library.ucs_status_string(status),
+                *advice.text ? ". " : "", advice.text);
     host->lose(host, peer->endpoint.process, cause.text);
 }
 
@@ -165,5 +166,5 @@ ucs_status_t ucx_listen(struct ucx_link *ucx)
         .arg = ucx,
     };
 
-    return ucp_worker_set_am_recv_handler(ucx->worker, &handler);
+    return ucx->library.ucp_worker_set_am_recv_handler(ucx->worker, &handler);
 }

@@ -15,10 +15,10 @@ static bool map(struct ucx_link *ucx, void *address, size_t length, struct regio
     void *key;
     size_t key_length;
 
-    if (ucp_mem_map(ucx->context, &parameters, &memory) != UCS_OK)
+    if (ucx->library.ucp_mem_map(ucx->context, &parameters, &memory) != UCS_OK)
         return false;
-    if (ucp_rkey_pack(ucx->context, memory, &key, &key_length) != UCS_OK) {
-        ucp_mem_unmap(ucx->context, memory);
+    if (ucx->library.ucp_rkey_pack(ucx->context, memory, &key, &key_length) != UCS_OK) {
+        ucx->library.ucp_mem_unmap(ucx->context, memory);
         return false;
     }
     *region = (struct region){memory, key, key_length};
@@ -44,36 +44,40 @@ void ucx_release_region(struct link *link, struct region *region)
     struct ucx_link *ucx = (struct ucx_link *)link;
 
     courier_enter(&ucx->courier);
-    ucp_rkey_buffer_release((void *)region->key);
-    ucp_mem_unmap(ucx->context, region->registration);
+    ucx->library.ucp_rkey_buffer_release((void *)region->key);
+    ucx->library.ucp_mem_unmap(ucx->context, region->registration);
     courier_leave(&ucx->courier);
     *region = (struct region){0};
 }
 
 /* A put ends when its bytes have left. The flush behind it ends when they have arrived. */
-static ucs_status_ptr_t start_put(ucp_ep_h handle, const struct transfer *transfer, ucp_rkey_h key,
-                                  ucp_request_param_t *put_parameters,
+static ucs_status_ptr_t start_put(const struct ucx_peer *peer, const struct transfer *transfer,
+                                  ucp_rkey_h key, ucp_request_param_t *put_parameters,
                                   const ucp_request_param_t *parameters)
 {
+    const struct ucx_link *ucx = ucx_link_of(peer);
+
     put_parameters->op_attr_mask &=
         ~(uint32_t)(UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA);
 
-    ucs_status_ptr_t put = ucp_put_nbx(handle, transfer->local, transfer->length,
-                                       transfer->remote_address, key, put_parameters);
+    ucs_status_ptr_t put = ucx->library.ucp_put_nbx(peer->handle, transfer->local, transfer->length,
+                                                    transfer->remote_address, key, put_parameters);
     if (UCS_PTR_IS_ERR(put))
         return put;
     if (put)
-        ucp_request_free(put);
-    return ucp_ep_flush_nbx(handle, parameters);
+        ucx->library.ucp_request_free(put);
+    return ucx->library.ucp_ep_flush_nbx(peer->handle, parameters);
 }
 
 static bool start_transfer(struct ucx_peer *peer, const struct transfer *transfer,
                            struct completion *completion)
 {
+    const struct ucx_link *ucx = ucx_link_of(peer);
     struct ucx_operation *operation = calloc(1, sizeof *operation);
 
     if (!operation || transfer->remote_key_length == 0 ||
-        ucp_ep_rkey_unpack(peer->handle, transfer->remote_key, &operation->remote_key) != UCS_OK) {
+        ucx->library.ucp_ep_rkey_unpack(peer->handle, transfer->remote_key,
+                                        &operation->remote_key) != UCS_OK) {
         free(operation);
         return false;
     }
@@ -84,12 +88,12 @@ static bool start_transfer(struct ucx_peer *peer, const struct transfer *transfe
     ucp_request_param_t with_memory = parameters;
     with_memory.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
     with_memory.memh = transfer->local_region->registration;
-    ucx_follow(
-        operation,
-        transfer->is_put
-            ? start_put(peer->handle, transfer, operation->remote_key, &with_memory, &parameters)
-            : ucp_get_nbx(peer->handle, transfer->local, transfer->length, transfer->remote_address,
-                          operation->remote_key, &with_memory));
+    ucx_follow(operation,
+               transfer->is_put
+                   ? start_put(peer, transfer, operation->remote_key, &with_memory, &parameters)
+                   : ucx->library.ucp_get_nbx(peer->handle, transfer->local, transfer->length,
+                                              transfer->remote_address, operation->remote_key,
+                                              &with_memory));
     return true;
 }
 

@@ -19,7 +19,7 @@ static void end_operation(struct ucx_operation *operation)
     ucs_status_t status = operation->status;
 
     if (operation->remote_key) {
-        ucp_rkey_destroy(operation->remote_key);
+        ucx->library.ucp_rkey_destroy(operation->remote_key);
         free(operation);
     } else if (operation->is_parcel) {
         peer->sends_under_way--;
@@ -38,11 +38,12 @@ static void end_operation(struct ucx_operation *operation)
 static void note_end(void *request, ucs_status_t status, void *argument)
 {
     struct ucx_operation *operation = argument;
+    struct ucx_link *ucx = ucx_link_of(operation->peer);
 
     operation->status = status;
     list_remove(&operation->node);
-    list_append(&ucx_link_of(operation->peer)->finished, &operation->node);
-    ucp_request_free(request);
+    list_append(&ucx->finished, &operation->node);
+    ucx->library.ucp_request_free(request);
 }
 
 ucp_request_param_t ucx_parameters(struct ucx_operation *operation)
@@ -113,9 +114,9 @@ static void start_send(struct ucx_operation *send, struct completion *completion
     peer->endpoint.is_clear &= peer->unanswered_bytes <= MOST_BYTES_ON_A_CLEAR_WAY;
     courier_enter(&ucx->courier);
 
-    ucs_status_ptr_t request = ucp_am_send_nbx(peer->handle, UCX_MESSAGE_ID, NULL, 0,
-                                               is_lent ? (void *)send->pieces : send->bytes,
-                                               is_lent ? 2 : send->length, &parameters);
+    ucs_status_ptr_t request = ucx->library.ucp_am_send_nbx(
+        peer->handle, UCX_MESSAGE_ID, NULL, 0, is_lent ? (void *)send->pieces : send->bytes,
+        is_lent ? 2 : send->length, &parameters);
     if (UCS_PTR_IS_PTR(request) && send->is_parcel) {
         leave_to_courier(ucx, send);
     } else if (UCS_PTR_IS_PTR(request) && !is_lent) {
@@ -188,7 +189,8 @@ bool ucx_poll(struct link *link)
     bool progressed = ucx->has_news;
     if (progressed)
         ucx_pass_on_news(ucx);
-    progressed |= ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
+    progressed |=
+        ucx->library.ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
     while (!list_is_empty(&ucx->finished))
         end_operation(OWNER_OF(list_take_first(&ucx->finished), struct ucx_operation, node));
     if (!list_is_empty(&ucx->stalled))
@@ -201,11 +203,11 @@ bool ucx_poll(struct link *link)
 static bool has_flushed(struct ucx_link *ucx)
 {
     if (!ucx->flush)
-        ucx->flush = ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
+        ucx->flush = ucx->library.ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
     if (UCS_PTR_IS_PTR(ucx->flush)) {
-        if (ucp_request_check_status(ucx->flush) == UCS_INPROGRESS)
+        if (ucx->library.ucp_request_check_status(ucx->flush) == UCS_INPROGRESS)
             return false;
-        ucp_request_free(ucx->flush);
+        ucx->library.ucp_request_free(ucx->flush);
     }
     ucx->flush = NULL;
     return true;
@@ -217,7 +219,7 @@ bool ucx_work_as_courier(struct link *link)
     unsigned polls = 0;
 
     ucx->is_courier_working = true;
-    while (polls < MOST_POLLS_OF_THE_COURIER && ucp_worker_progress(ucx->worker) > 0)
+    while (polls < MOST_POLLS_OF_THE_COURIER && ucx->library.ucp_worker_progress(ucx->worker) > 0)
         polls++;
     ucx->courier.is_wanted = !list_is_empty(&ucx->entrusted) || !has_flushed(ucx);
     ucx->is_courier_working = false;

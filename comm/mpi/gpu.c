@@ -41,7 +41,7 @@ static void explain_fault(int number, siginfo_t *information, void *context)
         raise(number); /* it was sent, and would not happen again */
 }
 
-/* UCX installs a handler when it is loaded, which only prints the stack. */
+/* A UCX that the program has loaded has a handler, which only prints the stack. */
 void gpu_watch_faults(struct process *process)
 {
     struct sigaction *before = &process->fault_action;
