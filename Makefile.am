@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -D_GNU_SOURCE -DBINDIR='"$(bindir)"' -I$(srcdir) \
+AM_CPPFLAGS = -D_GNU_SOURCE -DBINDIR='"$(bindir)"' -DMPILIBDIR='"$(mpilibdir)"' -I$(srcdir) \
 	$(INIH_CFLAGS) $(JANSSON_CFLAGS) $(PNG_CFLAGS) \
 	$(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
@@ -7,6 +7,7 @@ AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
 noinst_LTLIBRARIES = libcommon.la libaffinity.la libtuning.la
 
 libcommon_la_SOURCES = \
+	common/elf_image.c common/elf_image.h \
 	common/error.c common/error.h common/file.c common/file.h common/list.h \
 	common/text.c common/text.h common/words.c common/words.h
 
@@ -16,7 +17,7 @@ libaffinity_la_SOURCES = \
 	affinity/bind/nic_variables.c affinity/bind/nic_variables.h affinity/bind/openmp.c \
 	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h \
 	affinity/bind/changes.c affinity/bind/changes.h affinity/bind/torch.c affinity/bind/torch.h \
-	affinity/bounds.h \
+	affinity/bind/drop_in.c affinity/bind/drop_in.h affinity/bounds.h \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/capacity.c \
 	affinity/layout/capacity.h affinity/layout/cohort.c affinity/layout/cohort.h \
 	affinity/layout/counters.c affinity/layout/counters.h affinity/layout/deal.c \
@@ -109,7 +110,7 @@ lama_LDADD = libtuning.la libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
-	docs/cookbook.md docs/devices.md docs/fortran.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
+	docs/cookbook.md docs/devices.md docs/drop-in.md docs/fortran.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
 	docs/glossary.md docs/shares.md docs/traffic.md docs/translating.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
 dist_doc_DATA += docs/conformance.md docs/tools.md
 MOSTLYCLEANFILES =
@@ -172,7 +173,7 @@ spank_lama_la_SOURCES = \
 	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/order_command.c \
 	spank/srun/order_command.h spank/srun/own_job.c spank/srun/own_job.h spank/srun/probe.c \
 	spank/srun/probe.h spank/srun/srun.c spank/master.c spank/master.h
-spank_lama_la_LIBADD = libadapter.la libaffinity.la
+spank_lama_la_LIBADD = libadapter.la libaffinity.la -ldl
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map
 
@@ -195,6 +196,7 @@ endif
 include comm/Makefile.am
 include comm/abi/Makefile.am
 include comm/fortran/Makefile.am
+include comm/audit/Makefile.am
 include comm/record/Makefile.am
 include comm/vrun/Makefile.am
 include comm/wrappers/Makefile.am

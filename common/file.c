@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -167,6 +168,31 @@ bool file_read_own_arguments(struct words *arguments, struct error *error)
         words_add(arguments, bytes + at);
     free(bytes);
     return (arguments->count > 0 && !arguments->incomplete) || error_no_memory(error);
+}
+
+static char *resolve_if_runnable(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return NULL;
+    errno = EISDIR;
+    return S_ISDIR(status.st_mode) ? NULL : realpath(path, NULL);
+}
+
+char *file_find_program(const char *name, const char *search_path)
+{
+    for (const char *folder = strchr(name, '/') ? NULL : search_path; folder && *folder;) {
+        int length = (int)strcspn(folder, ":");
+        char *candidate = text_format("%.*s/%s", length, folder, name);
+        char *path = candidate ? resolve_if_runnable(candidate) : NULL;
+
+        free(candidate);
+        if (path)
+            return path;
+        folder += length + (folder[length] == ':');
+    }
+    return resolve_if_runnable(name);
 }
 
 bool file_write_bytes(int descriptor, const void *bytes, size_t length)

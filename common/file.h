@@ -26,6 +26,10 @@ char *file_decode_text(char *bytes, size_t length, const char *path, struct erro
 /* Adds this program's own arguments, as it was started with them. */
 bool file_read_own_arguments(struct words *arguments, struct error *error);
 
+/* The real path of a program; NULL with errno set if there is none. Like srun, this also looks in
+ * the present folder. `search_path` may be NULL. */
+char *file_find_program(const char *name, const char *search_path);
+
 /* Whether the bytes start with the byte-order mark of UTF-16. */
 bool file_is_utf16(const char *bytes);
 

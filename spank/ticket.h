@@ -28,7 +28,7 @@
 enum ticket_kind {
     TICKET_REQUEST, /* bind, or fail */
     TICKET_DEFAULT, /* bind, or step aside */
-    TICKET_REPORT,  /* leave Slurm's binding, and at most show it or set torch's variables */
+    TICKET_REPORT,  /* leave Slurm's binding, and at most show it or set some variables */
     TICKET_PROBE,   /* describe the node, and run nothing */
     TICKET_KIND_COUNT
 };

@@ -1,5 +1,6 @@
 /* `lama exec`: binds one task from inside, and becomes the program. The launcher has chosen each
  * rank's node, so by the locality property this node's part is all there is to compute. */
+#include "affinity/bind/drop_in.h"
 #include "affinity/bind/environment.h"
 #include "affinity/bind/gpu_variables.h"
 #include "affinity/bind/process.h"
@@ -27,6 +28,7 @@ enum {
 };
 
 struct task {
+    const char *program;
     struct request request;
     struct launch launch;
     struct discovery discovery;
@@ -138,7 +140,18 @@ static unsigned find_torchs_local_rank(const struct task *task)
     return launch_binds_gpus(&task->launch) ? 0 : task->launch.local_rank;
 }
 
-/* Without a layout, there are only torch's. */
+static bool describe_mpi(struct words *changes, const struct task *task, struct error *error)
+{
+    struct drop_in drop_in = {"--", "/proc/self/exe", task->program, environ};
+    struct error warning = {0};
+    bool can_run = drop_in_describe(changes, &drop_in, &warning, error);
+
+    if (*warning.text && task->launch.local_rank == 0)
+        fprintf(stderr, "lama: warning: %s\n", warning.text);
+    return can_run;
+}
+
+/* Without a layout, there are only those of `torch` and `mpi`. */
 static bool set_variables(const struct task *task, struct error *error)
 {
     struct words changes = {0};
@@ -149,6 +162,7 @@ static bool set_variables(const struct task *task, struct error *error)
     bool is_set =
         (!is_for_torch(task) ||
          rendezvous_describe(&changes, &task->launch, find_torchs_local_rank(task), error)) &&
+        (!task->request.mpi || describe_mpi(&changes, task, error)) &&
         (!changes.incomplete || error_no_memory(error));
     for (size_t i = 0; is_set && i < changes.count; i++) {
         char *value = changes.items[i];
@@ -225,11 +239,13 @@ bool command_exec(int argc, char **argv, struct error *error)
             error,
             "the program is missing. Write it last, as in 'lama exec --map socket -- ./app'");
 
-    bool is_only_torch =
-        options.values[OPTION_TORCH] && !options.values[OPTION_REPORT] && !options_place(&options);
+    task.program = argv[optind];
+
+    bool keeps_cpus = (options.values[OPTION_TORCH] || options.values[OPTION_MPI]) &&
+                      !options.values[OPTION_REPORT] && !options_place(&options);
     bool is_bound = options_parse(&options, "--", &task.request, error) &&
                     launch_read(&task.launch, error) &&
-                    (is_only_torch ? set_variables(&task, error) : bind_task(&task, error));
+                    (keeps_cpus ? set_variables(&task, error) : bind_task(&task, error));
     layout_destroy(task.layout);
     visible_gpus_clear(&task.gpus);
     discovery_clear(&task.discovery);

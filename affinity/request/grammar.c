@@ -353,6 +353,11 @@ bool grammar_parse_torch(const char *text, struct request *request, struct error
     return grammar_parse_switch(text, &request->torch, error);
 }
 
+bool grammar_parse_mpi(const char *text, struct request *request, struct error *error)
+{
+    return grammar_parse_switch(text, &request->mpi, error);
+}
+
 bool grammar_parse_omp(const char *text, struct request *request, struct error *error)
 {
     return grammar_parse_switch(text, &request->openmp, error);

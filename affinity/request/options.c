@@ -40,6 +40,8 @@ const struct option_definition option_definitions[OPTION_COUNT] = {
                     grammar_parse_omp},
     [OPTION_TORCH] = {"torch", NULL, "set the variables that torch.distributed starts from",
                       grammar_parse_torch},
+    [OPTION_MPI] = {"mpi", NULL, "run a program that was built for MPICH on LAMA's MPI library",
+                    grammar_parse_mpi},
     [OPTION_RANKFILE] = {"rankfile", "FILE", "place every rank by hand, in Open MPI's format",
                          grammar_parse_rankfile},
     [OPTION_GRID] = {"grid", "EXTENTS", "keep the neighbours of a Cartesian grid together: 8x8x4",
@@ -69,7 +71,7 @@ bool options_place(const struct options *options)
 {
     struct options rest = *options;
 
-    rest.values[OPTION_REPORT] = rest.values[OPTION_TORCH] = NULL;
+    rest.values[OPTION_REPORT] = rest.values[OPTION_TORCH] = rest.values[OPTION_MPI] = NULL;
     return !options_are_empty(&rest);
 }
 
@@ -175,8 +177,8 @@ void options_fill(struct options *options, const struct options *weaker)
 
 static bool suits_a_role(enum option_id id)
 {
-    return id != OPTION_ROLES && id != OPTION_TORCH && id != OPTION_RANKFILE && id != OPTION_GRID &&
-           id != OPTION_TRAFFIC && id != OPTION_REPORT;
+    return id != OPTION_ROLES && id != OPTION_TORCH && id != OPTION_MPI && id != OPTION_RANKFILE &&
+           id != OPTION_GRID && id != OPTION_TRAFFIC && id != OPTION_REPORT;
 }
 
 static bool read_role_option(char *value, struct options *own, struct error *error)

@@ -21,6 +21,7 @@ enum option_id {
     OPTION_NIC,
     OPTION_OMP,
     OPTION_TORCH,
+    OPTION_MPI,
     OPTION_RANKFILE,
     OPTION_GRID,
     OPTION_TRAFFIC,
@@ -49,7 +50,7 @@ void options_fill(struct options *options, const struct options *weaker);
 
 bool options_are_empty(const struct options *options);
 
-/* Whether any option is given that places or binds; `report` and `torch` do neither. */
+/* Whether any option is given that places or binds; `report`, `torch` and `mpi` do neither. */
 bool options_place(const struct options *options);
 
 /* Whether any option is given that has to do with which CPUs a rank gets. */

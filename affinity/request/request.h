@@ -66,6 +66,7 @@ struct request {
     char nic[MOST_PATTERN_LENGTH + 1]; /* "nearest", or a pattern */
     bool openmp;
     bool torch;
+    bool mpi;
     const char *rankfile; /* a path, or NULL */
     const char *traffic;  /* likewise */
     struct grid grid;     /* without dimensions if there is none */

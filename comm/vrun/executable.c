@@ -1,5 +1,6 @@
 #include "comm/vrun/executable.h"
 
+#include "common/file.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -8,37 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 extern const char embedded_shim[], embedded_shim_end[], embedded_vdso[], embedded_vdso_end[];
 extern const char embedded_abi[], embedded_abi_end[];
-
-static char *resolve_if_runnable(const char *path)
-{
-    struct stat status;
-
-    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
-        return NULL;
-    errno = EISDIR;
-    return S_ISDIR(status.st_mode) ? NULL : realpath(path, NULL);
-}
-
-/* Like srun, this also looks in the present folder. */
-static char *find_program(const char *name)
-{
-    for (const char *folder = strchr(name, '/') ? NULL : getenv("PATH"); folder && *folder;) {
-        int length = (int)strcspn(folder, ":");
-        char *candidate = text_format("%.*s/%s", length, folder, name);
-        char *path = candidate ? resolve_if_runnable(candidate) : NULL;
-
-        free(candidate);
-        if (path)
-            return path;
-        folder += length + (folder[length] == ':');
-    }
-    return resolve_if_runnable(name);
-}
 
 static bool read_at(int descriptor, void *bytes, size_t length, Elf64_Off offset)
 {
@@ -98,7 +72,7 @@ static bool make_file(int *descriptor, const char *name, const char *start, cons
 
 bool executable_open(struct executable *executable, const char *name, struct error *error)
 {
-    if (!(executable->path = find_program(name)))
+    if (!(executable->path = file_find_program(name, getenv("PATH"))))
         return error_unmet(error, "cannot run %s: %s", text_quote(name).text, strerror(errno));
     return find_interpreter(executable, error) &&
            open_elf(&executable->interpreter, executable->interpreter_path, error) &&

@@ -328,12 +328,26 @@ static void tell_of_overridden_options(struct deciding *deciding)
                                     "within the nodes and CPUs that Slurm chooses");
 }
 
+/* mpirun places its own ranks. They inherit its daemons' variables, and so their MPI library. */
+static bool pass_on_only_mpi(struct deciding *deciding)
+{
+    struct choice whole;
+    struct error ignored;
+
+    if (!deciding->srun.starts_mpi_daemons || !asked_choose(deciding->asked, &whole, &ignored) ||
+        !whole.options.values[OPTION_MPI])
+        return choose(deciding, ACTION_STAND_ASIDE);
+    deciding->choice = (struct choice){
+        .options.values[OPTION_MPI] = whole.options.values[OPTION_MPI], .default_is_off = true};
+    return send_ticket(deciding);
+}
+
 static bool decide_step(struct deciding *deciding)
 {
     const struct asked *asked = deciding->asked;
 
     if (deciding->srun.launches_no_ranks)
-        return choose(deciding, ACTION_STAND_ASIDE);
+        return pass_on_only_mpi(deciding);
     if (!asked_choose(asked, &deciding->choice, deciding->error))
         return false;
     if (!has_own_map(deciding) && !asked->is_component)

@@ -211,10 +211,11 @@ struct srun_options srun_options_read(const struct command_line *line)
                       !text_is_word(cpu_bind, "v") && !text_is_word(cpu_bind, "quiet"),
         .lists_nodes = lists_nodes(line),
         .near_memory = read_near_memory(line),
-        .launches_no_ranks =
-            command_line_get(line, SRUN_LAUNCHES_NO_RANKS) || starts_mpi_daemons(line),
+        .starts_mpi_daemons = starts_mpi_daemons(line),
     };
 
+    srun.launches_no_ranks =
+        srun.starts_mpi_daemons || command_line_get(line, SRUN_LAUNCHES_NO_RANKS);
     if (!srun.gpus_per_task)
         srun.gpus_per_task = count_resource(command_line_get(line, SRUN_TRES_PER_TASK), "gpu");
     srun.gpu_bind = read_gpu_bind(line, &srun);

@@ -22,7 +22,8 @@ struct srun_options {
     bool binds_cpus;          /* --cpu-bind, to anything or to nothing */
     struct gpu_bind gpu_bind; /* --gpu-bind, or what spells or implies it */
     const char *near_memory;  /* for --mem-bind=local, the same as a value of membind; or NULL */
-    bool launches_no_ranks;   /* mpirun's daemons, a shell, or nothing at all */
+    bool starts_mpi_daemons;
+    bool launches_no_ranks; /* mpirun's daemons, a shell, or nothing at all */
 };
 
 struct srun_options srun_options_read(const struct command_line *line);

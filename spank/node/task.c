@@ -2,6 +2,7 @@
  *
  * A task that must not run ends here with _exit(). Failing the hook would print two lines of
  * Slurm's for every task, and the task would run unbound if plugstack.conf says `optional`. */
+#include "affinity/bind/drop_in.h"
 #include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
 #include "affinity/bind/torch.h"
@@ -16,6 +17,7 @@
 #include "spank/plugin.h"
 #include "spank/survey.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -140,6 +142,27 @@ static void describe_torch(struct words *changes, const struct step *step, unsig
                 "torch: the controller has not said where rank 0 is. Set MASTER_ADDR to its host"));
 }
 
+static void describe_mpi(struct words *changes, const struct step *step, int task)
+{
+    Dl_info plugin = {0};
+    int argument_count = 0;
+    char **arguments = NULL;
+    struct error warning = {0};
+    struct error error;
+
+    dladdr(step, &plugin);
+    spank_get_item(step->spank, S_JOB_ARGV, &argument_count, &arguments);
+
+    struct drop_in drop_in = {OPTION_PREFIX, plugin.dli_fname,
+                              argument_count > 0 ? arguments[0] : NULL, step_variables(step)};
+    if (!drop_in_describe(changes, &drop_in, &warning, &error))
+        end_step(step, &error);
+    if (changes->incomplete)
+        end_step(step, error_format(&error, ERROR_UNMET, "out of memory"));
+    if (*warning.text && task == 0 && step->node_number == 0)
+        say(step, "warning: ", warning.text);
+}
+
 /* `binding` is NULL where the task keeps Slurm's. */
 static void export_placement(const struct step *step, spank_t spank, int task,
                              const struct binding *binding)
@@ -160,6 +183,8 @@ static void export_placement(const struct step *step, spank_t spank, int task,
         gpus_describe(&changes, step, (unsigned)task);
     if (step->request.torch)
         describe_torch(&changes, step, (unsigned)task, binding != NULL);
+    if (step->request.mpi)
+        describe_mpi(&changes, step, task);
     if (binding && task == 0 && *step->warning.text)
         say(step, "warning: ", step->warning.text);
     if (changes.incomplete)

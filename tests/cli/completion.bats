@@ -14,7 +14,7 @@ offers() {
 
 @test "bash completes commands, options and values" {
     equal "$(offers 'lama p')" plan
-    equal "$(offers 'lama plan --m')" '--map --mppr --membind'
+    equal "$(offers 'lama plan --m')" '--map --mppr --membind --mpi'
     equal "$(offers 'lama plan --map n')" 'numa node'
     equal "$(offers 'lama plan --order=s')" sequential
     equal "$(offers 'lama check --p')" --plugin

@@ -62,6 +62,7 @@ static const struct row table[] = {
     {"", "-N2 -n4 --exact --lama-map=node", "create step, ticket map=node"},
 
     {IN_JOB, "-n4 --lama-torch=yes", "create step, ticket torch=yes"},
+    {IN_JOB, "-n4 --lama-mpi=yes", "create step, ticket mpi=yes"},
     {ON_ONE_NODE, "-n2 --lama-part=1/2", "job, again --overlap --overcommit --nodes=1 --ntasks=2"},
     {ON_ONE_NODE, "-n2 --overlap --lama-part=1/2", "job, create step, ticket part=1/2"},
     {IN_JOB, "-N1 -n2 --lama-part=1/2",
