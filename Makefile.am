@@ -197,6 +197,7 @@ include comm/Makefile.am
 include comm/abi/Makefile.am
 include comm/fortran/Makefile.am
 include comm/audit/Makefile.am
+include comm/cxx/Makefile.am
 include comm/record/Makefile.am
 include comm/vrun/Makefile.am
 include comm/wrappers/Makefile.am

@@ -39,6 +39,7 @@ AC_ARG_ENABLE([werror],
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wvla"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
+AC_SUBST([WARNING_CXXFLAGS], [$(echo "$WARNING_CFLAGS" | sed 's/ -Wstrict-prototypes//')])
 
 # Slurm has a pkg-config file only from 24.05. The plugin needs just the headers, as the programs
 # that load it have the library's symbols.
@@ -149,7 +150,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix, with
     the lama command:  yes (METIS: $have_metis)
     the Slurm plugin:  $have_slurm
-    the MPI library:   $have_mpi (PMI-2: $have_pmi2, virtual ranks: $have_virtual_ranks)
+    the MPI library:   $have_mpi (PMI-2: $have_pmi2, C++: $have_cxx, virtual ranks: $have_virtual_ranks)
     Fortran modules:   $have_fortran
     the recorders:     Open MPI: $have_openmpi, MPICH: $have_mpich
     the unit tests:    $have_cmocka])

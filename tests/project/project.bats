@@ -18,7 +18,7 @@ machine_state() {
 # A module is a header with its source. tsort fails on a circle.
 @test "includes run one way in srun, in the engine and in the MPI library" {
     cd "$ROOT"
-    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout comm | sed -E 's/\.[chS](:|$)/ /g')
+    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout comm | sed -E 's/\.([chS]|cc)(:|$)/ /g')
     contains "$output" affinity/layout/engine spank/decide/decide comm/core/progress comm/vrun/host
     run -1 grep -rn '#include "spank/\(srun\|node\)/' spank/decide
 }
@@ -53,7 +53,7 @@ machine_state() {
     local tarball=$BATS_TEST_TMPDIR/tarball
     make --silent -C "$BUILD" distdir distdir="$tarball"
     sources() { (cd "$1" && find affinity comm common contrib docs spank tests -type f \
-        \( -name '*.[chS]' -o -name '*.bats' -o -name '*.bash' -o -name '*.md' -o -name demo \) | sort); }
+        \( -name '*.[chS]' -o -name '*.cc' -o -name '*.bats' -o -name '*.bash' -o -name '*.md' -o -name demo \) | sort); }
     equal "$(sources "$tarball")" "$(sources "$ROOT")"
 }
 
