@@ -3,6 +3,7 @@ abi_tables = %D%/constants.table %D%/translations.table
 abi_headers = mpi_abi_constants.h mpi_abi_functions.h
 abi_parts = abi_conversions.h abi_native.inc
 EXTRA_DIST += $(abi_tables)
+dist_doc_DATA += docs/abi.md
 MOSTLYCLEANFILES += $(abi_headers) $(abi_parts) abi_entry_points.c
 
 mpi_abi_constants.h abi_conversions.h: mpi-generator %D%/constants.table

@@ -31,13 +31,13 @@ static bool is_in_abi(const struct entry *entries, const struct function *functi
     return !find_exception(entries, function, "omitted") && !find_unknown(entries, function);
 }
 
-static void write_prototype(const struct function *function, const char *prefix)
+static void write_prototype(const struct entry *entries, const struct function *function, const char *prefix)
 {
     /* The ABI has no MPI_Fint. */
     printf("%s %s%s(%s", strcmp(function->result, "MPI_Fint") == 0 ? "int" : function->result,
            prefix, function->name, function->parameters ? "" : "void");
     for (const struct parameter *each = function->parameters; each; each = each->next)
-        printf("%s%s", parameter_declare(each, each->name), each->next ? ", " : "");
+        printf("%s%s", translation_find(entries, function, each).prototype, each->next ? ", " : "");
     puts(");");
 }
 
@@ -49,8 +49,8 @@ void write_abi_prototypes(const struct entry *entries)
         if (!is_in_abi(entries, function) || find_exception(entries, function, "undeclared"))
             continue;
         printf("\n");
-        write_prototype(function, "");
-        write_prototype(function, "P");
+        write_prototype(entries, function, "");
+        write_prototype(entries, function, "P");
     }
 }
 
@@ -100,7 +100,7 @@ static void write_entry_point(const struct entry *entries, const struct function
         head = format_text("%s%s%s", head, translation_find(entries, function, each).declaration,
                            each->next ? ", " : "");
     printf("\n%s) __asm__(\"P%s\");\n%s)\n{\n", head, name, head);
-    if (is_cast)
+    if (is_cast && function->parameters)
         printf("    return (%s)%s;\n", translation_name_type(entries, function->result),
                function->parameters->name);
     else

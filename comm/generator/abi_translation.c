@@ -115,8 +115,15 @@ struct translation translation_find(const struct entry *entries, const struct fu
                        translation_name_type(entries, type)},
     };
     bool needs_rule = strcmp(type, "MPI_Status") == 0 || strstr(type, "_function");
-    struct translation translation = {declare(entries, parameter), "", parameter->name, "",
-                                      set ? !shape : needs_rule && !rule};
+    const char *declared = expand(rule, names, "declared");
+    struct translation translation = {
+        .prototype = declared ? declared : parameter_declare(parameter, parameter->name),
+        .declaration = declare(entries, parameter),
+        .before = "",
+        .argument = parameter->name,
+        .after = "",
+        .is_unknown = set ? !shape : needs_rule && !rule,
+    };
 
     apply(&translation, rule, names);
     apply(&translation, shape, names);

@@ -7,6 +7,7 @@
 
 /* Texts in C. The statements may be empty. */
 struct translation {
+    const char *prototype;   /* its declaration in the header */
     const char *declaration; /* in the entry point */
     const char *before;
     const char *argument; /* for the library's function */

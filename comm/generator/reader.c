@@ -18,7 +18,7 @@ static const struct {
 } grammar[] = {
     /* These four are for the files in comm/abi and comm/record, which describe them. */
     {"constants", " values plain enum offset "},
-    {"translation", " for set length before argument after "},
+    {"translation", " for set length before argument after declared "},
     {"exception", " for omitted undeclared cast "},
     {"recorded", " for counts "},
 

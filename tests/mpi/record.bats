@@ -45,6 +45,22 @@ expected_rows() {
     done
 }
 
+collective_rows() {
+    sed -n "s/^#collective,$1,//p" "$FILES/home/traffic" | sort | paste -sd ' '
+}
+
+@test "the calls of MPI 4 are recorded where the other MPI has them" {
+    record mpich recorded-mpich with_large_counts_and_in_pairs in_partitions
+    equal "$(rows | paste -sd ' ')" '0,1,247,8 1,2,247,8 2,3,247,8 3,0,247,8'
+    record mpich recorded-mpich in_a_large_collective
+    # The harness ends each case with a barrier.
+    equal "$(collective_rows 1)" '*,0,1 0,100,1 2,300,1 3,400,1'
+    for library in openmpi mpich; do
+        record $library recorded-$library in_persistent_collectives
+        equal "$(collective_rows 0)" '*,24,4 1,150,3 2,150,3 3,150,3'
+    done
+}
+
 # The monitoring does not see MPI_Start.
 @test "the bytes and messages are the E rows of Open MPI's own monitoring" {
     record openmpi OMPI_MCA_pml_monitoring_{enable=2,enable_output=3,filename=monitored} recorded-openmpi "${CASES[@]:1}"

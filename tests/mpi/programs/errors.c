@@ -22,7 +22,9 @@ static void invalid_arguments_give_their_error_class(void)
     REFUSED(MPI_Send(&value, 1, MPI_INT, 0, MPI_ANY_TAG, WORLD), MPI_ERR_TAG);
     REFUSED(MPI_Bsend(&value, 1, MPI_INT, 0, 0, WORLD), MPI_ERR_BUFFER);
     REFUSED(MPI_Recv(&value, 1, MPI_INT, 0, -7, WORLD, MPI_STATUS_IGNORE), MPI_ERR_TAG);
+#ifndef MPI_ABI_VERSION /* where this is MPI_STATUS_IGNORE */
     REFUSED(MPI_Recv(&value, 1, MPI_INT, 0, 0, WORLD, NULL), MPI_ERR_ARG);
+#endif
     REFUSED(MPI_Isend(&value, 1, MPI_INT, 0, 0, WORLD, NULL), MPI_ERR_ARG);
     REFUSED(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_REQUEST);
     REFUSED(MPI_Start(&request), MPI_ERR_REQUEST);
@@ -125,7 +127,8 @@ static void so_do_those_of_collectives_and_communicators(void)
     REFUSED(MPI_Comm_set_attr(WORLD, MPI_TAG_UB, NULL), MPI_ERR_KEYVAL);
     REFUSED(MPI_Info_set(MPI_INFO_NULL, "key", "value"), MPI_ERR_INFO);
     REFUSED(MPI_Win_fence(0, MPI_WIN_NULL), MPI_ERR_WIN);
-    REFUSED(MPI_Win_allocate(1L << 62, 1, MPI_INFO_NULL, WORLD, &value, &number), MPI_ERR_NO_MEM);
+    REFUSED(MPI_Win_allocate(1L << 62, 1, MPI_INFO_NULL, WORLD, &value, &(MPI_Win){0}),
+            MPI_ERR_NO_MEM);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
 }
 

@@ -5,6 +5,13 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
+#include <mpi-ext.h>
+#define MPI_Allreduce_init MPIX_Allreduce_init
+#define MPI_Alltoall_init MPIX_Alltoall_init
+#define MPI_Bcast_init MPIX_Bcast_init
+#endif
+
 static char outgoing[1 << 16];
 static char incoming[1 << 16];
 static char attached[1 << 16];
@@ -114,6 +121,78 @@ static void in_collectives(void)
     MPI_Alltoall(outgoing, 5000, MPI_BYTE, incoming, 5000, MPI_BYTE, WORLD);
 }
 
+#if MPI_VERSION >= 4
+/* To the next rank: 1, 2 in a type that is made with a large count, 4, 8, and twice 16. */
+static void with_large_counts_and_in_pairs(void)
+{
+    MPI_Request requests[2] = {expect()};
+    MPI_Datatype type;
+
+    MPI_Send_c(outgoing, 1, MPI_BYTE, next, 0, WORLD);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    MPI_Type_contiguous_c(2, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    MPI_Sendrecv_c(outgoing, 1, type, next, 0, incoming, 1, type, previous, 0, WORLD,
+                   MPI_STATUS_IGNORE);
+    MPI_Type_free(&type);
+    MPI_Isendrecv(outgoing, 4, MPI_BYTE, next, 0, incoming, 4, MPI_BYTE, previous, 0, WORLD,
+                  requests);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    MPI_Isendrecv_replace_c(outgoing, 8, MPI_BYTE, next, 0, previous, 0, WORLD, requests);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    MPI_Send_init_c(outgoing, 16, MPI_BYTE, next, 0, WORLD, &requests[1]);
+    for (int round = 0; round < 2; round++) {
+        requests[0] = expect();
+        MPI_Start(&requests[1]);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+    }
+    MPI_Request_free(&requests[1]);
+}
+
+/* To the next rank: twice 4 partitions of 25. */
+static void in_partitions(void)
+{
+    MPI_Request requests[2];
+
+    MPI_Psend_init(outgoing, 4, 25, MPI_BYTE, next, 0, WORLD, MPI_INFO_NULL, &requests[0]);
+    MPI_Precv_init(incoming, 4, 25, MPI_BYTE, previous, 0, WORLD, MPI_INFO_NULL, &requests[1]);
+    for (int round = 0; round < 2; round++) {
+        MPI_Startall(2, requests);
+        MPI_Pready_range(0, 3, requests[0]);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+    }
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
+/* To each other rank: 100 times one more than its number. */
+static void in_a_large_collective(void)
+{
+    const MPI_Count sent[] = {100, 200, 300, 400};
+    const MPI_Count received[] = {sent[rank], sent[rank], sent[rank], sent[rank]};
+    const MPI_Aint places[] = {0, 400, 800, 1200};
+
+    MPI_Alltoallv_c(outgoing, sent, places, MPI_BYTE, incoming, received, places, MPI_BYTE, WORLD);
+}
+#endif
+
+/* Three times each: 50 to each other rank, and 8 to all. A third request is never started. */
+static void in_persistent_collectives(void)
+{
+    MPI_Request requests[3];
+
+    MPI_Alltoall_init(outgoing, 50, MPI_BYTE, incoming, 50, MPI_BYTE, WORLD, MPI_INFO_NULL,
+                      &requests[0]);
+    MPI_Allreduce_init(outgoing, attached, 2, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &requests[1]);
+    MPI_Bcast_init(outgoing, 999, MPI_BYTE, 0, WORLD, MPI_INFO_NULL, &requests[2]);
+    for (int round = 0; round < 3; round++) {
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+    }
+    for (int i = 0; i < 3; i++)
+        MPI_Request_free(&requests[i]);
+}
+
 /* A byte to each rank, however many there are. */
 static void to_everyone(void)
 {
@@ -152,16 +231,24 @@ static void and_aborts(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(in_every_mode),
-                                             CASE(with_persistent_requests),
-                                             CASE(with_types_and_in_pairs),
-                                             CASE(in_other_communicators),
-                                             CASE(across_groups),
-                                             CASE(in_collectives),
-                                             CASE(to_everyone),
-                                             CASE(in_finalize),
-                                             CASE(with_a_full_disk),
-                                             CASE(and_aborts)};
+    static const struct test_case cases[] = {
+        CASE(in_every_mode),
+        CASE(with_persistent_requests),
+        CASE(with_types_and_in_pairs),
+        CASE(in_other_communicators),
+        CASE(across_groups),
+        CASE(in_collectives),
+#if MPI_VERSION >= 4
+        CASE(with_large_counts_and_in_pairs),
+        CASE(in_partitions),
+        CASE(in_a_large_collective),
+#endif
+        CASE(in_persistent_collectives),
+        CASE(to_everyone),
+        CASE(in_finalize),
+        CASE(with_a_full_disk),
+        CASE(and_aborts)
+    };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));
 }
