@@ -85,7 +85,7 @@ AS_IF([test "$have_mpi" = no && test "$with_ucx" != no && test "$with_ucx" != au
 # The library loads UCX itself. Its RUNPATH keeps a program's RPATH from choosing the PMIx.
 AS_IF([test "$have_mpi" = yes],
   [AC_DEFINE_UNQUOTED([UCX_LIBDIR], ["$($PKG_CONFIG --variable=libdir ucx)"], [Where UCX is.])
-   MPI_LIBS="$($PKG_CONFIG --libs pmix) -ldl -Wl,--enable-new-dtags,-rpath,'\$\$ORIGIN'"])
+   MPI_LIBS="$($PKG_CONFIG --libs pmix hwloc) -ldl -Wl,--enable-new-dtags,-rpath,'\$\$ORIGIN'"])
 # Their headers are not ours to be warned about.
 MPI_CFLAGS=$(echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])

@@ -31,7 +31,8 @@ static bool is_in_abi(const struct entry *entries, const struct function *functi
     return !find_exception(entries, function, "omitted") && !find_unknown(entries, function);
 }
 
-static void write_prototype(const struct entry *entries, const struct function *function, const char *prefix)
+static void write_prototype(const struct entry *entries, const struct function *function,
+                            const char *prefix)
 {
     /* The ABI has no MPI_Fint. */
     printf("%s %s%s(%s", strcmp(function->result, "MPI_Fint") == 0 ? "int" : function->result,
