@@ -33,14 +33,31 @@ static void add_variables(struct words *command, const char *option, const struc
     }
 }
 
+/* How many ranks come before the hosts repeat themselves. Hydra goes round a list by itself, but
+ * takes a host that is listed again for another node, with CPUs of its own. */
+static size_t measure_round(const struct words *hosts)
+{
+    size_t round = 0;
+
+    while (round < hosts->count && strcmp(hosts->items[round], hosts->items[0]) == 0)
+        round++;
+    while (round < hosts->count && strcmp(hosts->items[round], hosts->items[0]) != 0)
+        round++;
+    for (size_t i = round; i < hosts->count; i++)
+        if (strcmp(hosts->items[i], hosts->items[i - round]) != 0)
+            return hosts->count;
+    return round;
+}
+
 /* Hydra has one list for all programs. */
 static bool add_hosts(const struct launch *launch, struct words *command, struct error *error)
 {
     struct words hosts = {0}, runs = {0};
     bool is_listed = launch_list_hosts(launch, &hosts, error);
+    size_t listed = launch_count_ranks(launch) > 0 ? measure_round(&hosts) : hosts.count;
 
-    for (size_t i = 0, first = 0; i < hosts.count; i++)
-        if (i + 1 == hosts.count || strcmp(hosts.items[i + 1], hosts.items[i]) != 0) {
+    for (size_t i = 0, first = 0; i < listed; i++)
+        if (i + 1 == listed || strcmp(hosts.items[i + 1], hosts.items[i]) != 0) {
             words_add_format(&runs, "%s:%zu", hosts.items[i], i + 1 - first);
             first = i + 1;
         }

@@ -2,7 +2,7 @@
  *
  * srun has one program, one folder and one set of variables for all tasks of a step. So it starts
  * this command again, with --task before the same line, and each task picks its own part of that.
- */
+ * Each word of that line travels behind a "+", as srun would take a colon for its own. */
 #include "comm/wrappers/launch.h"
 #include "common/text.h"
 
@@ -107,7 +107,8 @@ static bool run_launcher(const struct launch *launch, const struct commands *com
         if (!srun_write_options(launch, command, error))
             return false;
         words_add_all(command, (char *[]){commands->self, "--task", NULL});
-        words_add_all(command, line);
+        for (char **word = line; *word; word++)
+            words_add_format(command, "+%s", *word);
         return become(command, "Put Slurm's commands on PATH", error);
     }
     if (strcmp(program_invocation_short_name, "mpiexec.hydra") == 0)
@@ -137,6 +138,8 @@ int main(int count, char **arguments)
     if (is_alone(line, "-V", "--version"))
         return puts("lama-mpiexec (LAMA MPI) " PACKAGE_VERSION) < 0;
 
+    for (char **word = line; is_task && *word; word++)
+        *word += **word == '+';
     if (launch_read(&launch, line + is_task, &error) && find_commands(&commands, &error)) {
         if (is_task)
             run_task(&launch, commands.lama, &command, &error);
