@@ -44,8 +44,8 @@ static _Noreturn void refuse_executable(void)
     _exit(EXIT_FAILURE);
 }
 
-/* Profilers define MPI_Init too, and so do the stubs of serial builds. Ours is also in lama-vrun.
- */
+/* It asks for PMPI_Init, since profilers and the stubs of serial builds define MPI_Init too.
+ * lama-vrun has our library inside it, and is known by AMPI_Migrate. */
 static bool exports_another_mpi(const struct link_map *object)
 {
     return object_defines(object, "PMPI_Init") && !redirect_is_ours(object->l_name) &&

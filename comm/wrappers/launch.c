@@ -45,10 +45,8 @@ static const struct option {
     {"oversubscribe", OVERSUBSCRIBE, false},
     {"genvall envall allow-run-as-root", ALREADY_SO, false},
     {"genvlist envlist launcher launcher-exec bootstrap bootstrap-exec rmk topolib map-by membind "
-     "demux "
-     "iface prepend-pattern outfile-pattern errfile-pattern outfile errfile nameserver order-nodes "
-     "localhost usize "
-     "gpus-per-proc initial-errhandler memory-alloc-kinds",
+     "demux iface prepend-pattern outfile-pattern errfile-pattern outfile errfile nameserver "
+     "order-nodes localhost usize gpus-per-proc initial-errhandler memory-alloc-kinds",
      FOR_HYDRA, true},
     {"genvnone envnone enable-x disable-x v verbose print-all-exitcodes disable-auto-cleanup "
      "disable-hostname-propagation pmi-port skip-launch-node",

@@ -42,8 +42,7 @@ unsigned launch_count_ranks(const struct launch *launch);
 /* Adds the host of each rank, in their order, or nothing if the line names no host. */
 bool launch_list_hosts(const struct launch *launch, struct words *hosts, struct error *error);
 
-/* Adds the command that runs a component's program on our library. `lama` is that command's path.
- */
+/* Adds the words that run a component's program on our library, with `lama` at this path. */
 void component_add_command(const struct component *component, const char *lama,
                            struct words *command);
 

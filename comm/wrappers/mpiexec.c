@@ -30,7 +30,7 @@ static const char help[] =
     "  -bind-to LEVEL      bound to: none, hwthread, core, numa or socket\n"
     "  -l                  with the rank before each line of output\n"
     "  -oversubscribe      even if the job has fewer CPUs\n"
-    "\nOutside a job, it takes Hydra's other options too. See lama-mpiexec(1).";
+    "\nOutside a job, it takes most of Hydra's other options too. See lama-mpiexec(1).";
 
 /* This command, and `lama` beside it. Tasks find both under the same names. */
 struct commands {

@@ -8,10 +8,14 @@ setup_file() {
     build_programs "$FILES/bin"
 }
 
-# on_ours NODES COMMAND...: four ranks. Only our library prints counters, and on two nodes they name UCX.
+# on_ours NODES COMMAND...
 on_ours() {
-    PATIENCE=200 run -0 as_user LD_LIBRARY_PATH=/run/sandbox/bin LAMA_MPI_COUNTERS=yes OPENBLAS_NUM_THREADS=1 \
-        srun --mpi=pmi2 "-N$1" -n4 --lama-map=node "${@:2}"
+    reaches_ours "$1" --lama-mpi "${@:2}"
+}
+
+# reaches_ours NODES SRUN-ARGUMENT...: four ranks. Only our library prints counters, and on two nodes they name UCX.
+reaches_ours() {
+    PATIENCE=200 run -0 as_user LAMA_MPI_COUNTERS=yes OPENBLAS_NUM_THREADS=1 srun --mpi=pmi2 "-N$1" -n4 --lama-map=node "${@:2}"
     equal "$(count_lines "$output" ' endpoints=')" 4
     contains "$output" "link=$( (($1 == 1)) && echo shm || echo ucx)"
 }
@@ -66,13 +70,15 @@ EOF
     done
 }
 
-@test "a Fortran program runs through Debian's libmpichfort" {
+@test "LD_LIBRARY_PATH is enough for a program without an RPATH, also through Debian's libmpichfort" {
     need gfortran mpif90.mpich
     rm "$FILES"/bin/libmpichfort.so*
     mpif90.mpich -std=f2008 -fimplicit-none "$BATS_TEST_DIRNAME/programs/fortran.f90" -o "$FILES/bin/fortran"
-    for nodes in 1 2; do
-        on_ours $nodes fortran
-        contains "$output" 'LAMA T 8.0 5000000000'
+    for folder in lib/lama bin; do
+        for nodes in 1 2; do
+            reaches_ours $nodes env LD_LIBRARY_PATH=/run/sandbox/$folder fortran
+            contains "$output" 'LAMA T 8.0 5000000000'
+        done
     done
     on_virtual_ranks fortran
     contains "$output" 'LAMA T 8.0 5000000000'

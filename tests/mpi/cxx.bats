@@ -7,7 +7,6 @@ setup_file() {
     THEIRS=$(pkg-config --variable=libdir mpich)/libmpichcxx.so.12
     export THEIRS
     cluster_start
-    cp -P "$BUILD"/.libs/libmpi*.so* "$FILES/bin"
 }
 
 setup() {
@@ -27,7 +26,7 @@ names() {
 }
 
 runs_on_ours() {
-    equal "$(as_user LD_LIBRARY_PATH=/run/sandbox/bin srun --mpi=pmi2 -N2 -n2 "$1" | paste -sd,)" \
+    equal "$(as_user srun --mpi=pmi2 --lama-mpi -N2 -n2 "$1" | paste -sd,)" \
         "received 1121,tag 7,packed 8,unpacked 1020,small 6,large 42,neighbour 1,copied from a grid 1,deleted 8,deleted 6,$(
         )copied by NULL_COPY_FN 0,generalized 3,handled 42,caught 6,caught 45,on LAMA"
 }
@@ -60,7 +59,7 @@ runs_on_ours() {
 
 # bats test_tags=slow
 @test "so has an optimised one for conda's MPICH 5" {
-    conda_environment 'mpich>=5'
+    conda_environment mpich=5
     equal "$(comm -23 <(names "$CONDA/lib/libmpicxx.so.12") <(names "$BUILD/.libs/libmpicxx.so.12"))" ''
     c++ -O2 -idirafter "$CONDA/include" "$BATS_TEST_DIRNAME/programs/classes.cc" "$CONDA"/lib/libmpi{cxx,}.so \
         -Wl,-rpath-link,"$CONDA/lib",-z,now -o "$FILES/bin/for-conda"

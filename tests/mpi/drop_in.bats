@@ -47,6 +47,11 @@ refused() {
     equal "$(as_user salloc --quiet -N2 srun -N1 -n1 --lama-mpi printenv LD_AUDIT : -N1 -n1 --lama-mpi printenv LD_AUDIT | uniq -c | xargs)" "2 $OURS/liblama-audit.so"
 }
 
+@test "Hydra starts lama exec --mpi, and one step of a job can have its own MPI" {
+    equal "$(as_user mpiexec.hydra -n 2 lama exec --mpi for-mpich </dev/null)" 'LAMA 3'
+    contains "$(batch 'srun -n1 --lama=off for-mpich' --lama-mpi)" 'MPICH 1'
+}
+
 @test "alone, the option binds nothing; and it is no option of a role" {
     equal "$(as_user srun -n1 --lama-mpi sh -c 'echo ${LAMA_CPUS-none}')" none
     equal "$(as_user lama exec --mpi sh -c 'echo ${LAMA_CPUS-none}')" none

@@ -138,9 +138,12 @@ thread 3 0 1 2'
     equal "$output" 'LAMA passed'
     equal "$(loaded 'libmpi(fort)?'), $(loaded 'libuc[mstp]')" "3 $OURS, 3 $CONDA/lib"
 
-    # A UCX that is opened before MPI_Init serves us too. After it, the program gets ours.
+    # A UCX that is opened before MPI_Init serves us too. After it, the program gets ours,
+    # which is its own if that is on LD_LIBRARY_PATH.
     job --lama-mpi opens libucs.so.0
     equal "$output" "LAMA 10 $CONDA/lib"
     job --lama-mpi opens -- "$CONDA/lib/libucp.so.0"
     equal "$output" "LAMA 10 $(pkg-config --variable=libdir ucx)"
+    job --lama-mpi env LD_LIBRARY_PATH="$CONDA/lib" opens -- libucp.so.0
+    equal "$output" "LAMA 10 $CONDA/lib"
 }
