@@ -88,7 +88,6 @@ struct process {
     unsigned lost_process;
 
     struct tools tools;
-    pthread_mutex_t tools_lock;
 
     pthread_t main_thread;
     struct sigaction fault_action; /* from before MPI_Init */

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Starts as {0}. The process's `tools_lock` guards it. */
+/* Starts as {0}. */
 struct tools {
     atomic_int starts; /* calls of MPI_T_init_thread that lack their MPI_T_finalize */
     struct rank *rank; /* whose counters are read; NULL while there is none */

@@ -5,20 +5,9 @@ struct tools *tools_of_rank(struct rank *rank)
     return this_process.hosting ? &rank->tools : &this_process.tools;
 }
 
-static struct tools *find_tools(void)
+struct tools *tools_of_program(void)
 {
     return tools_of_rank(this_process.hosting ? this_process.hosting->running : NULL);
-}
-
-struct tools *tools_lock(void)
-{
-    pthread_mutex_lock(&this_process.tools_lock);
-    return find_tools();
-}
-
-void tools_unlock(void)
-{
-    pthread_mutex_unlock(&this_process.tools_lock);
 }
 
 int tool_start(int required, int *provided)
@@ -29,14 +18,13 @@ int tool_start(int required, int *provided)
     if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE)
         return MPI_T_ERR_INVALID;
     tool_give(required < most ? required : most, provided);
-    tools_lock()->starts++;
-    tools_unlock();
+    tools_of_program()->starts++;
     return MPI_SUCCESS;
 }
 
 bool tool_check(struct call *call, bool condition, int code)
 {
-    if (find_tools()->starts == 0)
+    if (tools_of_program()->starts == 0)
         call->result = MPI_T_ERR_NOT_INITIALIZED;
     else if (!condition)
         call->result = code;

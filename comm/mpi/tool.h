@@ -28,9 +28,8 @@ struct tool_description {
 
 int tool_start(int required, int *provided);
 
-/* Takes the lock, and gives the state of the running program. */
-struct tools *tools_lock(void);
-void tools_unlock(void);
+/* The state of the running program. */
+struct tools *tools_of_program(void);
 
 /* The state that a rank's counters belong to. */
 struct tools *tools_of_rank(struct rank *rank);

@@ -60,11 +60,9 @@ int control_read(const struct setting *setting, void *buffer)
 {
     struct error error;
 
-    tools_lock();
     bool is_known = this_process.stage != PROCESS_NEW ||
                     setting_read(setting, &this_process.settings, environ, &error);
     MPI_Count value = (MPI_Count)*setting_place(setting, &this_process.settings);
-    tools_unlock();
 
     if (!is_known)
         fprintf(stderr, "lama-mpi: %s\n", error.text);
@@ -82,9 +80,7 @@ int control_write(const struct setting *setting, const void *buffer)
 
     if (find_scope(setting) == MPI_T_SCOPE_READONLY)
         return MPI_T_ERR_CVAR_SET_NEVER;
-    tools_lock();
-
-    bool is_valid = value >= -1 && setting_write(setting, &this_process.settings, (size_t)value);
-    tools_unlock();
-    return is_valid ? MPI_SUCCESS : MPI_T_ERR_INVALID;
+    return value >= -1 && setting_write(setting, &this_process.settings, (size_t)value)
+               ? MPI_SUCCESS
+               : MPI_T_ERR_INVALID;
 }

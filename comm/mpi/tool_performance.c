@@ -28,16 +28,13 @@ static void clear(struct tools *tools)
 
 void performance_attach(struct rank *rank)
 {
-    pthread_mutex_lock(&rank->process->tools_lock);
     tools_of_rank(rank)->rank = rank;
-    tools_unlock();
 }
 
 void performance_detach(struct rank *rank)
 {
     struct tools *tools = tools_of_rank(rank);
 
-    pthread_mutex_lock(&rank->process->tools_lock);
     for (uint32_t index = 0; index < tools->measurements.size; index++) {
         struct measurement *measurement = table_get(&tools->measurements, index);
 
@@ -48,16 +45,11 @@ void performance_detach(struct rank *rank)
     }
     tools->rank = NULL;
     clear(&rank->tools);
-    tools_unlock();
 }
 
 void performance_finish(void)
 {
-    struct tools *tools = tools_lock();
-
-    if (tools->starts > 0 && --tools->starts == 0)
-        clear(tools);
-    tools_unlock();
+    struct tools *tools = if (tools->starts > 0 && --tools->starts == 0) clear(tools);
 }
 
 /* Takes over the object, which is NULL without memory. Returns its handle, or NULL. */
@@ -77,13 +69,6 @@ static void remove_object(struct table *table, uint32_t index)
     table_remove(table, index);
 }
 
-/* Each function of the interface holds the lock from start to end, and ends with this. */
-static int unlock_with(int code)
-{
-    tools_unlock();
-    return code;
-}
-
 static bool has_session(const struct tools *tools, MPI_T_pvar_session session)
 {
     return table_get(&tools->sessions, tool_handle_index(session)) != NULL;
@@ -99,31 +84,25 @@ static struct measurement *find_measurement(const struct tools *tools, MPI_T_pva
 
 int performance_create_session(MPI_T_pvar_session *session)
 {
-    *session = add_object(&tools_lock()->sessions, malloc(1));
-    return unlock_with(*session ? MPI_SUCCESS : MPI_T_ERR_OUT_OF_SESSIONS);
+    *session = add_object(&tools_of_program()->sessions, malloc(1));
+    return *session ? MPI_SUCCESS : MPI_T_ERR_OUT_OF_SESSIONS;
 }
 
 int performance_free_session(MPI_T_pvar_session *session)
 {
-    struct tools *tools = tools_lock();
-
-    if (!has_session(tools, *session))
-        return unlock_with(MPI_T_ERR_INVALID_SESSION);
+    struct tools *tools = if (!has_session(tools, *session)) return MPI_T_ERR_INVALID_SESSION;
     for (uint32_t index = 0; index < tools->measurements.size; index++)
         if (find_measurement(tools, *session, index))
             remove_object(&tools->measurements, index);
     remove_object(&tools->sessions, tool_handle_index(*session));
     *session = MPI_T_PVAR_SESSION_NULL;
-    return unlock_with(MPI_SUCCESS);
+    return MPI_SUCCESS;
 }
 
 int performance_create_handle(MPI_T_pvar_session session, const struct tool_counter *counter,
                               MPI_T_pvar_handle *handle, int *count)
 {
-    struct tools *tools = tools_lock();
-
-    if (!has_session(tools, session))
-        return unlock_with(MPI_T_ERR_INVALID_SESSION);
+    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
 
     struct measurement *measurement = malloc(sizeof *measurement);
     if (measurement)
@@ -131,20 +110,17 @@ int performance_create_handle(MPI_T_pvar_session session, const struct tool_coun
             (struct measurement){.counter = counter, .session = tool_handle_index(session)};
     *handle = add_object(&tools->measurements, measurement);
     *count = 1;
-    return unlock_with(*handle ? MPI_SUCCESS : MPI_T_ERR_OUT_OF_HANDLES);
+    return *handle ? MPI_SUCCESS : MPI_T_ERR_OUT_OF_HANDLES;
 }
 
 int performance_free_handle(MPI_T_pvar_session session, MPI_T_pvar_handle *handle)
 {
-    struct tools *tools = tools_lock();
-
-    if (!has_session(tools, session))
-        return unlock_with(MPI_T_ERR_INVALID_SESSION);
+    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
     if (!find_measurement(tools, session, tool_handle_index(*handle)))
-        return unlock_with(MPI_T_ERR_INVALID_HANDLE);
+        return MPI_T_ERR_INVALID_HANDLE;
     remove_object(&tools->measurements, tool_handle_index(*handle));
     *handle = MPI_T_PVAR_HANDLE_NULL;
-    return unlock_with(MPI_SUCCESS);
+    return MPI_SUCCESS;
 }
 
 static int use(struct measurement *measurement, const struct rank *rank, enum measure_change change,
@@ -168,16 +144,13 @@ int performance_use(MPI_T_pvar_session session, MPI_T_pvar_handle handle,
                     enum measure_change change, unsigned long long *old_value,
                     const unsigned long long *new_value)
 {
-    struct tools *tools = tools_lock();
-
-    if (!has_session(tools, session))
-        return unlock_with(MPI_T_ERR_INVALID_SESSION);
+    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
     if (handle != MARKER_ALL_HANDLES || old_value || new_value)
-        return unlock_with(use(find_measurement(tools, session, tool_handle_index(handle)),
-                               tools->rank, change, old_value, new_value));
+        return use(find_measurement(tools, session, tool_handle_index(handle)), tools->rank, change,
+                   old_value, new_value);
 
     /* Those that refuse the change are passed over. */
     for (uint32_t index = 0; index < tools->measurements.size; index++)
         use(find_measurement(tools, session, index), tools->rank, change, NULL, NULL);
-    return unlock_with(MPI_SUCCESS);
+    return MPI_SUCCESS;
 }
