@@ -116,6 +116,7 @@ struct rank {
     struct table infos;
     struct table error_handlers;
     struct table error_codes; /* that the program added */
+    char **error_causes;      /* the latest of each class; NULL until there is an error */
     struct datatype *predefined_types[PREDEFINED_TYPE_SLOTS];
     struct communicator *world;
     struct communicator *self;

@@ -69,7 +69,8 @@ static inline struct call call_begin_with_rank(const char *function)
     return (struct call){.rank = idle_provide_rank(&this_process), .function = function};
 }
 
-/* Calls the error handler, which may end the job, and returns the code. */
+/* Calls the error handler, which may end the job, and returns the code. Without a cause, the latest
+ * one stands. */
 int call_raise(struct call call, int code, const char *cause) __attribute__((cold));
 
 static inline bool call_check(struct call *call, bool condition, int code, const char *cause)

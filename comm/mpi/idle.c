@@ -32,9 +32,11 @@ static void hand_over(struct rank *from, struct rank *to)
     to->infos = from->infos;
     to->error_handlers = from->error_handlers;
     to->error_codes = from->error_codes;
+    to->error_causes = from->error_causes;
     to->environment = from->environment;
     *attribute_of_world(to, MPI_LASTUSEDCODE) = *attribute_of_world(from, MPI_LASTUSEDCODE);
     from->infos = from->error_handlers = from->error_codes = (struct table){0};
+    from->error_causes = NULL;
     from->environment = NULL;
 }
 

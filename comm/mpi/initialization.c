@@ -50,6 +50,7 @@ void environment_destroy_rank(struct rank *rank)
     table_clear(&rank->keys, free);
     table_clear(&rank->error_handlers, free);
     table_clear(&rank->error_codes, free);
+    code_forget_causes(rank);
     schedule_free_spares(rank);
     rank_destroy(rank);
 }

@@ -58,6 +58,11 @@ struct added_code {
 struct added_code *code_find_added(const struct rank *rank, int code);
 const char *code_find_text(const struct rank *rank, int code);
 
+/* The text for the program, with the latest cause. Returns its length. */
+int code_describe(const struct rank *rank, int code, char text[MPI_MAX_ERROR_STRING]);
+void code_note_cause(struct rank *rank, int code, const char *cause);
+void code_forget_causes(struct rank *rank);
+
 /* The handler that the predefined communicators start with. */
 MPI_Errhandler error_handler_initial(const struct process *process);
 

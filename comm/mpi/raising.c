@@ -1,6 +1,9 @@
-/* Raising an error, and the texts of the codes. Each of our own codes is its class. */
+/* Raising an error, and the texts of the codes. Each of our own codes is its class, as the released
+ * library has it, so a code's text can only name the cause of the latest error of that class. */
 #include "comm/mpi/objects.h"
 #include "common/text.h"
+
+#include <stdlib.h>
 
 static const char *const class_texts[] = {
     [MPI_SUCCESS] = "no error",
@@ -86,6 +89,11 @@ static const char *const class_texts[] = {
     [MPI_ERR_ABI] = "the binary interface cannot be set",
 };
 
+static bool is_class(int code)
+{
+    return code >= 0 && code < (int)ARRAY_LENGTH(class_texts);
+}
+
 struct added_code *code_find_added(const struct rank *rank, int code)
 {
     rank = rank ? rank : process_find_rank(&this_process);
@@ -100,7 +108,38 @@ const char *code_find_text(const struct rank *rank, int code)
 
     if (added)
         return added->text;
-    return code >= 0 && code < (int)ARRAY_LENGTH(class_texts) ? class_texts[code] : NULL;
+    return is_class(code) ? class_texts[code] : NULL;
+}
+
+void code_note_cause(struct rank *rank, int code, const char *cause)
+{
+    if (!rank->error_causes)
+        rank->error_causes = calloc(ARRAY_LENGTH(class_texts), sizeof(char *));
+    if (!rank->error_causes || code == MPI_SUCCESS || !is_class(code))
+        return;
+    free(rank->error_causes[code]);
+    rank->error_causes[code] = strdup(cause);
+}
+
+static const char *find_cause(const struct rank *rank, int code)
+{
+    return rank && rank->error_causes && is_class(code) ? rank->error_causes[code] : NULL;
+}
+
+void code_forget_causes(struct rank *rank)
+{
+    for (size_t code = 0; rank->error_causes && code < ARRAY_LENGTH(class_texts); code++)
+        free(rank->error_causes[code]);
+    free(rank->error_causes);
+}
+
+int code_describe(const struct rank *rank, int code, char text[MPI_MAX_ERROR_STRING])
+{
+    const char *cause = find_cause(rank ? rank : process_find_rank(&this_process), code);
+
+    snprintf(text, MPI_MAX_ERROR_STRING, "%s%s%s", code_find_text(rank, code), cause ? ": " : "",
+             cause ? cause : "");
+    return (int)strlen(text);
 }
 
 MPI_Errhandler error_handler_initial(const struct process *process)
@@ -134,6 +173,10 @@ int call_raise(struct call call, int code, const char *cause)
     const struct error_handler *handler = &communicator->error_handler;
     const char *text = code_find_text(call.rank, code);
 
+    if (cause)
+        code_note_cause(call.rank, code, cause);
+    else
+        cause = find_cause(call.rank, code);
     if (handler->function)
         program_call(
             handler->function, SIGNATURE_ERROR_HANDLER,
@@ -141,7 +184,8 @@ int call_raise(struct call call, int code, const char *cause)
     else if (handler->handle != MPI_ERRORS_RETURN &&
              handler->handle != MPIR_ERRORS_THROW_EXCEPTIONS)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
-                      text_quote(text ? text : "unknown error").text, cause);
+                      text_quote(text ? text : "unknown error").text,
+                      cause ? cause : "raised by the program");
     return code;
 }
 

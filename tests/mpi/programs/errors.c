@@ -87,7 +87,8 @@ static void a_programs_handler_and_codes_are_used(void)
     REFUSED(MPI_Send(&code, 1, MPI_INT, 1, 0, MPI_COMM_SELF), MPI_ERR_RANK);
     CHECK(handled_communicator == MPI_COMM_SELF && class_of(handled_code) == MPI_ERR_RANK);
     MPI_Error_string(handled_code, text, &length);
-    CHECK(strstr(text, "rank") && length == (int)strlen(text));
+    CHECK(strcmp(text, "invalid rank: it is not in the communicator") == 0 &&
+          length == (int)strlen(text));
 
     MPI_Add_error_class(&added_class);
     MPI_Add_error_code(added_class, &code);
