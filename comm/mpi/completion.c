@@ -128,7 +128,7 @@ HOT int complete_any(struct call *call, int count, const MPI_Request *handles, M
     return error ? raise_blamed(*call, error) : MPI_SUCCESS;
 }
 
-/* Waits for a request, and retires it into one of several statuses. Their MPI_ERROR is written only
+/* Waits for a request, and retires it into one of several statuses. Their MPI_ERROR is written
  * once some request has failed, and then for all. */
 HOT void retire_one_of(struct call *call, MPI_Request handle, MPI_Request *retired,
                        MPI_Status *statuses, int place)
@@ -164,6 +164,10 @@ HOT int complete_all(struct call *call, int count, const MPI_Request *handles, M
     *flag = true;
     for (int i = 0; i < count; i++)
         retire_one_of(call, handles[i], retired ? &retired[i] : NULL, statuses, i);
+    /* The standard does not ask for it, but MPICH's MPI_Waitall does this, and programs look. */
+    if (patience != WAIT_NOT_AT_ALL && !call->result && statuses != MPI_STATUSES_IGNORE)
+        for (int i = 0; i < count; i++)
+            statuses[i].MPI_ERROR = MPI_SUCCESS;
     return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
 }
 

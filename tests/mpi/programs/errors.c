@@ -64,6 +64,18 @@ static void one_failed_request_of_several_shows_in_its_status(void)
     REFUSED(statuses[1].MPI_ERROR, MPI_ERR_TRUNCATE);
 }
 
+static void waitall_reports_success_in_each_status_as_mpich_does(void)
+{
+    MPI_Request requests[2];
+    MPI_Status statuses[2] = {{.MPI_ERROR = -1}, {.MPI_ERROR = -1}};
+    int value;
+
+    MPI_Irecv(&value, 1, MPI_INT, previous, 0, WORLD, &requests[0]);
+    MPI_Isend(&rank, 1, MPI_INT, next, 0, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, statuses);
+    CHECK(statuses[0].MPI_ERROR == MPI_SUCCESS && statuses[1].MPI_ERROR == MPI_SUCCESS);
+}
+
 static int handled_code;
 static MPI_Comm handled_communicator;
 
@@ -176,6 +188,7 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {
         CASE(invalid_arguments_give_their_error_class),
         CASE(one_failed_request_of_several_shows_in_its_status),
+        CASE(waitall_reports_success_in_each_status_as_mpich_does),
         CASE(a_programs_handler_and_codes_are_used),
         CASE(so_do_those_of_collectives_and_communicators),
         CASE(a_collective_cannot_send_from_where_it_receives),
