@@ -1,5 +1,8 @@
 #include "comm/coll/kernels.h"
 
+#include "comm/coll/half.h"
+
+#include <complex.h>
 #include <stdint.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
@@ -35,6 +38,12 @@
     KERNEL(bit_and_##name, type, a &b)                                                             \
     KERNEL(bit_or_##name, type, a | b)                                                             \
     KERNEL(bit_xor_##name, type, a ^ b)
+
+#define SHORT_REAL(name)                                                                           \
+    KERNEL(max_##name, uint16_t, name##_widen(a) > name##_widen(b) ? a : b)                        \
+    KERNEL(min_##name, uint16_t, name##_widen(a) < name##_widen(b) ? a : b)                        \
+    KERNEL(sum_##name, uint16_t, name##_narrow(name##_widen(a) + name##_widen(b)))                 \
+    KERNEL(product_##name, uint16_t, name##_narrow(name##_widen(a) * name##_widen(b)))
 
 #define PAIR(name, value_type, location_type)                                                      \
     struct name {                                                                                  \
@@ -79,6 +88,27 @@ FIELD(float_complex, float _Complex)
 FIELD(double_complex, double _Complex)
 FIELD(long_double_complex, long double _Complex)
 FIELD(quad_complex, quad_complex)
+
+SHORT_REAL(half)
+SHORT_REAL(bfloat)
+
+struct half_complex {
+    uint16_t real;
+    uint16_t imaginary;
+};
+
+static float _Complex widen(struct half_complex number)
+{
+    return __builtin_complex(half_widen(number.real), half_widen(number.imaginary));
+}
+
+static struct half_complex narrow(float _Complex number)
+{
+    return (struct half_complex){half_narrow(crealf(number)), half_narrow(cimagf(number))};
+}
+
+KERNEL(sum_half_complex, struct half_complex, narrow(widen(a) + widen(b)))
+KERNEL(product_half_complex, struct half_complex, narrow(widen(a) * widen(b)))
 
 PAIR(short_int, short, int)
 PAIR(int_int, int, int)
@@ -133,7 +163,9 @@ const struct arithmetic arithmetics[NUMBER_COUNT] = {
     [NUMBER_LONG_DOUBLE_COMPLEX] = {SINGLE(long double _Complex),
                                     .kernels = {SUMMED(long_double_complex)}},
     [NUMBER_QUAD_COMPLEX] = {SINGLE(quad_complex), .kernels = {SUMMED(quad_complex)}},
-    [NUMBER_HALF_COMPLEX] = {SINGLE(uint32_t)},
+    [NUMBER_HALF_COMPLEX] = {SINGLE(struct half_complex), .kernels = {SUMMED(half_complex)}},
+    [NUMBER_HALF] = {SINGLE(uint16_t), .kernels = {ORDERED(half), SUMMED(half)}},
+    [NUMBER_BFLOAT] = {SINGLE(uint16_t), .kernels = {ORDERED(bfloat), SUMMED(bfloat)}},
     [NUMBER_SHORT_INT] = {LOCATED(short_int)},
     [NUMBER_INT_INT] = {LOCATED(int_int)},
     [NUMBER_LONG_INT] = {LOCATED(long_int)},

@@ -43,7 +43,9 @@ enum number {
     NUMBER_LOGICAL16,
 
     NUMBER_INT128,
-    NUMBER_HALF_COMPLEX, /* no operation is defined for it */
+    NUMBER_HALF_COMPLEX,
+    NUMBER_HALF,
+    NUMBER_BFLOAT,
     NUMBER_COUNT
 };
 

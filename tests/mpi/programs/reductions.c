@@ -259,6 +259,29 @@ static void absolute_addresses_may_span_the_address_space(void)
     free(values[2]);
 }
 
+static unsigned reduce_bits(MPI_Datatype type, MPI_Op op, unsigned left, unsigned right)
+{
+    MPI_Reduce_local(&left, &right, 1, type, op);
+    return right;
+}
+
+static void reals_of_two_bytes_round_to_even(void)
+{
+    CHECK(reduce_bits(MPI_REAL2, MPI_SUM, 0x3e00, 0xc400) == 0xc100);  /* 1.5 - 4 */
+    CHECK(reduce_bits(MPI_REAL2, MPI_SUM, 0x6800, 0x3c00) == 0x6800);  /* 2048 + 1 */
+    CHECK(reduce_bits(MPI_REAL2, MPI_SUM, 0x6801, 0x3c00) == 0x6802);  /* 2050 + 1 */
+    CHECK(reduce_bits(MPI_REAL2, MPI_SUM, 0x7bff, 0x4c00) == 0x7c00);  /* 65504 + 16 overflows */
+    CHECK(reduce_bits(MPI_REAL2, MPI_PROD, 0x0003, 0x3800) == 0x0002); /* half of a subnormal */
+    CHECK(reduce_bits(MPI_REAL2, MPI_MAX, 0xc000, 0xbc00) == 0xbc00);  /* of -2 and -1 */
+    /* (1 + 2i)(3 + 4i) = -5 + 10i */
+    CHECK(reduce_bits(MPI_COMPLEX4, MPI_PROD, 0x40003c00, 0x44004200) == 0x4900c500);
+#ifdef MPIX_BFLOAT16
+    CHECK(reduce_bits(MPIX_C_FLOAT16, MPI_MIN, 0xc000, 0x3c00) == 0xc000); /* of -2 and 1 */
+    CHECK(reduce_bits(MPIX_BFLOAT16, MPI_SUM, 0x4381, 0x3f80) == 0x4382);  /* 258 + 1 */
+    CHECK(reduce_bits(MPIX_BFLOAT16, MPI_PROD, 0x3fc0, 0xc000) == 0xc040); /* 1.5 * -2 */
+#endif
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -268,6 +291,7 @@ int main(int argc, char **argv)
         CASE(predefined_operations_know_their_types),
         CASE(the_lowest_location_wins_a_tie),
         CASE(absolute_addresses_may_span_the_address_space),
+        CASE(reals_of_two_bytes_round_to_even),
         CASE(rounding_is_the_same_everywhere),
     };
 

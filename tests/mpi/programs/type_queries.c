@@ -88,6 +88,12 @@ static void fortrans_types_are_found_by_precision_and_size(void)
     CHECK(size_of(type) == 8);
     MPI_Type_match_size(MPI_TYPECLASS_COMPLEX, 16, &type);
     CHECK(size_of(type) == 16);
+    MPI_Type_match_size(MPI_TYPECLASS_REAL, 2, &type);
+    CHECK(type == MPI_REAL2);
+    MPI_Type_match_size(MPI_TYPECLASS_COMPLEX, 4, &type);
+    CHECK(type == MPI_COMPLEX4);
+    MPI_Type_create_f90_real(1, MPI_UNDEFINED, &type);
+    CHECK(size_of(type) == 4);
 }
 
 static void a_type_takes_a_name(void)
