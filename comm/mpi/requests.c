@@ -10,9 +10,7 @@ bool call_find_request(struct call *call, const MPI_Request *handle, struct requ
         return false;
     *request = handle_request(call->rank, *handle);
     call->communicator = *request ? (*request)->communicator : NULL;
-    return call_check(
-        call, *request && ((*request)->kind != REQUEST_COLLECTIVE || (*request)->is_persistent),
-        MPI_ERR_REQUEST, "the handle names none, or a non-blocking collective");
+    return call_check(call, *request != NULL, MPI_ERR_REQUEST, "the handle names none");
 }
 
 void requests_free(struct call *call, struct request *request, MPI_Request *handle)
@@ -21,8 +19,13 @@ void requests_free(struct call *call, struct request *request, MPI_Request *hand
         int error = generalized_abandon(request);
 
         call_check(call, !error, error, "its function for freeing fails");
-    } else if (request->kind == REQUEST_COLLECTIVE) {
+    } else if (request->kind == REQUEST_COLLECTIVE && request->is_persistent) {
         schedule_destroy(request->whole.schedule);
+    } else if (request->kind == REQUEST_COLLECTIVE) {
+        /* Programs for MPICH free one that MPI_Request_get_status has shown to be complete. */
+        if (!call_check(call, request->stage == STAGE_COMPLETE, MPI_ERR_REQUEST,
+                        "a non-blocking collective cannot be freed while it is under way"))
+            return;
     } else if (request->kind == REQUEST_PARTITIONED) {
         if (!call_check(call, request->stage != STAGE_QUEUED, MPI_ERR_REQUEST,
                         "a partitioned operation cannot be freed while it is under way"))

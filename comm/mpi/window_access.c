@@ -12,19 +12,22 @@ static bool find_local(struct call *call, const struct order *order, struct loca
                       MPI_ERR_TYPE, "it is not made of the same numbers as the target's");
 }
 
-/* A longer buffer at the receiving end is allowed, as in a message. */
+/* A longer buffer at the receiving end is allowed, as in a message. Where there is no data, any
+ * predefined operation fits any type, as in MPICH. */
 static bool find_plan(struct call *call, const struct order *order, struct access_plan *plan)
 {
     *plan = (struct access_plan){.kind = order->kind,
                                  .operation = handle_operation_kind(order->operation),
                                  .is_atomic = order->is_atomic};
 
+    bool combines = plan->operation != OPERATION_OF_PROGRAM && plan->operation < OPERATION_REPLACE;
     bool sends = plan->operation != OPERATION_NONE;
     bool fetches = order->kind != ACCESS_UPDATE;
     if (!call_find_elements(call, order->target.count, order->target.type, &plan->remote.type,
                             &plan->remote.size) ||
         !call_check(call,
                     plan->operation == OPERATION_REPLACE || (fetches && !sends) ||
+                        (combines && plan->remote.size == 0) ||
                         operation_is_defined(plan->operation, plan->remote.type),
                     MPI_ERR_OP, "it is not predefined for this datatype and this call") ||
         (sends && !find_local(call, order, order->origin, &plan->remote, &plan->origin)) ||

@@ -76,6 +76,26 @@ static void waitall_reports_success_in_each_status_as_mpich_does(void)
     CHECK(statuses[0].MPI_ERROR == MPI_SUCCESS && statuses[1].MPI_ERROR == MPI_SUCCESS);
 }
 
+static void only_a_complete_collective_can_be_freed(void)
+{
+    MPI_Request request;
+    int is_complete = false;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank > 0)
+        MPI_Recv(NULL, 0, MPI_INT, previous, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Ibarrier(WORLD, &request);
+    REFUSED(MPI_Start(&request), MPI_ERR_REQUEST);
+    REFUSED(MPI_Cancel(&request), MPI_ERR_REQUEST);
+    if (next > 0) {
+        REFUSED(MPI_Request_free(&request), MPI_ERR_REQUEST);
+        MPI_Send(NULL, 0, MPI_INT, next, 0, WORLD);
+    }
+    while (!is_complete)
+        MPI_Request_get_status(request, &is_complete, MPI_STATUS_IGNORE);
+    CHECK(MPI_Request_free(&request) == MPI_SUCCESS && request == MPI_REQUEST_NULL);
+}
+
 static int handled_code;
 static MPI_Comm handled_communicator;
 
@@ -188,6 +208,7 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {
         CASE(invalid_arguments_give_their_error_class),
         CASE(one_failed_request_of_several_shows_in_its_status),
+        CASE(only_a_complete_collective_can_be_freed),
         CASE(waitall_reports_success_in_each_status_as_mpich_does),
         CASE(a_programs_handler_and_codes_are_used),
         CASE(so_do_those_of_collectives_and_communicators),

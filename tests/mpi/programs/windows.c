@@ -233,6 +233,10 @@ static void access_wrongly(void)
     MPI_Win_lock(MPI_LOCK_SHARED, right, 0, window);
     CHECK(MPI_Accumulate(&value, 1, MPI_DOUBLE, right, at(right, 0), 1, MPI_DOUBLE, MPI_BOR,
                          window) == MPI_ERR_OP);
+    CHECK(MPI_Accumulate(&value, 0, MPI_BYTE, right, at(right, 0), 0, MPI_BYTE, MPI_SUM, window) ==
+          MPI_SUCCESS);
+    CHECK(MPI_Accumulate(&value, 0, MPI_BYTE, right, at(right, 0), 0, MPI_BYTE, MPI_OP_NULL,
+                         window) == MPI_ERR_OP);
     CHECK(MPI_Get(&value, 1, MPI_LONG, members, 0, 1, MPI_LONG, window) == MPI_ERR_RANK);
 
     int error = MPI_Put(&value, 1, MPI_LONG, right, at(right, LONGS) - 1, 1, MPI_LONG, window);
