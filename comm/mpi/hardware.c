@@ -156,8 +156,16 @@ static int colour_process_set(const struct call *call, const char *name)
                                              : MPI_UNDEFINED;
 }
 
+/* Ranks that name different resources stay apart. */
+static int colour_resource(const struct call *call, size_t level)
+{
+    int cpu = level > 0 ? locate(call).first_cpus[level] : 0;
+
+    return cpu == MPI_UNDEFINED ? cpu : cpu * (int)ARRAY_LENGTH(types) + (int)level;
+}
+
 /* A rank that gives MPI_UNDEFINED does not know the others' type, so each type starts with one
- * split. */
+ * split. Nor does it know their hints, so those must not decide whether a second follows. */
 struct communicator *hardware_split(struct call *call, int split_type, int key, struct info *info)
 {
     bool is_guided =
@@ -178,11 +186,12 @@ struct communicator *hardware_split(struct call *call, int split_type, int key, 
                      ? MPI_UNDEFINED
                      : find_first_near(call, true);
     struct communicator *created = communicator_split(call, colour, key);
-    if (created && !process_set && (is_unguided || level > 0)) {
+    if (created && (is_unguided || is_guided)) {
         struct communicator *node = created;
 
-        created = is_unguided ? split_unguided(call, node, info)
-                              : split_node(*call, node, locate(call).first_cpus[level]);
+        created = is_unguided
+                      ? split_unguided(call, node, info)
+                      : split_node(*call, node, process_set ? 0 : colour_resource(call, level));
         communicator_release(node);
     }
     if (created)

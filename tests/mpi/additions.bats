@@ -44,6 +44,12 @@ split() {
         HWLOC_THISSYSTEM=1 HWLOC_SYNTHETIC="pack:2 core:1 pu:1" exec taskset -c "$1" hardware "$resource"' - "${@:2}"
 }
 
+@test "ranks that split by different resources do not wait for each other" {
+    # shellcheck disable=SC2016 # for each task
+    run -0 mpi -N1 -n3 bash -c 'shift $((SLURM_PROCID % 2)); exec taskset -c 0 hardware "$1"' - machine pu
+    equal "$output" '0/2 1/1 0/2 machine true'
+}
+
 @test "a communicator is split by the hardware that its ranks are bound within" {
     taskset -c 0 true && taskset -c 1 true || skip 'this needs the CPUs 0 and 1'
     equal "$(split 1 hwloc://Package 0 1 0 0,1)" '0/2 1/1 0/2 - hwloc://Package true'
