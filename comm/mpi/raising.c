@@ -136,10 +136,10 @@ void code_forget_causes(struct rank *rank)
 int code_describe(const struct rank *rank, int code, char text[MPI_MAX_ERROR_STRING])
 {
     const char *cause = find_cause(rank ? rank : process_find_rank(&this_process), code);
+    int length = snprintf(text, MPI_MAX_ERROR_STRING, "%s%s%s", code_find_text(rank, code),
+                          cause ? ": " : "", cause ? cause : "");
 
-    snprintf(text, MPI_MAX_ERROR_STRING, "%s%s%s", code_find_text(rank, code), cause ? ": " : "",
-             cause ? cause : "");
-    return (int)strlen(text);
+    return length < MPI_MAX_ERROR_STRING ? length : MPI_MAX_ERROR_STRING - 1;
 }
 
 MPI_Errhandler error_handler_initial(const struct process *process)

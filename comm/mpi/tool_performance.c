@@ -49,7 +49,10 @@ void performance_detach(struct rank *rank)
 
 void performance_finish(void)
 {
-    struct tools *tools = if (tools->starts > 0 && --tools->starts == 0) clear(tools);
+    struct tools *tools = tools_of_program();
+
+    if (tools->starts > 0 && --tools->starts == 0)
+        clear(tools);
 }
 
 /* Takes over the object, which is NULL without memory. Returns its handle, or NULL. */
@@ -90,7 +93,10 @@ int performance_create_session(MPI_T_pvar_session *session)
 
 int performance_free_session(MPI_T_pvar_session *session)
 {
-    struct tools *tools = if (!has_session(tools, *session)) return MPI_T_ERR_INVALID_SESSION;
+    struct tools *tools = tools_of_program();
+
+    if (!has_session(tools, *session))
+        return MPI_T_ERR_INVALID_SESSION;
     for (uint32_t index = 0; index < tools->measurements.size; index++)
         if (find_measurement(tools, *session, index))
             remove_object(&tools->measurements, index);
@@ -102,7 +108,10 @@ int performance_free_session(MPI_T_pvar_session *session)
 int performance_create_handle(MPI_T_pvar_session session, const struct tool_counter *counter,
                               MPI_T_pvar_handle *handle, int *count)
 {
-    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
+    struct tools *tools = tools_of_program();
+
+    if (!has_session(tools, session))
+        return MPI_T_ERR_INVALID_SESSION;
 
     struct measurement *measurement = malloc(sizeof *measurement);
     if (measurement)
@@ -115,7 +124,10 @@ int performance_create_handle(MPI_T_pvar_session session, const struct tool_coun
 
 int performance_free_handle(MPI_T_pvar_session session, MPI_T_pvar_handle *handle)
 {
-    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
+    struct tools *tools = tools_of_program();
+
+    if (!has_session(tools, session))
+        return MPI_T_ERR_INVALID_SESSION;
     if (!find_measurement(tools, session, tool_handle_index(*handle)))
         return MPI_T_ERR_INVALID_HANDLE;
     remove_object(&tools->measurements, tool_handle_index(*handle));
@@ -144,7 +156,10 @@ int performance_use(MPI_T_pvar_session session, MPI_T_pvar_handle handle,
                     enum measure_change change, unsigned long long *old_value,
                     const unsigned long long *new_value)
 {
-    struct tools *tools = if (!has_session(tools, session)) return MPI_T_ERR_INVALID_SESSION;
+    struct tools *tools = tools_of_program();
+
+    if (!has_session(tools, session))
+        return MPI_T_ERR_INVALID_SESSION;
     if (handle != MARKER_ALL_HANDLES || old_value || new_value)
         return use(find_measurement(tools, session, tool_handle_index(handle)), tools->rank, change,
                    old_value, new_value);
