@@ -93,19 +93,19 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     return (char *)(flag == LA_SER_ORIG ? redirect_find(name, (struct link_map *)*cookie) : name);
 }
 
-unsigned la_objopen(struct link_map *object, Lmid_t namespace, uintptr_t *cookie)
+unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
 {
-    (void)namespace;
+    (void)lmid;
     (void)cookie;
-    redirect_note(object->l_name);
+    redirect_note(map->l_name);
     if (is_only_listing)
         return 0;
-    if (!*object->l_name && (exports_another_mpi(object) || executable_holds_mpi()))
+    if (!*map->l_name && (exports_another_mpi(map) || executable_holds_mpi()))
         refuse_executable();
-    if (exports_another_mpi(object))
-        refuse_library(object);
-    if (!has_started && strchr(object->l_name, '/'))
-        static_tls_reserve(&static_tls, object);
+    if (exports_another_mpi(map))
+        refuse_library(map);
+    if (!has_started && strchr(map->l_name, '/'))
+        static_tls_reserve(&static_tls, map);
     return 0;
 }
 

@@ -83,16 +83,14 @@ static bool add_folder(struct words *hints, const char *given, bool may_be_elsew
     return is_usable || error_unmet(error, "wdir=%s is no folder", text_quote(given).text);
 }
 
-/* A launcher takes no variables for a spawn, so env sets them. */
-static bool add_variables(struct words *command, const struct info *info, struct error *error)
+static bool add_handler(struct words *variables, const struct info *info, struct error *error)
 {
     static const char *const handlers[] = {INITIAL_HANDLER_WORDS};
     const char *handler = info_find(info, "mpi_initial_errhandler");
 
     for (size_t i = 0; handler && i < ARRAY_LENGTH(handlers); i++) {
         if (text_is_word(handler, handlers[i])) {
-            words_add(command, "/usr/bin/env");
-            words_add_format(command, "LAMA_MPI_INITIAL_ERRHANDLER=%s", handlers[i]);
+            words_add_format(variables, "LAMA_MPI_INITIAL_ERRHANDLER=%s", handlers[i]);
             return true;
         }
     }
@@ -100,21 +98,41 @@ static bool add_variables(struct words *command, const struct info *info, struct
                                        text_quote(handler).text);
 }
 
+/* A launcher takes no variables for a spawn, so env sets them. The children get the launcher's own,
+ * which lack what `lama exec --mpi` has given us: they would start on the program's MPICH. */
+static bool add_program(struct words *command, const char *path, const struct info *info,
+                        struct error *error)
+{
+    const char *auditors = getenv("LD_AUDIT");
+
+    words_add(command, "/usr/bin/env");
+    if (auditors && strstr(auditors, "liblama-audit.so"))
+        words_add_format(command, "LD_AUDIT=%s", auditors);
+    if (!add_handler(command, info, error))
+        return false;
+    /* env would take such a path for one more variable. */
+    if (strchr(path, '='))
+        words_add_all(command, (char *[]){"nice", "-n0", "--", NULL});
+    words_add(command, path);
+    return true;
+}
+
 bool spawn_command_prepare(struct boot_program *program, const char *command,
                            char *const *arguments, const struct info *info, struct error *error)
 {
     bool may_be_elsewhere = add_hosts(&program->hints, info);
 
-    if (!add_folder(&program->hints, info_find(info, "wdir"), may_be_elsewhere, error) ||
-        !add_variables(&program->command, info, error))
+    if (!add_folder(&program->hints, info_find(info, "wdir"), may_be_elsewhere, error))
         return false;
 
     char *path = find_command(command, info);
     if (!path && !may_be_elsewhere)
         return error_unmet(error, "there is no program %s. Give its path, or the info key path",
                            text_quote(command).text);
-    words_add(&program->command, path ? path : command);
+
+    bool is_added = add_program(&program->command, path ? path : command, info, error);
     words_add_all(&program->command, arguments);
     free(path);
-    return (!program->command.incomplete && !program->hints.incomplete) || error_no_memory(error);
+    return is_added &&
+           ((!program->command.incomplete && !program->hints.incomplete) || error_no_memory(error));
 }

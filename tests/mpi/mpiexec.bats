@@ -39,6 +39,28 @@ both_print() {
     both_print '0:a 1:b 2:b 3:c' say a : -n 2 say b : say c
 }
 
+@test "what a program for MPICH spawns runs on our library too" {
+    mkdir "$FILES/home/a=b"
+    mpicc.mpich -x c - -o "$FILES/home/a=b/spawns" <<'EOF'
+#include <mpi.h>
+#include <stdio.h>
+int main(int argc, char **argv) {
+    char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Comm others;
+    int length;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_get_parent(&others);
+    if (others == MPI_COMM_NULL)
+        MPI_Comm_spawn(argv[0], (char *[]){"child", NULL}, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &others, MPI_ERRCODES_IGNORE);
+    MPI_Get_library_version(text, &length);
+    printf("%s:%.4s\n", argv[1], text);
+    MPI_Comm_disconnect(&others);
+    return MPI_Finalize();
+}
+EOF
+    prints 'child:LAMA child:LAMA parent:LAMA' outside -n 1 a=b/spawns parent
+}
+
 @test "each program has its own variables, folder and path" {
     both_print '0:all,x=y,own 1:all,x=y,all' -genv A all -genv C=all -x B=x=y -env C own say '$A,$B,$C' : say '$A,$B,$C'
     both_print '0:/run/sandbox/home/folder 1:/run/sandbox/home' -wdir folder say '$(pwd)' : say '$(pwd)'
