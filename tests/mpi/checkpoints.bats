@@ -25,11 +25,12 @@ spoil() {
 }
 
 @test "from each case's checkpoint, another number of processes passes the rest" {
-    local all places=('-N1 -n1' '-N2 -n2' '-N1 -n4' '-N2 -n7')
+    local all count places=('-N1 -n1' '-N2 -n2' '-N1 -n4' '-N2 -n7')
     for program in own_state moved_objects; do
         all=$(as_user SAVE=yes srun --mpi=pmi2 -N2 -n3 lama-vrun --ranks 5 $program)
-        equal "$(count_lines "$all" passed)" 8
-        for number in {1..8}; do
+        count=$(grep -o 'CASE(' "$BATS_TEST_DIRNAME/programs/$program.c" | wc -l)
+        equal "$(count_lines "$all" passed)" "$count"
+        for ((number = 1; number <= count; number++)); do
             # shellcheck disable=SC2086 # two options
             equal "$(vrun ${places[number % 4]} lama-vrun --restart "saved/$number" $program)" "$(tail -n "+$number" <<<"$all")"
         done
