@@ -37,6 +37,9 @@ struct hosting {
     void *(*allocate)(size_t size);
     bool (*deallocate)(void *address);
 
+    /* Gives the process its folder and its umask, until another rank runs. */
+    void (*enter_folder)(void);
+
     /* Writes out the program's buffered output. Returns the rank, or -1 for a service rank. */
     int (*flush)(void);
 

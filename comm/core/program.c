@@ -15,11 +15,16 @@ typedef int delete_proxy(program_function *function, int handle, int key, int ki
                          void *state);
 typedef void fortran_two(void *, void *);
 typedef void fortran_three(void *, void *, void *);
+typedef int convert_data(void *memory, int type, int count, void *file, long position, void *state);
+typedef int convert_large_data(void *memory, int type, long count, void *file, long position,
+                               void *state);
+typedef int measure_type(int type, void *extent, void *state);
 
 static int call_as(program_function *function, enum signature signature,
                    struct program_arguments arguments)
 {
     const int *integer = arguments.integers;
+    const long *count = arguments.counts;
     void **pointer = arguments.pointers;
 
     switch (signature) {
@@ -52,6 +57,14 @@ static int call_as(program_function *function, enum signature signature,
     case SIGNATURE_FORTRAN_THREE:
         ((fortran_three *)function)(pointer[0], pointer[1], pointer[2]);
         break;
+    case SIGNATURE_CONVERT_DATA:
+        return ((convert_data *)function)(pointer[0], integer[0], (int)count[0], pointer[1],
+                                          count[1], pointer[2]);
+    case SIGNATURE_CONVERT_LARGE_DATA:
+        return ((convert_large_data *)function)(pointer[0], integer[0], count[0], pointer[1],
+                                                count[1], pointer[2]);
+    case SIGNATURE_MEASURE_TYPE:
+        return ((measure_type *)function)(integer[0], pointer[0], pointer[1]);
     }
     return 0;
 }

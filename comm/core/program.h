@@ -17,6 +17,9 @@ enum signature {
     SIGNATURE_DELETE_PROXY,
     SIGNATURE_FORTRAN_TWO, /* so many arguments, all by reference */
     SIGNATURE_FORTRAN_THREE,
+    SIGNATURE_CONVERT_DATA,
+    SIGNATURE_CONVERT_LARGE_DATA,
+    SIGNATURE_MEASURE_TYPE,
 };
 
 /* The arguments of each kind, in their order. */
@@ -24,6 +27,7 @@ struct program_arguments {
     int integers[3];
     void *pointers[4];
     program_function *function;
+    long counts[2];
 };
 
 /* Returns what the function does, or 0 if it returns nothing. */

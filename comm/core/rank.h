@@ -107,6 +107,8 @@ struct rank {
     struct table messages; /* from MPI_Mprobe */
     struct table accesses; /* one-sided operations under way */
     struct table windows;
+    struct table files;
+    struct table representations; /* of data in files */
     struct table communicators;
     struct table groups;
     struct table sessions;
@@ -120,7 +122,8 @@ struct rank {
     struct datatype *predefined_types[PREDEFINED_TYPE_SLOTS];
     struct communicator *world;
     struct communicator *self;
-    struct communicator *parent; /* the job that has spawned this one, or NULL */
+    struct communicator *parent;  /* the job that has spawned this one, or NULL */
+    struct communicator *no_file; /* holds the error handler of MPI_FILE_NULL */
     struct group *nobody;
     struct list ports;
     struct list publications;
@@ -183,6 +186,8 @@ static inline void peer_count_sent(struct peer *peer, const struct match_key *ke
 {
     struct counter *counter = &peer->sent[key->context % CONTEXT_STRIDE != CONTEXT_POINT_TO_POINT];
 
+    if (key->context & CONTEXT_OF_FILE)
+        return;
     counter->pieces++;
     counter->bytes += bytes;
 }

@@ -23,6 +23,7 @@ enum request_kind {
     REQUEST_FETCH,       /* a receive into a message that waits */
     REQUEST_COMPOUND,
     REQUEST_PARTITIONED,
+    REQUEST_FILE,
 };
 
 enum request_stage {
@@ -39,6 +40,7 @@ struct outcome {
     int tag;
     size_t size;
     bool is_truncated;
+    uint8_t error; /* another, as its class; only a file's request has one */
     bool is_cancelled;
 };
 

@@ -62,11 +62,14 @@ enum context_offset {
     CONTEXT_STRIDE = 4
 };
 
+/* This bit marks the contexts of MPI-IO, whose traffic is not the program's own. */
+#define CONTEXT_OF_FILE (UINT64_C(1) << 39)
+
 /* Where no world rank is unique, contexts start from a digest or a random number. Their highest bit
  * keeps them from all others. */
 static inline uint64_t context_from_digest(uint64_t digest)
 {
-    return UINT64_C(1) << 63 | (digest >> 4) * CONTEXT_STRIDE;
+    return UINT64_C(1) << 63 | ((digest >> 4) * CONTEXT_STRIDE & ~CONTEXT_OF_FILE);
 }
 
 struct match_key {

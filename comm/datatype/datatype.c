@@ -241,6 +241,26 @@ struct datatype *datatype_create_array(struct datatype *element, const struct di
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the user has nested types */
+bool datatype_is_ascending(const struct datatype *type)
+{
+    wide reached = PTRDIFF_MIN;
+
+    for (size_t i = 0; !type->is_dense && i < type->part_count; i++) {
+        const struct part *part = &type->parts[i];
+        const struct datatype *inner = part->type;
+        wide start = (wide)part->displacement + inner->true_lower_bound;
+        wide block_span = (wide)(part->block_length - 1) * inner->extent + inner->true_extent;
+
+        if (start < reached || (part->block_length > 1 && inner->extent < inner->true_extent) ||
+            (part->block_count > 1 && part->stride < block_span) ||
+            ((i == 0 || inner != part[-1].type) && !datatype_is_ascending(inner)))
+            return false;
+        reached = start + (wide)(part->block_count - 1) * part->stride + block_span;
+    }
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the user has nested types */
 void datatype_destroy(struct datatype *type)
 {
     for (size_t i = 0; i < type->part_count; i++)

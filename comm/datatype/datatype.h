@@ -120,6 +120,21 @@ struct run {
 size_t datatype_list_runs(const struct datatype *type, ptrdiff_t start, size_t offset,
                           size_t length, struct run *runs, size_t *count);
 
+/* So many runs of one length, equally spaced. */
+struct strided_runs {
+    ptrdiff_t start;
+    size_t length;
+    size_t count;
+    ptrdiff_t stride;
+};
+
+/* The same in that shorter form. Runs that touch are mostly joined. */
+size_t datatype_list_strided(const struct datatype *type, ptrdiff_t start, size_t offset,
+                             size_t length, struct strided_runs *runs, size_t *count);
+
+/* Whether each byte of an element lies above the one before it. */
+bool datatype_is_ascending(const struct datatype *type);
+
 /* How many basic elements the first `length` packed bytes hold; false if they end inside one. */
 bool datatype_count_basics(const struct datatype *type, size_t length, size_t *count);
 

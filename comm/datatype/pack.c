@@ -12,6 +12,7 @@ struct walk {
 
     /* For a walk that only lists, and has no packed bytes. It ends early when the list is full. */
     struct run *runs;
+    struct strided_runs *strided; /* in their place */
     size_t run_count;
     size_t run_room;
     size_t listed;
@@ -30,6 +31,58 @@ static void list_runs(struct walk *walk, uintptr_t address, size_t count, ptrdif
         walk->left = walk->run_count < walk->run_room ? walk->left - run.length : 0;
         skipped = 0;
     }
+}
+
+static bool join_run(struct strided_runs *last, ptrdiff_t start, size_t length)
+{
+    if (last->count == 1 && start == last->start + (ptrdiff_t)last->length) {
+        last->length += length;
+        return true;
+    }
+    if (last->count == 1)
+        last->stride = start - last->start;
+    if (length != last->length || start != last->start + (ptrdiff_t)last->count * last->stride)
+        return false;
+    last->count++;
+    return true;
+}
+
+static void add_strided(struct walk *walk, uintptr_t address, size_t count, ptrdiff_t stride,
+                        size_t length)
+{
+    if (count == 0 || walk->left == 0)
+        return;
+    if (stride == (ptrdiff_t)length) {
+        length *= count;
+        count = 1;
+    }
+    if (count > 1 || walk->run_count == 0 ||
+        !join_run(&walk->strided[walk->run_count - 1], (ptrdiff_t)address, length)) {
+        if (walk->run_count == walk->run_room) {
+            walk->left = 0;
+            return;
+        }
+        walk->strided[walk->run_count++] =
+            (struct strided_runs){(ptrdiff_t)address, length, count, stride};
+    }
+    walk->listed += count * length;
+    walk->left -= count * length;
+}
+
+static void list_strided(struct walk *walk, uintptr_t address, size_t count, ptrdiff_t stride,
+                         size_t length, size_t offset)
+{
+    size_t first = offset / length;
+    size_t rest = length - offset % length;
+
+    if (rest < length)
+        add_strided(walk, address + first++ * (uintptr_t)stride + offset % length, 1, 0,
+                    rest < walk->left ? rest : walk->left);
+
+    size_t whole = (count - first) * length <= walk->left ? count - first : walk->left / length;
+    add_strided(walk, address + first * (uintptr_t)stride, whole, stride, length);
+    if (first + whole < count)
+        add_strided(walk, address + (first + whole) * (uintptr_t)stride, 1, 0, walk->left);
 }
 
 /* Inlined with a constant length, this copies by plain moves. */
@@ -59,7 +112,7 @@ static void copy_runs(struct walk *walk, uintptr_t address, size_t count, ptrdif
                       size_t length, size_t offset)
 {
     if (!walk->packed) {
-        list_runs(walk, address, count, stride, length, offset);
+        (walk->strided ? list_strided : list_runs)(walk, address, count, stride, length, offset);
         return;
     }
     if (offset > 0) {
@@ -171,6 +224,16 @@ size_t datatype_list_runs(const struct datatype *type, ptrdiff_t start, size_t o
                           size_t length, struct run *runs, size_t *count)
 {
     struct walk walk = {.left = length, .runs = runs, .run_room = *count};
+
+    walk_range(&walk, type, (uintptr_t)start, offset);
+    *count = walk.run_count;
+    return walk.listed;
+}
+
+size_t datatype_list_strided(const struct datatype *type, ptrdiff_t start, size_t offset,
+                             size_t length, struct strided_runs *runs, size_t *count)
+{
+    struct walk walk = {.left = length, .strided = runs, .run_room = *count};
 
     walk_range(&walk, type, (uintptr_t)start, offset);
     *count = walk.run_count;

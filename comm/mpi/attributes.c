@@ -54,8 +54,9 @@ static void insert(struct call *call, struct attribute **place, struct attribute
 static bool call_delete(struct call *call, int handle, const struct attribute *attribute)
 {
     const struct key *key = attribute->key;
-    struct program_arguments arguments = {
-        {handle, key->handle, (int)attribute->kind}, {attribute->value, key->state}, key->delete};
+    struct program_arguments arguments = {.integers = {handle, key->handle, (int)attribute->kind},
+                                          .pointers = {attribute->value, key->state},
+                                          .function = key->delete};
     int error = !key->delete ? MPI_SUCCESS
                 : key->delete_proxy
                     ? program_call(key->delete_proxy, SIGNATURE_DELETE_PROXY, arguments)
@@ -102,9 +103,10 @@ bool attributes_copy(struct call *call, const struct attribute *from, int handle
         const struct key *key = from->key;
         struct attribute copy = *from;
         int is_wanted = false;
-        struct program_arguments arguments = {{handle, key->handle, (int)from->kind},
-                                              {key->state, from->value, &copy.value, &is_wanted},
-                                              key->copy};
+        struct program_arguments arguments = {
+            .integers = {handle, key->handle, (int)from->kind},
+            .pointers = {key->state, from->value, &copy.value, &is_wanted},
+            .function = key->copy};
         int error = !key->copy ? MPI_SUCCESS
                     : key->copy_proxy
                         ? program_call(key->copy_proxy, SIGNATURE_COPY_PROXY, arguments)

@@ -2,7 +2,15 @@
 
 #include "comm/mpi/generalized.h"
 
-#define TRUNCATED "the receive's buffer is too short"
+/* A file's request has noted its cause, with the path. */
+static const char *find_cause(const struct call *call, int error)
+{
+    if (error == MPI_ERR_TRUNCATE)
+        return "the receive's buffer is too short";
+    return error != MPI_ERR_IN_STATUS && handle_is_file(call->communicator->handle)
+               ? NULL
+               : "a request has failed";
+}
 
 int call_finish(struct call *call, struct request *request, MPI_Status *status)
 {
@@ -10,7 +18,7 @@ int call_finish(struct call *call, struct request *request, MPI_Status *status)
 
     int error = status_from_request(status, request);
     if (error)
-        call_raise(*call, error, TRUNCATED);
+        call_raise(*call, error, find_cause(call, error));
     request_destroy(request);
     return error;
 }
@@ -36,7 +44,7 @@ static void blame(struct call *call, const struct request *request)
 
 static int raise_blamed(struct call call, int error)
 {
-    call_raise(call, error, error == MPI_ERR_TRUNCATE ? TRUNCATED : "a request has failed");
+    call_raise(call, error, find_cause(&call, error));
     communicator_release(call.communicator);
     return error;
 }

@@ -269,7 +269,7 @@ static inline int status_from_request(MPI_Status *status, const struct request *
     status_fill(status, &request->outcome);
     if (request->has_no_peer && status != MPI_STATUS_IGNORE)
         status->MPI_SOURCE = MPI_PROC_NULL;
-    return request->outcome.is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+    return request->outcome.is_truncated ? MPI_ERR_TRUNCATE : request->outcome.error;
 }
 
 /* The two ends of a collective: wait for it, or give the program its request. The schedule is NULL

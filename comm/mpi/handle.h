@@ -9,6 +9,7 @@
 /* The upper six bits of the handles that we give out; the rest is an index into a table. */
 #define HANDLE_COMMUNICATOR UINT32_C(0x84000000)
 #define HANDLE_GROUP UINT32_C(0x88000000)
+#define HANDLE_FILE UINT32_C(0x90000000)
 #define HANDLE_OPERATION UINT32_C(0x98000000)
 #define HANDLE_INFO UINT32_C(0x9c000000)
 #define HANDLE_WINDOW UINT32_C(0xa0000000)
@@ -28,6 +29,19 @@ static inline int handle_make(uint32_t kind, uint32_t index)
 static inline int handle_null(int handle)
 {
     return handle & 0x3c000000;
+}
+
+/* An MPI_File is a pointer, in which we keep an index from 1. A file's communicator has the same as
+ * an int, with 0 for MPI_FILE_NULL. */
+static inline bool handle_is_file(int handle)
+{
+    return handle_null(handle) == handle_null((int)HANDLE_FILE);
+}
+
+static inline MPI_File handle_to_file(int handle)
+{
+    return (MPI_File)(uintptr_t)((uint32_t)handle ^
+                                 HANDLE_FILE); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Beyond any table, if the handle is of another kind. */

@@ -22,6 +22,7 @@ struct rank *environment_create_rank(struct process *process, int world_rank, in
     access_register_handlers(process);
     parting_register_handlers(process);
     communicators_set_up(rank);
+    files_set_up(rank);
     types_create_predefined(rank);
     attributes_set_up(rank);
     idle_give_objects(rank);
@@ -40,6 +41,7 @@ static void drop_session(void *session)
 void environment_destroy_rank(struct rank *rank)
 {
     performance_detach(rank);
+    files_clear(rank);
     windows_clear(rank);
     communicators_clear(rank);
     groups_clear(rank);

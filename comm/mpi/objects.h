@@ -69,6 +69,10 @@ MPI_Errhandler error_handler_initial(const struct process *process);
 /* The one whose handler gets the errors that have no other object. */
 struct communicator *communicator_for_errors(const struct rank *rank);
 
+/* files.c. A file's window goes with it, so files are cleared first. */
+void files_set_up(struct rank *rank);
+void files_clear(struct rank *rank);
+
 /* group.c. Giving a handle takes over the caller's reference. */
 MPI_Group group_give_handle(struct call *call, struct group *group);
 
@@ -98,7 +102,10 @@ void types_clear(struct rank *rank);
 MPI_Datatype types_find_pair(MPI_Datatype value, MPI_Datatype index); /* or MPI_DATATYPE_NULL */
 MPI_Datatype type_give_handle(struct call *call, struct datatype *type);
 
-/* Keeps the handle valid until the schedule ends, for the program's operation. */
+/* These keep a handle that the program has, for a function of the program's: the first until the
+ * second, and the last until the schedule ends. */
+void type_borrow_handle(struct datatype *type);
+void type_return_handle(struct rank *rank, struct datatype *type);
 void type_lend_handle(struct datatype *type, struct schedule *schedule);
 
 /* window.c. The call's errors go to the window's handler from then on. */

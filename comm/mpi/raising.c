@@ -159,6 +159,16 @@ struct communicator *communicator_for_errors(const struct rank *rank)
     return rank->self->error_handler.is_chosen ? rank->self : rank->world;
 }
 
+static void call_handler(const struct communicator *holder, int code)
+{
+    int handle = holder->handle;
+    MPI_File file = handle_to_file(handle);
+    void *object = handle_is_file(handle) ? (void *)&file : &handle;
+
+    program_call(holder->error_handler.function, SIGNATURE_ERROR_HANDLER,
+                 (struct program_arguments){.pointers = {object, &code}});
+}
+
 int call_raise(struct call call, int code, const char *cause)
 {
     if (!call.rank)
@@ -178,9 +188,7 @@ int call_raise(struct call call, int code, const char *cause)
     else
         cause = find_cause(call.rank, code);
     if (handler->function)
-        program_call(
-            handler->function, SIGNATURE_ERROR_HANDLER,
-            (struct program_arguments){.pointers = {&(int){communicator->handle}, &(int){code}}});
+        call_handler(communicator, code);
     else if (handler->handle != MPI_ERRORS_RETURN &&
              handler->handle != MPIR_ERRORS_THROW_EXCEPTIONS)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,

@@ -50,7 +50,7 @@ void requests_cancel(struct call *call, struct request *request)
         receive_cancel(request);
     } else if (request->kind == REQUEST_COMPOUND) {
         compound_cancel(request);
-    } else if (request->kind != REQUEST_ONE_SIDED) {
+    } else if (request->kind != REQUEST_ONE_SIDED && request->kind != REQUEST_FILE) {
         send_cancel(request);
     }
 }

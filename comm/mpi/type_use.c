@@ -13,22 +13,36 @@ static void retire_handle(struct rank *rank, const struct datatype *type)
         table_remove(&rank->types, handle_index(HANDLE_TYPE, type->handle));
 }
 
-static void return_handle(struct schedule *schedule)
+void type_borrow_handle(struct datatype *type)
 {
-    struct datatype *type = schedule->type;
+    datatype_hold(type)->handle_borrowers++;
+}
 
+void type_return_handle(struct rank *rank, struct datatype *type)
+{
     type->handle_borrowers--;
-    retire_handle(schedule->rank, type);
+    if (!type->is_permanent)
+        retire_handle(rank, type);
     datatype_release(type);
+}
+
+static void return_schedules_handle(struct schedule *schedule)
+{
+    type_return_handle(schedule->rank, schedule->type);
 }
 
 void type_lend_handle(struct datatype *type, struct schedule *schedule)
 {
     if (type->is_permanent)
         return;
-    type->handle_borrowers++;
-    schedule->type = datatype_hold(type);
-    schedule->at_end = return_handle;
+    type_borrow_handle(type);
+    schedule->type = type;
+    schedule->at_end = return_schedules_handle;
+}
+
+MPI_Datatype type_share_handle(struct call *call, struct datatype *type)
+{
+    return type->is_permanent ? type->handle : type_give_handle(call, datatype_hold(type));
 }
 
 void type_free(struct call *call, struct datatype *type)
@@ -74,7 +88,5 @@ void type_read_recipe(struct call *call, const struct datatype *type,
     for (int i = 0; i < recipe->large_count; i++)
         room->large[i] = recipe->large[i];
     for (int i = 0; i < recipe->type_count; i++)
-        room->types[i] = recipe->types[i]->is_permanent
-                             ? recipe->types[i]->handle
-                             : type_give_handle(call, datatype_hold(recipe->types[i]));
+        room->types[i] = type_share_handle(call, recipe->types[i]);
 }

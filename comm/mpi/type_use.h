@@ -4,6 +4,9 @@
 
 #include "comm/mpi/objects.h"
 
+/* For the program to free, unless the type is predefined. */
+MPI_Datatype type_share_handle(struct call *call, struct datatype *type);
+
 void type_free(struct call *call, struct datatype *type);
 
 /* The program's arrays for a recipe, with their lengths. */

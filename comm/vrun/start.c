@@ -29,6 +29,11 @@ static int flush_rank(void)
     return resident == &this_host.service ? -1 : resident->rank->world_rank;
 }
 
+static void enter_folder(void)
+{
+    descriptors_apply(&host_running()->descriptors);
+}
+
 void host_start(void)
 {
     struct host *host = &this_host;
@@ -51,6 +56,7 @@ void host_start(void)
         .bridge = gate_bridge,
         .allocate = allocate_in_rank,
         .deallocate = deallocate_in_rank,
+        .enter_folder = enter_folder,
         .flush = flush_rank,
         .charge = scheduler_charge,
         .migrate = sync_point_enter,

@@ -5,7 +5,7 @@ PROGRAMS=(queries callbacks type_queries window_queries)
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" "${PROGRAMS[@]}" files
+    build_programs "$FILES/bin" "${PROGRAMS[@]}"
 }
 
 all_pass() {
@@ -19,11 +19,4 @@ all_pass() {
 
 @test "objects answer under lama-vrun" {
     all_pass -n2 lama-vrun --ranks 3
-}
-
-@test "each function for files says that there is no MPI-IO, and returns the error" {
-    run -0 as_user files
-    equal "$(count_lines "$output" '^passed')" 6
-    contains "$output" 'MPI_File_open: this library has no MPI-IO'
-    [[ ! -e $FILES/home/data ]]
 }

@@ -11,7 +11,7 @@ setup_file() {
 }
 
 numerical_environment() {
-    conda_environment python=3.12 mpich=5 mpi4py petsc petsc4py hypre mumps-mpi 'fftw=*=mpi_mpich*'
+    conda_environment python=3.12 mpich=5 mpi4py petsc petsc4py hypre mumps-mpi {fftw,h5py,libpnetcdf}'=*=mpi_mpich*'
 }
 
 # conda_program NAME LIBRARY...: with an RPATH, as conda's compilers link.
@@ -56,6 +56,25 @@ answers_alike() {
     numerical_environment
     answers_alike 'answer: \K.*' python solver.py
     contains "$ANSWER" "sum $((64 * 65 / 2)).00000, error 0.00000"
+}
+
+# writes_for_mpich COUNT COMMAND...: it writes the numbers below the count, and reads them on both libraries.
+writes_for_mpich() {
+    job --lama-mpi "${@:2}" write
+    equal "$(loaded libmpi)" "4 $OURS"
+    answers_alike 'answer: \K.*' "${@:2}" read
+    equal "$ANSWER" "0 wrong, sum $(($1 * ($1 - 1) / 2))"
+}
+
+@test "h5py writes one file from two nodes, and MPICH reads it back" {
+    numerical_environment
+    writes_for_mpich 120000 python arrays.py
+}
+
+@test "so does PnetCDF" {
+    numerical_environment
+    conda_program pnetcdf -lpnetcdf
+    writes_for_mpich 24000 pnetcdf
 }
 
 # bats test_tags=slow

@@ -96,6 +96,9 @@ refused() {
         contains "$output" 'cannot move while it has an MPI window'
         equal "$(grep '^[0-9]' <<<"$output" | sort)" $'0 0 1 1\n1 1 0 0'
     done
+    run -0 vrun -n2 lama-vrun --ranks 4 --balancer rotate hosted mpi_file
+    contains "$output" 'cannot move while it has an MPI file open'
+    equal "$(grep '^[0-9]' <<<"$output" | sort | xargs) $(<"$FILES/home/data")" '0 0 1 1 1 1 0 0 abcd'
     run -0 vrun -n2 lama-vrun --ranks 4 --balancer rotate hosted requests
     contains "$output" 'rank 0 cannot move while it has a partitioned request or a persistent collective' \
         'rank 1 cannot move while it has an MPI_Isendrecv' 'rank 2 cannot move while it has a message in an automatic buffer'

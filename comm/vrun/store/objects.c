@@ -225,5 +225,6 @@ void archive_objects(struct archive *archive)
     if (archive_is_since(archive, 2)) {
         archive_table(archive, &rank->sessions, describe_session);
         ARCHIVE_FIELD(archive, rank->world_stage);
+        archive_communicator_state(archive, rank->no_file);
     }
 }

@@ -28,6 +28,8 @@ static const char *find_request_obstacle(const struct rank *rank)
             return "it has a partitioned request or a persistent collective";
         if (request->kind == REQUEST_COMPOUND && request->stage != STAGE_COMPLETE)
             return "it has an MPI_Isendrecv or a buffer's flush under way";
+        if (request->kind == REQUEST_FILE)
+            return "it has a request for a file";
         if (buffered_holds_data_of(request) && request->send.buffer->is_automatic)
             return "it has a message in an automatic buffer";
     }
@@ -36,6 +38,10 @@ static const char *find_request_obstacle(const struct rank *rank)
 
 const char *store_find_obstacle(struct resident *resident)
 {
+    if (has_objects(&resident->rank->files))
+        return "it has an MPI file open";
+    if (has_objects(&resident->rank->representations))
+        return "it has registered a data representation";
     if (has_objects(&resident->rank->windows))
         return "it has an MPI window";
     if (schedule_is_any_under_way(resident->rank))

@@ -288,11 +288,31 @@ contains
 
     subroutine files
         HANDLE(MPI_File) :: file
-        integer :: code, class
+        HANDLE(MPI_Request) :: request
+        STATUS(status)
+        integer(MPI_OFFSET_KIND) :: offset
+        integer, volatile :: got(2)
+        integer :: code, class, count
 
         call MPI_File_open(MPI_COMM_WORLD, 'no/such/file', MPI_MODE_RDONLY, MPI_INFO_NULL, file, code)
         call MPI_Error_class(code, class, error)
         call check(class /= MPI_SUCCESS .and. file == MPI_FILE_NULL, 'a file that cannot be opened')
+
+        call MPI_File_open(MPI_COMM_WORLD, 'numbers   ', MPI_MODE_CREATE + MPI_MODE_RDWR + MPI_MODE_DELETE_ON_CLOSE, &
+                           MPI_INFO_NULL, file, code)
+        offset = 5000000000_MPI_OFFSET_KIND
+        call MPI_File_set_view(file, offset, MPI_INTEGER, MPI_INTEGER, 'native', MPI_INFO_NULL, error)
+        offset = 2 * rank
+        call MPI_File_write_at_all(file, offset, [rank, 7], 2, MPI_INTEGER, status, error)
+        call MPI_File_sync(file, error)
+        call MPI_Barrier(MPI_COMM_WORLD, error)
+        offset = 2 * left
+        call MPI_File_iread_at(file, offset, got, 2, MPI_INTEGER, request, error)
+        call MPI_Wait(request, status, error)
+        call MPI_Get_count(status, MPI_INTEGER, count, error)
+        call MPI_File_get_size(file, offset, error)
+        call check(all(got == [left, 7]) .and. count == 2 .and. offset == 5000000000_MPI_OFFSET_KIND + 8 * ranks, 'a file')
+        call MPI_File_close(file, error)
     end subroutine
 
 #ifndef HEADER

@@ -25,6 +25,30 @@ static void killed(void)
         raise(SIGKILL);
 }
 
+static MPI_File write_letters(const char *path)
+{
+    static char letters[100000];
+    MPI_Datatype spaced;
+    MPI_File file;
+
+    MPI_Type_create_resized(MPI_CHAR, 0, size, &spaced);
+    MPI_Type_commit(&spaced);
+    MPI_File_open(WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_File_set_view(file, rank, MPI_CHAR, spaced, "native", MPI_INFO_NULL);
+    MPI_File_write_all(file, memset(letters, 'a' + rank, sizeof letters), sizeof letters, MPI_CHAR,
+                       MPI_STATUS_IGNORE);
+    return file;
+}
+
+static void killed_after_writing(void)
+{
+    MPI_File closed = write_letters("closed");
+
+    CHECK(MPI_File_sync(write_letters("synced")) == MPI_SUCCESS);
+    CHECK(MPI_File_close(&closed) == MPI_SUCCESS);
+    raise(SIGKILL);
+}
+
 static void exits(void)
 {
     MPI_Barrier(WORLD);
@@ -130,8 +154,11 @@ static void forged(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(killed), CASE(exits),          CASE(aborts),          CASE(errs),        CASE(endless),
-        CASE(forged), CASE(sends_from_gpu), CASE(receives_on_gpu), CASE(touches_gpu),
+        CASE(killed),         CASE(exits),
+        CASE(aborts),         CASE(errs),
+        CASE(endless),        CASE(forged),
+        CASE(sends_from_gpu), CASE(receives_on_gpu),
+        CASE(touches_gpu),    CASE(killed_after_writing),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -122,6 +122,18 @@ static void window(void)
     balance();
 }
 
+static void mpi_file(void)
+{
+    MPI_File file;
+
+    MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    balance();
+    CHECK(
+        !MPI_File_write_ordered(file, &(char){(char)('a' + rank)}, 1, MPI_CHAR, MPI_STATUS_IGNORE));
+    MPI_File_close(&file);
+    balance();
+}
+
 /* Ranks 0 to 2 each hold one kind of request in the host's memory. */
 static void requests(void)
 {
@@ -289,6 +301,7 @@ int main(int argc, char **argv)
         CASE(pairs_talk),
         CASE(hold_on),
         CASE(window),
+        CASE(mpi_file),
         CASE(requests),
         CASE(share_a_deleted_file),
         CASE(ignore_and_await_a_signal),

@@ -121,13 +121,36 @@ static void so_many_elements_travel_and_are_reduced(void)
     free(bytes);
 }
 
+/* Rank 0 writes by itself, and reads through the aggregators. */
+static void so_many_bytes_are_written_and_read(void)
+{
+    size_t length = rank > 0 ? 0 : getenv("HUGE") ? ((size_t)1 << 31) + 9 : 99;
+    unsigned char *bytes = allocate(length);
+    MPI_Status status;
+    MPI_Count count;
+    MPI_File file;
+    MPI_Info hints;
+
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "romio_cb_read", "enable");
+    MPI_File_open(WORLD, "large", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, hints,
+                  &file);
+    fill(bytes, length, 1);
+    CHECK(MPI_File_write_at_c(file, 3, bytes, (MPI_Count)length, MPI_BYTE, &status) == MPI_SUCCESS);
+    MPI_File_read_at_all_c(file, 3, memset(bytes, 0, length), (MPI_Count)length, MPI_BYTE, &status);
+    MPI_Get_count_c(&status, MPI_BYTE, &count);
+    CHECK(count == (MPI_Count)length && holds(bytes, length, 1));
+    MPI_File_close(&file);
+    MPI_Info_free(&hints);
+    free(bytes);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(types_keep_their_large_counts),
-        CASE(a_status_holds_a_large_count),
-        CASE(packing_goes_on_past_two_gibibytes),
-        CASE(so_many_elements_travel_and_are_reduced),
+        CASE(types_keep_their_large_counts),      CASE(a_status_holds_a_large_count),
+        CASE(packing_goes_on_past_two_gibibytes), CASE(so_many_elements_travel_and_are_reduced),
+        CASE(so_many_bytes_are_written_and_read),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -1,0 +1,235 @@
+#include "comm/io/transfer.h"
+
+#include "comm/coll/collectives.h"
+#include "comm/io/aggregator.h"
+#include "comm/io/answerer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_FOR_WORKER = 1 << 16,
+    SAMPLED_SIZE = 1 << 22,
+    SAMPLED_RUNS = 16,
+    /* Aggregators gain nothing for runs of these lengths, or for reading a sparser range. */
+    LONG_RUN = 1 << 20,
+    LONG_RUN_IN_CACHE = 1 << 11,
+    LEAST_DENSITY = 8
+};
+
+/* A virtual rank has no threads, and locks do not keep a worker from its own rank. */
+static bool give_to_worker(struct file_transfer *transfer)
+{
+    struct file *file = transfer->file;
+
+    if (transfer->is_blocking || transfer->access.is_atomic || file->rank->process->hosting ||
+        transfer->access.data.size < LEAST_FOR_WORKER ||
+        (!file->worker && !(file->worker = worker_start())))
+        return false;
+    transfer->job.access = &transfer->access;
+    transfer->hook.polls = true;
+    worker_give(file->worker, &transfer->job);
+    return true;
+}
+
+/* Other threads may go on meanwhile, but not while we are in a hook. */
+static void access_independently(struct file_transfer *transfer)
+{
+    struct threads *threads = &transfer->file->rank->process->threads;
+    bool lets_go =
+        !transfer->is_collective && !transfer->access.is_atomic && threads_is_holder(threads);
+
+    transfer->file->has_written |= transfer->access.writes && transfer->access.data.size > 0;
+    if (give_to_worker(transfer))
+        return;
+    if (lets_go)
+        threads_let_go(threads);
+    independent_access(&transfer->access);
+    if (lets_go)
+        threads_take_back(threads);
+}
+
+static size_t sample_run_length(struct selection selection)
+{
+    struct strided_runs runs[SAMPLED_RUNS];
+    size_t count = SAMPLED_RUNS;
+    size_t run_count = 0;
+
+    selection.size = selection.size < SAMPLED_SIZE ? selection.size : SAMPLED_SIZE;
+
+    size_t size = selection_list(&selection, runs, &count);
+    for (size_t i = 0; i < count; i++)
+        run_count += runs[i].count;
+    return run_count ? size / run_count : 0;
+}
+
+static struct summary summarise(const struct file_transfer *transfer)
+{
+    const struct selection *selection = &transfer->access.selection;
+
+    if (selection->size == 0)
+        return (struct summary){0};
+
+    off_t start = view_locate(selection->view, selection->position);
+    if (transfer->access.is_atomic || !selection_is_ascending(selection) || start < 0)
+        return (struct summary){.must_be_independent = true};
+    return (struct summary){{start, selection_find_end(selection)},
+                            selection->size,
+                            sample_run_length(*selection),
+                            false};
+}
+
+/* Of all members together. Its run length is 0 unless they are interleaved. */
+static struct summary add_up(const struct summary *summaries, int count)
+{
+    struct summary all = {.range.start = NO_OFFSET};
+    size_t shortest = SIZE_MAX;
+    size_t spanned = 0;
+
+    for (const struct summary *each = summaries; each < summaries + count; each++) {
+        size_t span = (size_t)(each->range.end - each->range.start);
+
+        all.must_be_independent |= each->must_be_independent;
+        if (each->size == 0)
+            continue;
+        all.range.start = each->range.start < all.range.start ? each->range.start : all.range.start;
+        all.range.end = each->range.end > all.range.end ? each->range.end : all.range.end;
+        all.size += each->size;
+        spanned += span;
+        if (each->size < span && each->run_length < shortest)
+            shortest = each->run_length;
+    }
+    if (shortest != SIZE_MAX && spanned > (size_t)(all.range.end - all.range.start))
+        all.run_length = shortest;
+    return all;
+}
+
+static enum choice find_choice(const struct file_transfer *transfer)
+{
+    const struct file_hints *hints = &transfer->file->hints;
+
+    return transfer->access.writes ? hints->aggregates_writes : hints->aggregates_reads;
+}
+
+static bool is_worth_aggregating(const struct file_transfer *transfer, const struct summary *all)
+{
+    if (all->size == 0 || all->must_be_independent)
+        return false;
+    if (find_choice(transfer) == CHOICE_ENABLE)
+        return true;
+    if (all->run_length == 0 || all->run_length >= LONG_RUN)
+        return false;
+    return transfer->access.writes ||
+           (all->size >= (size_t)(all->range.end - all->range.start) / LEAST_DENSITY &&
+            !(transfer->file->has_one_node && all->run_length >= LONG_RUN_IN_CACHE));
+}
+
+static void start_exchange(struct file_transfer *transfer, struct range whole)
+{
+    struct range domain = domains_find_own(transfer->file, whole);
+
+    if (transfer->access.data.size > 0)
+        transfer->answerer = answerer_start(&transfer->exchange, &transfer->access);
+    if (domain.start < domain.end && !(transfer->aggregator = aggregator_start(
+                                           &transfer->exchange, domain, transfer->summaries)))
+        transfer->access.error = ENOMEM;
+}
+
+static void start_moving(struct file_transfer *transfer)
+{
+    struct summary all = {0};
+
+    if (transfer->summaries)
+        all = add_up(transfer->summaries, transfer->file->communicator->group->size);
+    if (is_worth_aggregating(transfer, &all))
+        start_exchange(transfer, all.range);
+    else
+        access_independently(transfer);
+    free(transfer->summaries);
+    transfer->stage = TRANSFER_MOVING;
+}
+
+static bool try_to_end_moving(struct file_transfer *transfer)
+{
+    int error = 0;
+
+    if ((transfer->job.access && !atomic_load(&transfer->job.is_done)) ||
+        (transfer->aggregator && !aggregator_try_to_end(transfer->aggregator, &error)))
+        return false;
+    transfer->aggregator = NULL;
+    transfer->hook.polls = false;
+    transfer->failure = file_failure(transfer->file, error ? error : transfer->access.error);
+    if (transfer->is_collective) {
+        file_add_agreement(transfer->file, transfer->agreement, &transfer->failure);
+        transfer->collective = schedule_close(transfer->agreement);
+    }
+    transfer->stage = TRANSFER_AGREEING;
+    return true;
+}
+
+/* No aggregator agrees before it has had its last answer, so no question comes after the agreement.
+ */
+static bool advance(struct progress_hook *hook)
+{
+    struct file_transfer *transfer = OWNER_OF(hook, struct file_transfer, hook);
+    bool progressed = false;
+
+    if (transfer->stage == TRANSFER_SUMMARISING && exchange_retire(&transfer->collective)) {
+        start_moving(transfer);
+        progressed = true;
+    }
+    if (transfer->answerer)
+        progressed |= answerer_advance(transfer->answerer);
+    if (transfer->aggregator)
+        progressed |= aggregator_advance(transfer->aggregator);
+    if (transfer->stage == TRANSFER_MOVING)
+        progressed |= try_to_end_moving(transfer);
+    if (transfer->stage != TRANSFER_AGREEING || !exchange_retire(&transfer->collective) ||
+        (transfer->answerer && !answerer_try_to_end(transfer->answerer)))
+        return progressed;
+    progress_remove_hook(hook);
+    transfer->file->transfers_under_way--;
+    transfer->at_end(transfer);
+    return true;
+}
+
+/* Schedules and tags are taken now, in the order in which all members start their collectives. */
+static void start_collective(struct file_transfer *transfer)
+{
+    struct file *file = transfer->file;
+    const struct group *group = file->communicator->group;
+    unsigned number = file->exchange_count++ % (INT32_MAX / EXCHANGE_TAG_COUNT);
+
+    transfer->exchange =
+        (struct exchange){file, transfer->access.writes, (int)number * EXCHANGE_TAG_COUNT};
+    transfer->agreement = schedule_create(file->rank, file->communicator);
+    if (find_choice(transfer) == CHOICE_DISABLE)
+        return;
+
+    struct schedule *schedule = schedule_create(file->rank, file->communicator);
+    struct summary *summaries =
+        process_allocate(file->rank->process, (size_t)group->size * sizeof *summaries);
+    struct blocks all = blocks_regular(data_bytes(summaries, sizeof *summaries));
+
+    summaries[group->own] = summarise(transfer);
+    allgather_among(schedule, group, data_bytes(&summaries[group->own], sizeof *summaries), &all);
+    transfer->summaries = summaries;
+    transfer->collective = schedule_close(schedule);
+}
+
+void transfer_start(struct file_transfer *transfer)
+{
+    struct file *file = transfer->file;
+
+    transfer->access.descriptor = file->descriptor;
+    transfer->access.is_atomic = file->is_atomic;
+    transfer->access.sieve_size = file->hints.sieves == CHOICE_DISABLE ? 0 : file->hints.sieve_size;
+    transfer->hook = (struct progress_hook){.advance = advance, .may_call_program = true};
+    file->transfers_under_way++;
+    if (transfer->is_collective)
+        start_collective(transfer);
+    else
+        start_moving(transfer);
+    progress_add_hook(file->rank, &transfer->hook);
+    advance(&transfer->hook);
+}
