@@ -14,6 +14,7 @@ struct amount {
 
 /* The world's ranks of those whom a communicator sends to. It is an attribute of that. */
 struct members {
+    bool is_left_out; /* and they are all MPI_UNDEFINED */
     int count;
     int world_ranks[];
 };
@@ -127,7 +128,7 @@ static struct members *list_members(MPI_Comm communicator)
     return members;
 }
 
-static const struct members *find_members(MPI_Comm communicator)
+static struct members *find_members(MPI_Comm communicator)
 {
     struct members *members;
     int is_known;
@@ -138,7 +139,19 @@ static const struct members *find_members(MPI_Comm communicator)
         PMPI_Comm_set_attr(communicator, tally.members_key, members);
     }
     tally.last_communicator = tally.is_threaded ? MPI_COMM_NULL : communicator;
-    return tally.last_members = members;
+    tally.last_members = members;
+    return members;
+}
+
+void tally_leave_out(MPI_Comm communicator)
+{
+    lock();
+
+    struct members *members = find_members(communicator);
+    members->is_left_out = true;
+    for (int member = 0; member < members->count; member++)
+        members->world_ranks[member] = MPI_UNDEFINED;
+    unlock();
 }
 
 /* Negative for MPI_PROC_NULL, and for a process of another world. */
@@ -275,10 +288,12 @@ void tally_forget(MPI_Request request)
     unlock();
 }
 
-void tally_collective(const MPI_Request *persistent, long long count, MPI_Datatype type)
+void tally_collective(const MPI_Request *persistent, MPI_Comm communicator, long long count,
+                      MPI_Datatype type)
 {
     lock();
-    add_or_keep(persistent, (struct message){RECORDED_TO_ALL, true, measure(count, type)});
+    if (!find_members(communicator)->is_left_out)
+        add_or_keep(persistent, (struct message){RECORDED_TO_ALL, true, measure(count, type)});
     unlock();
 }
 

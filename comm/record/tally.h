@@ -18,8 +18,12 @@ void tally_forget(MPI_Request request);
 
 /* The same for a collective: what it gives to all, or to each member. Where `types` is NULL, the
  * single one stands for all. */
-void tally_collective(const MPI_Request *persistent, long long count, MPI_Datatype type);
+void tally_collective(const MPI_Request *persistent, MPI_Comm communicator, long long count,
+                      MPI_Datatype type);
 void tally_exchange(const MPI_Request *persistent, struct counts counts, MPI_Datatype type,
                     const MPI_Datatype *types, MPI_Comm communicator);
+
+/* Nothing that is sent in this new communicator will count. */
+void tally_leave_out(MPI_Comm communicator);
 
 #endif

@@ -124,3 +124,16 @@ int PMPI_Request_free(MPI_Request *request)
     return library(request);
 }
 WRAPPER_EXPORT(MPI_Request_free);
+
+/* A duplicate that MPI_File_open makes is ROMIO's, whose non-blocking collectives also send from
+ * within MPI_Wait and its like. */
+int PMPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm)
+{
+    __typeof__(PMPI_Comm_dup) *library = wrapper_find("PMPI_Comm_dup");
+    int result = library(comm, newcomm);
+
+    if (result == MPI_SUCCESS && wrapper_is_inside)
+        tally_leave_out(*newcomm);
+    return result;
+}
+WRAPPER_EXPORT(MPI_Comm_dup);

@@ -74,6 +74,17 @@ collective_rows() {
         "$(printf '%s,1,1\n' {0..129},{0..129} | awk -F, '$1 != $2' | md5sum)"
 }
 
+@test "what MPI-IO sends is not the program's traffic" {
+    local nothing
+    for library in lama openmpi mpich; do
+        program=recorded-$library
+        record $library "${program%-lama}" to_nobody
+        nothing=$(tail -n +2 "$FILES/home/traffic")
+        record $library "${program%-lama}" to_a_file
+        equal "$(tail -n +2 "$FILES/home/traffic")" "$nothing"
+    done
+}
+
 @test "an intercommunicator's ranks are those of the other group" {
     for library in lama openmpi mpich; do
         program=recorded-$library

@@ -229,6 +229,29 @@ static void and_aborts(void)
     MPI_Abort(WORLD, 1);
 }
 
+static void to_a_file(void)
+{
+    MPI_Datatype spaced;
+    MPI_Request request;
+    MPI_File file;
+
+    MPI_Type_vector(1000, 8, 8 * size, MPI_BYTE, &spaced);
+    MPI_Type_commit(&spaced);
+    MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    CHECK(!MPI_File_write_ordered(file, outgoing, 8, MPI_BYTE, MPI_STATUS_IGNORE));
+    MPI_File_set_view(file, 8L * rank, MPI_BYTE, spaced, "native", MPI_INFO_NULL);
+    CHECK(!MPI_File_write_all(file, outgoing, 8000, MPI_BYTE, MPI_STATUS_IGNORE));
+    CHECK(!MPI_File_read_at_all(file, 0, incoming, 8000, MPI_BYTE, MPI_STATUS_IGNORE));
+    CHECK(!MPI_File_iwrite_at_all(file, 0, outgoing, 8000, MPI_BYTE, &request));
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    MPI_Type_free(&spaced);
+}
+
+static void to_nobody(void)
+{
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -245,6 +268,8 @@ int main(int argc, char **argv)
 #endif
         CASE(in_persistent_collectives),
         CASE(to_everyone),
+        CASE(to_a_file),
+        CASE(to_nobody),
         CASE(in_finalize),
         CASE(with_a_full_disk),
         CASE(and_aborts)
