@@ -107,7 +107,7 @@ struct aggregator *aggregator_start(const struct exchange *exchange, struct rang
 {
     size_t member_count = (size_t)exchange->file->communicator->group->size;
     size_t talk_count = member_count < MOST_TALKS ? member_count : MOST_TALKS;
-    size_t most = exchange->file->hints.buffer_size;
+    size_t most = exchange->file->hints.window_size;
     size_t size =
         (size_t)(domain.end - domain.start) < most ? (size_t)(domain.end - domain.start) : most;
     struct aggregator *aggregator =

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -19,7 +20,9 @@ _Static_assert(sizeof(struct failure) == sizeof(uint64_t) &&
 
 enum {
     DEFAULT_BUFFER_SIZE = 16 << 20,
-    DEFAULT_SIEVE_SIZE = 4 << 20
+    DEFAULT_SIEVE_SIZE = 4 << 20,
+    /* With a local file system's blocks, such a window stays in the processor's cache. */
+    BLOCKS_IN_WINDOW = 128
 };
 
 static void add_maximum(struct file *file, struct schedule *schedule, void *numbers, size_t count)
@@ -133,6 +136,7 @@ static struct failure open_everywhere(struct file *file, const char *path, struc
     opening->size = status.st_size;
     file_broadcast(file, opening, sizeof *opening);
     file->hints.stripe_size = status.st_blksize > 0 ? (size_t)status.st_blksize : 1;
+    file->hints.window_size = MIN(file->hints.stripe_size * BLOCKS_IN_WINDOW, DEFAULT_BUFFER_SIZE);
     return file_meet(file, 0, error);
 }
 

@@ -29,7 +29,8 @@ enum choice {
 
 /* All members have the first one's. */
 struct file_hints {
-    size_t buffer_size;      /* of an aggregator */
+    size_t buffer_size;      /* the most that an aggregator may take */
+    size_t window_size;      /* what it takes */
     size_t aggregator_count; /* 0 for one on each node */
     size_t sieve_size;       /* the most */
     size_t stripe_size;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     LEAST_FOR_WORKER = 1 << 16,
@@ -14,7 +15,10 @@ enum {
     /* Aggregators gain nothing for runs of these lengths, or for reading a sparser range. */
     LONG_RUN = 1 << 20,
     LONG_RUN_IN_CACHE = 1 << 11,
-    LEAST_DENSITY = 8
+    LEAST_DENSITY = 8,
+    /* Nor if the members, each sieving by itself, read no byte more often than this. */
+    MOST_REREADS = 2,
+    MOST_REREADS_IN_CACHE = 8
 };
 
 /* A virtual rank has no threads, and locks do not keep a worker from its own rank. */
@@ -79,12 +83,18 @@ static struct summary summarise(const struct file_transfer *transfer)
                             false};
 }
 
-/* Of all members together. Its run length is 0 unless they are interleaved. */
-static struct summary add_up(const struct summary *summaries, int count)
+/* The accesses of all members. */
+struct total {
+    struct range range;
+    size_t size;
+    size_t spanned;    /* the sum of their ranges' lengths */
+    size_t run_length; /* the shortest of those that have gaps */
+    bool must_be_independent;
+};
+
+static struct total add_up(const struct summary *summaries, int count)
 {
-    struct summary all = {.range.start = NO_OFFSET};
-    size_t shortest = SIZE_MAX;
-    size_t spanned = 0;
+    struct total all = {.range.start = NO_OFFSET, .run_length = SIZE_MAX};
 
     for (const struct summary *each = summaries; each < summaries + count; each++) {
         size_t span = (size_t)(each->range.end - each->range.start);
@@ -92,15 +102,13 @@ static struct summary add_up(const struct summary *summaries, int count)
         all.must_be_independent |= each->must_be_independent;
         if (each->size == 0)
             continue;
-        all.range.start = each->range.start < all.range.start ? each->range.start : all.range.start;
-        all.range.end = each->range.end > all.range.end ? each->range.end : all.range.end;
+        all.range.start = MIN(all.range.start, each->range.start);
+        all.range.end = MAX(all.range.end, each->range.end);
         all.size += each->size;
-        spanned += span;
-        if (each->size < span && each->run_length < shortest)
-            shortest = each->run_length;
+        all.spanned += span;
+        if (each->size < span)
+            all.run_length = MIN(all.run_length, each->run_length);
     }
-    if (shortest != SIZE_MAX && spanned > (size_t)(all.range.end - all.range.start))
-        all.run_length = shortest;
     return all;
 }
 
@@ -111,17 +119,23 @@ static enum choice find_choice(const struct file_transfer *transfer)
     return transfer->access.writes ? hints->aggregates_writes : hints->aggregates_reads;
 }
 
-static bool is_worth_aggregating(const struct file_transfer *transfer, const struct summary *all)
+static bool is_worth_aggregating(const struct file_transfer *transfer, const struct total *all)
 {
     if (all->size == 0 || all->must_be_independent)
         return false;
     if (find_choice(transfer) == CHOICE_ENABLE)
         return true;
-    if (all->run_length == 0 || all->run_length >= LONG_RUN)
+
+    size_t span = (size_t)(all->range.end - all->range.start);
+    if (all->spanned <= span || all->run_length >= LONG_RUN)
         return false;
-    return transfer->access.writes ||
-           (all->size >= (size_t)(all->range.end - all->range.start) / LEAST_DENSITY &&
-            !(transfer->file->has_one_node && all->run_length >= LONG_RUN_IN_CACHE));
+    if (transfer->access.writes)
+        return true;
+    if (all->size < span / LEAST_DENSITY)
+        return false;
+    if (transfer->file->has_one_node)
+        return all->spanned / MOST_REREADS_IN_CACHE > span && all->run_length < LONG_RUN_IN_CACHE;
+    return all->spanned / MOST_REREADS > span;
 }
 
 static void start_exchange(struct file_transfer *transfer, struct range whole)
@@ -137,7 +151,7 @@ static void start_exchange(struct file_transfer *transfer, struct range whole)
 
 static void start_moving(struct file_transfer *transfer)
 {
-    struct summary all = {0};
+    struct total all = {0};
 
     if (transfer->summaries)
         all = add_up(transfer->summaries, transfer->file->communicator->group->size);

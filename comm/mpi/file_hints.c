@@ -49,9 +49,12 @@ static void take_hints(struct file_hints *hints, const struct info *info)
         hints->aggregates_reads = hints->aggregates_writes =
             buffers ? CHOICE_AUTOMATIC : CHOICE_DISABLE;
     take_number(info, "cb_buffer_size", &hints->buffer_size);
+    take_number(info, "cb_buffer_size", &hints->window_size);
     take_number(info, "cb_nodes", &hints->aggregator_count);
     take_number(info, "ind_rd_buffer_size", &hints->sieve_size);
     take_number(info, "striping_unit", &hints->stripe_size);
+    if (hints->window_size < hints->stripe_size)
+        hints->window_size = hints->buffer_size;
     take_number(info, "striping_factor", &hints->stripe_count);
     take_choice(info, "romio_cb_read", &hints->aggregates_reads);
     take_choice(info, "romio_cb_write", &hints->aggregates_writes);

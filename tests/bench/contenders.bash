@@ -64,7 +64,7 @@ sample() {
     # shellcheck disable=SC2016,SC2086 # the task expands the one; the others are several words
     timeout 120 env ${variables[$2]} srun --mpi="${launchers[$2]}" --overcommit $3 \
         sh -c 'exec taskset -c $((SLURM_PROCID % 2)) "$@"' sh ${WRAPPER-} "${programs[$2]}" "${@:4}" 2>>"$out/errors" |
-        awk -v prefix="$1 $2" 'NF == 3 { print prefix, $0 }' >>"$out/samples" || true
+        awk -v part="$1" -v name="$2" 'NF == 3 { print part, name, $0 } $1 == "posix" { print part, $0 }' >>"$out/samples" || true
 }
 
 play_all() {
