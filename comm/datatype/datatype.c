@@ -241,7 +241,7 @@ struct datatype *datatype_create_array(struct datatype *element, const struct di
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the user has nested types */
-bool datatype_is_ascending(const struct datatype *type)
+bool datatype_is_ascending(const struct datatype *type, bool may_overlap)
 {
     wide reached = PTRDIFF_MIN;
 
@@ -249,11 +249,13 @@ bool datatype_is_ascending(const struct datatype *type)
         const struct part *part = &type->parts[i];
         const struct datatype *inner = part->type;
         wide start = (wide)part->displacement + inner->true_lower_bound;
-        wide block_span = (wide)(part->block_length - 1) * inner->extent + inner->true_extent;
+        wide element_span = may_overlap ? 0 : inner->true_extent;
+        wide block_span =
+            may_overlap ? 0 : (wide)(part->block_length - 1) * inner->extent + element_span;
 
-        if (start < reached || (part->block_length > 1 && inner->extent < inner->true_extent) ||
+        if (start < reached || (part->block_length > 1 && inner->extent < element_span) ||
             (part->block_count > 1 && part->stride < block_span) ||
-            ((i == 0 || inner != part[-1].type) && !datatype_is_ascending(inner)))
+            ((i == 0 || inner != part[-1].type) && !datatype_is_ascending(inner, may_overlap)))
             return false;
         reached = start + (wide)(part->block_count - 1) * part->stride + block_span;
     }

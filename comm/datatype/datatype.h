@@ -132,8 +132,9 @@ struct strided_runs {
 size_t datatype_list_strided(const struct datatype *type, ptrdiff_t start, size_t offset,
                              size_t length, struct strided_runs *runs, size_t *count);
 
-/* Whether each byte of an element lies above the one before it. */
-bool datatype_is_ascending(const struct datatype *type);
+/* Whether each byte of an element lies above the one before it. If it may overlap, only the starts
+ * of its blocks count. */
+bool datatype_is_ascending(const struct datatype *type, bool may_overlap);
 
 /* How many basic elements the first `length` packed bytes hold; false if they end inside one. */
 bool datatype_count_basics(const struct datatype *type, size_t length, size_t *count);

@@ -101,6 +101,12 @@ MPI_Copy_function MPIR_Dup_fn;
 #define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
 #define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c *)0)
 
+/* ROMIO's names, which programs from before MPI 2 use. */
+#define MPIO_USES_MPI_REQUEST
+#define MPIO_Request MPI_Request
+#define MPIO_Test MPI_Test
+#define MPIO_Wait MPI_Wait
+
 /* Every function has a second name, with a P before it, for profiling tools. */
 #include "mpi_functions.h"
 

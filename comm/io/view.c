@@ -5,7 +5,7 @@
 
 struct view view_make(off_t displacement, struct datatype *type, size_t unit)
 {
-    return (struct view){displacement, type, unit, datatype_is_ascending(type)};
+    return (struct view){displacement, type, unit, datatype_is_ascending(type, false)};
 }
 
 off_t view_locate(const struct view *view, size_t position)

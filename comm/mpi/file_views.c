@@ -6,6 +6,18 @@
 #include "comm/mpi/type_use.h"
 #include "common/text.h"
 
+/* The class is ROMIO's. */
+static bool check_order(struct call *call, const struct mpi_file *file, const struct datatype *type)
+{
+    bool may_overlap = file->mode & MPI_MODE_RDONLY;
+
+    return call_check(call, type->size == 0 || type->true_lower_bound >= 0, MPI_ERR_IO,
+                      "a type of the view has a negative displacement") &&
+           call_check(call, datatype_is_ascending(type, may_overlap), MPI_ERR_IO,
+                      may_overlap ? "the displacements of a type of the view decrease"
+                                  : "the displacements of a type of the view decrease or overlap");
+}
+
 static bool check_view(struct call *call, const struct mpi_file *file,
                        const struct view_arguments *view)
 {
@@ -23,6 +35,7 @@ static bool check_view(struct call *call, const struct mpi_file *file,
                       view->etype->size ? view->filetype->size % view->etype->size == 0
                                         : view->filetype->size == 0,
                       MPI_ERR_TYPE, "the filetype is not made of etypes") &&
+           check_order(call, file, view->etype) && check_order(call, file, view->filetype) &&
            call_check(call, representation_find(call->rank, view->representation),
                       MPI_ERR_UNSUPPORTED_DATAREP, text_quote(view->representation).text);
 }

@@ -477,12 +477,44 @@ static void a_file_inherits_the_handler_of_no_file(void)
     MPI_File_close(&file);
 }
 
+/* Of a view of three numbers and one more, at these displacements. */
+static int try_view(int first, int second)
+{
+    MPI_Datatype type;
+    int class;
+
+    MPI_Type_indexed(2, (int[]){3, 1}, (int[]){first, second}, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    MPI_Error_class(MPI_File_set_view(file, 0, MPI_INT, type, "native", MPI_INFO_NULL), &class);
+    MPI_Type_free(&type);
+    return class;
+}
+
+static void a_view_must_ascend_and_may_overlap_only_for_reading(void)
+{
+    MPI_File writable = file = create_file(PATH, NULL);
+    int got[4];
+
+    DONE(MPI_File_write_at_all(file, 0, (int[]){10, 11, 12}, 3, MPI_INT, &status));
+    CHECK(try_view(0, 3) == MPI_SUCCESS && try_view(0, 1) == MPI_ERR_IO);
+    CHECK(try_view(-1, 3) == MPI_ERR_IO && try_view(1, 0) == MPI_ERR_IO);
+
+    DONE(MPI_File_open(WORLD, PATH, MPI_MODE_RDONLY, MPI_INFO_NULL, &file));
+    CHECK(try_view(-1, 3) == MPI_ERR_IO && try_view(1, 0) == MPI_ERR_IO);
+    CHECK(try_view(0, 1) == MPI_SUCCESS);
+    DONE(MPI_File_read_all(file, got, 4, MPI_INT, &status));
+    CHECK(memcmp(got, (int[]){10, 11, 12, 11}, sizeof got) == 0);
+    MPI_File_close(&file);
+    MPI_File_close(&writable);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(each_form_moves_its_data_and_only_its_pointer),
         CASE(racing_ranks_share_a_pointer_without_loss),
         CASE(seeks_count_in_etypes_of_the_view),
+        CASE(a_view_must_ascend_and_may_overlap_only_for_reading),
         CASE(preallocation_never_shrinks_a_file),
         CASE(offsets_reach_past_4_gib),
         CASE(a_mode_allows_only_its_own_calls),
