@@ -159,14 +159,17 @@ struct communicator *communicator_for_errors(const struct rank *rank)
     return rank->self->error_handler.is_chosen ? rank->self : rank->world;
 }
 
-static void call_handler(const struct communicator *holder, int code)
+/* Returns the call's code. As in ROMIO, a file's handler may change it. */
+static int call_handler(const struct communicator *holder, int code)
 {
+    int given = code;
     int handle = holder->handle;
     MPI_File file = handle_to_file(handle);
     void *object = handle_is_file(handle) ? (void *)&file : &handle;
 
     program_call(holder->error_handler.function, SIGNATURE_ERROR_HANDLER,
-                 (struct program_arguments){.pointers = {object, &code}});
+                 (struct program_arguments){.pointers = {object, &given}});
+    return handle_is_file(holder->handle) ? given : code;
 }
 
 int call_raise(struct call call, int code, const char *cause)
@@ -188,9 +191,8 @@ int call_raise(struct call call, int code, const char *cause)
     else
         cause = find_cause(call.rank, code);
     if (handler->function)
-        call_handler(communicator, code);
-    else if (handler->handle != MPI_ERRORS_RETURN &&
-             handler->handle != MPIR_ERRORS_THROW_EXCEPTIONS)
+        return call_handler(communicator, code);
+    if (handler->handle != MPI_ERRORS_RETURN && handler->handle != MPIR_ERRORS_THROW_EXCEPTIONS)
         process_abort(call.rank->process, code, "%s: %s: %s", call.function + 1,
                       text_quote(text ? text : "unknown error").text,
                       cause ? cause : "raised by the program");

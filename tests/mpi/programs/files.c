@@ -452,6 +452,8 @@ static void note_error(MPI_File *failed, int *code, ...)
 {
     failed_file = *failed;
     failed_class = class_of(*code);
+    if (failed_class == MPI_ERR_COUNT)
+        *code = MPI_SUCCESS;
 }
 
 static void a_file_inherits_the_handler_of_no_file(void)
@@ -470,7 +472,7 @@ static void a_file_inherits_the_handler_of_no_file(void)
     CHECK(!MPI_File_get_errhandler(file, &inherited) && inherited == handler);
     MPI_Errhandler_free(&inherited);
     MPI_Errhandler_free(&handler);
-    MPI_File_read(file, numbers, -1, MPI_INT, &status);
+    DONE(MPI_File_read(file, numbers, -1, MPI_INT, &status));
     CHECK(failed_file == file && failed_class == MPI_ERR_COUNT);
     CHECK(!MPI_File_call_errhandler(file, MPI_ERR_QUOTA) && failed_class == MPI_ERR_QUOTA);
     CHECK(MPI_File_f2c(MPI_File_c2f(file)) == file);
