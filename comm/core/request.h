@@ -114,6 +114,11 @@ struct request {
             void *state;
             bool is_fortran;
         } generalized;
+        struct {
+            uint32_t member;
+            uint32_t number;
+            bool writes;
+        } file_failure; /* until the program is told of it */
         struct request *next_spare;
     };
 };

@@ -113,7 +113,7 @@ static int open_descriptor(struct file *file, const char *path, int flags, struc
         fstatfs(file->descriptor, &system) != 0 ||
         (system.f_type == NFS_SUPER_MAGIC && fcntl(file->descriptor, F_SETFL, O_DIRECT) != 0))
         return errno;
-    file->is_regular = S_ISREG(status->st_mode);
+    file->has_cache = S_ISREG(status->st_mode) || S_ISBLK(status->st_mode);
     return S_ISDIR(status->st_mode) ? EISDIR : 0;
 }
 
@@ -167,15 +167,12 @@ struct failure file_open(struct file *file, struct rank *rank, struct communicat
     return failure;
 }
 
-/* Other threads may go on meanwhile. A device or a pipe has nothing to sync. */
-static int sync_own_writes(struct file *file)
+/* Other threads may go on meanwhile. */
+static void flush_cache(struct file *file)
 {
     struct threads *threads = &file->rank->process->threads;
     bool lets_go = threads_is_holder(threads);
 
-    await_transfers(file);
-    if (!file->has_written || !file->is_regular)
-        return 0;
     file->has_written = false;
     if (lets_go)
         threads_let_go(threads);
@@ -183,7 +180,16 @@ static int sync_own_writes(struct file *file)
     int error = fdatasync(file->descriptor) == 0 ? 0 : errno;
     if (lets_go)
         threads_take_back(threads);
-    return error;
+    if (error)
+        file_add_loss(file, error);
+}
+
+static int sync_own_writes(struct file *file)
+{
+    await_transfers(file);
+    if (file->has_written && file->has_cache)
+        flush_cache(file);
+    return file->loss_count > 0 ? file->loss_error : 0;
 }
 
 struct failure file_sync(struct file *file)

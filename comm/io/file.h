@@ -12,6 +12,7 @@
 enum {
     FAILURE_NOT_SAME = 1000, /* the members' arguments differ */
     FAILURE_CONVERSION,
+    FAILURE_OVERLAP,   /* a write would hit the same bytes twice */
     FAILURE_NO_DRIVER, /* the name is of a store that POSIX does not reach */
 };
 
@@ -48,9 +49,14 @@ struct file {
     struct datatype *number; /* of 64 bits, for reductions */
     char *path;
     int descriptor;
-    bool is_regular;
+    bool has_cache; /* unlike a pipe or a terminal */
     bool is_atomic;
     bool has_written; /* since the last sync */
+
+    /* A sync fails while there are losses: failed syncs, after which the kernel forgets the data,
+     * and failed writes of which the program has not been told. */
+    unsigned loss_count;
+    int loss_error;
 
     struct view view;
     struct file_hints hints;
@@ -96,6 +102,11 @@ struct failure file_resize(struct file *file, off_t size, bool only_allocates);
  * different values, or if one gives an errno. */
 struct failure file_meet(struct file *file, uint64_t value, int error);
 
+static inline void file_barrier(struct file *file)
+{
+    file_meet(file, 0, 0);
+}
+
 /* Gives everyone the first member's bytes. */
 void file_broadcast(struct file *file, void *bytes, size_t size);
 
@@ -105,6 +116,12 @@ void file_add_agreement(struct file *file, struct schedule *schedule, struct fai
 static inline struct failure file_failure(const struct file *file, int error)
 {
     return (struct failure){error ? (uint32_t)file->communicator->group->own : 0, (uint32_t)error};
+}
+
+static inline void file_add_loss(struct file *file, int error)
+{
+    file->loss_count++;
+    file->loss_error = error;
 }
 
 static inline bool file_is_first(const struct file *file)

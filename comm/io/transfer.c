@@ -142,11 +142,11 @@ static void start_exchange(struct file_transfer *transfer, struct range whole)
 {
     struct range domain = domains_find_own(transfer->file, whole);
 
-    if (transfer->access.data.size > 0)
+    if (transfer->access.data.size > 0 && !transfer->has_gone_ahead)
         transfer->answerer = answerer_start(&transfer->exchange, &transfer->access);
     if (domain.start < domain.end && !(transfer->aggregator = aggregator_start(
                                            &transfer->exchange, domain, transfer->summaries)))
-        transfer->access.error = ENOMEM;
+        transfer->aggregator_error = ENOMEM;
 }
 
 static void start_moving(struct file_transfer *transfer)
@@ -157,7 +157,7 @@ static void start_moving(struct file_transfer *transfer)
         all = add_up(transfer->summaries, transfer->file->communicator->group->size);
     if (is_worth_aggregating(transfer, &all))
         start_exchange(transfer, all.range);
-    else
+    else if (!transfer->has_gone_ahead)
         access_independently(transfer);
     free(transfer->summaries);
     transfer->stage = TRANSFER_MOVING;
@@ -165,14 +165,15 @@ static void start_moving(struct file_transfer *transfer)
 
 static bool try_to_end_moving(struct file_transfer *transfer)
 {
-    int error = 0;
-
     if ((transfer->job.access && !atomic_load(&transfer->job.is_done)) ||
-        (transfer->aggregator && !aggregator_try_to_end(transfer->aggregator, &error)))
+        (transfer->aggregator &&
+         !aggregator_try_to_end(transfer->aggregator, &transfer->aggregator_error)))
         return false;
     transfer->aggregator = NULL;
     transfer->hook.polls = false;
-    transfer->failure = file_failure(transfer->file, error ? error : transfer->access.error);
+    transfer->failure =
+        file_failure(transfer->file, transfer->aggregator_error ? transfer->aggregator_error
+                                                                : transfer->access.error);
     if (transfer->is_collective) {
         file_add_agreement(transfer->file, transfer->agreement, &transfer->failure);
         transfer->collective = schedule_close(transfer->agreement);
@@ -207,6 +208,18 @@ static bool advance(struct progress_hook *hook)
     return true;
 }
 
+/* A non-blocking access that needs no aggregator must not wait for the others' summaries. */
+static bool may_go_ahead(const struct file_transfer *transfer, const struct summary *own)
+{
+    bool is_one_run = own->size == (size_t)(own->range.end - own->range.start);
+
+    if (transfer->is_blocking)
+        return false;
+    return own->must_be_independent ||
+           (find_choice(transfer) != CHOICE_ENABLE &&
+            own->run_length >= (is_one_run ? LEAST_FOR_WORKER : LONG_RUN));
+}
+
 /* Schedules and tags are taken now, in the order in which all members start their collectives. */
 static void start_collective(struct file_transfer *transfer)
 {
@@ -224,11 +237,15 @@ static void start_collective(struct file_transfer *transfer)
     struct summary *summaries =
         process_allocate(file->rank->process, (size_t)group->size * sizeof *summaries);
     struct blocks all = blocks_regular(data_bytes(summaries, sizeof *summaries));
+    struct summary own = summarise(transfer);
 
-    summaries[group->own] = summarise(transfer);
+    transfer->has_gone_ahead = may_go_ahead(transfer, &own);
+    summaries[group->own] = transfer->has_gone_ahead ? (struct summary){0} : own;
     allgather_among(schedule, group, data_bytes(&summaries[group->own], sizeof *summaries), &all);
     transfer->summaries = summaries;
     transfer->collective = schedule_close(schedule);
+    if (transfer->has_gone_ahead)
+        access_independently(transfer);
 }
 
 void transfer_start(struct file_transfer *transfer)

@@ -28,6 +28,8 @@ struct file_transfer {
 
     struct progress_hook hook;
     enum transfer_stage stage;
+    bool has_gone_ahead; /* with its own access, before it has heard from the others */
+    int aggregator_error;
     struct request *collective; /* the one that is under way, or NULL */
     struct schedule *agreement;
     struct summary *summaries;

@@ -32,13 +32,16 @@ size_t view_find_position(const struct view *view, off_t offset)
 bool selection_fits(const struct selection *selection)
 {
     const struct datatype *type = selection->view->type;
+    ptrdiff_t end_position;
     ptrdiff_t end;
 
-    if (__builtin_add_overflow(selection->position, selection->size, &end))
+    if (__builtin_add_overflow(selection->position, selection->size, &end_position))
         return false;
-    return type->size == 0 ||
-           !(__builtin_mul_overflow((size_t)(end ? end - 1 : 0) / type->size, labs(type->extent),
-                                    &end) ||
+    if (type->size == 0)
+        return true;
+
+    size_t filetypes_before = (size_t)(end_position ? end_position - 1 : 0) / type->size;
+    return !(__builtin_mul_overflow(filetypes_before, labs(type->extent), &end) ||
              __builtin_add_overflow(end, type->true_lower_bound + type->true_extent, &end) ||
              __builtin_add_overflow(end, selection->view->displacement, &end));
 }
@@ -51,6 +54,14 @@ bool selection_is_ascending(const struct selection *selection)
            (selection->view->is_ascending &&
             (type->extent >= type->true_extent ||
              selection->position % type->size + selection->size <= type->size));
+}
+
+bool selection_has_overlapping_filetypes(const struct selection *selection)
+{
+    const struct datatype *type = selection->view->type;
+
+    return type->is_dense && (size_t)labs(type->extent) < type->size &&
+           !selection_is_ascending(selection);
 }
 
 size_t selection_count_before(const struct selection *selection, off_t offset)

@@ -36,6 +36,9 @@ bool selection_fits(const struct selection *selection);
 /* Whether each byte lies after the one before. The standard demands that only for writing. */
 bool selection_is_ascending(const struct selection *selection);
 
+/* Whether it goes on into a next filetype that must share bytes with the one before. */
+bool selection_has_overlapping_filetypes(const struct selection *selection);
+
 /* The rest is for one that ascends. This is the offset after its last byte. */
 static inline off_t selection_find_end(const struct selection *selection)
 {

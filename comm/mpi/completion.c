@@ -1,5 +1,6 @@
 #include "comm/mpi/completion.h"
 
+#include "comm/mpi/file_access.h"
 #include "comm/mpi/generalized.h"
 
 /* A file's request has noted its cause, with the path. */
@@ -17,8 +18,10 @@ int call_finish(struct call *call, struct request *request, MPI_Status *status)
     request_wait(request);
 
     int error = status_from_request(status, request);
+    if (error && request->kind == REQUEST_FILE)
+        file_access_report(request);
     if (error)
-        call_raise(*call, error, find_cause(call, error));
+        error = call_raise(*call, error, find_cause(call, error));
     request_destroy(request);
     return error;
 }
@@ -36,15 +39,17 @@ int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *ha
 }
 
 /* The first request that fails chooses the handler. The program may have freed its communicator. */
-static void blame(struct call *call, const struct request *request)
+static void blame(struct call *call, struct request *request)
 {
+    if (request->kind == REQUEST_FILE)
+        file_access_report(request);
     if (!call->communicator)
         call->communicator = communicator_hold(request->communicator);
 }
 
 static int raise_blamed(struct call call, int error)
 {
-    call_raise(call, error, find_cause(&call, error));
+    error = call_raise(call, error, find_cause(&call, error));
     communicator_release(call.communicator);
     return error;
 }

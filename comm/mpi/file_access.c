@@ -30,33 +30,54 @@ static void finish(struct file_transfer *transfer)
         conversion_end(file->io.rank, conversion);
     }
     outcome->error = (uint8_t)files_note_failure(file, transfer->failure);
+    whole->request->file_failure.member = transfer->failure.member;
+    whole->request->file_failure.number = transfer->failure.number;
+    whole->request->file_failure.writes = transfer->access.writes;
+    if (transfer->failure.number && transfer->access.writes)
+        file_add_loss(transfer->file, (int)transfer->failure.number);
     request_end_protocol(whole->request);
     free(whole);
 }
 
-static bool check_order(struct call *call, const struct mpi_file *file,
-                        const struct file_order *order)
+void file_access_report(struct request *request)
 {
-    return (order->direction == FILE_WRITE
+    struct communicator *own = request->communicator;
+    struct mpi_file *file =
+        table_get(&request->rank->files, handle_index(HANDLE_FILE, own->handle) - 1);
+    struct failure failure = {request->file_failure.member, request->file_failure.number};
+
+    if (!file || file->io.communicator != own || !failure.number)
+        return;
+    files_note_failure(file, failure);
+    file->io.loss_count -= request->file_failure.writes;
+    request->file_failure.number = 0;
+}
+
+static bool check_access(struct call *call, const struct mpi_file *file,
+                         const struct access_arguments *given)
+{
+    bool is_shared = given->pointer == POINTER_SHARED || given->pointer == POINTER_ORDERED;
+
+    return (given->direction == FILE_WRITE
                 ? call_check_writable(call, file)
                 : call_check(call, !(file->mode & MPI_MODE_WRONLY), MPI_ERR_ACCESS,
                              "the file is open with MPI_MODE_WRONLY")) &&
-           (order->pointer >= POINTER_SHARED || call_check_not_sequential(call, file)) &&
-           call_check(call, file->etype->size == 0 || order->data.size % file->etype->size == 0,
+           (is_shared || call_check_not_sequential(call, file)) &&
+           call_check(call, file->etype->size == 0 || given->data.size % file->etype->size == 0,
                       MPI_ERR_IO, "the data is not a whole number of etypes") &&
            call_check(call,
-                      order->direction == FILE_READ || order->data.size == 0 ||
+                      given->direction == FILE_READ || given->data.size == 0 ||
                           file->filetype->size > 0,
                       MPI_ERR_IO, "the view has no room for data");
 }
 
 /* Returns where it was. */
-static MPI_Offset advance_pointer(struct mpi_file *file, const struct file_order *order,
+static MPI_Offset advance_pointer(struct mpi_file *file, const struct access_arguments *given,
                                   size_t size)
 {
     uint64_t count = size / file->io.view.unit;
 
-    switch (order->pointer) {
+    switch (given->pointer) {
     case POINTER_INDIVIDUAL:
         file->pointer += (MPI_Offset)count;
         return file->pointer - (MPI_Offset)count;
@@ -65,16 +86,16 @@ static MPI_Offset advance_pointer(struct mpi_file *file, const struct file_order
     case POINTER_ORDERED:
         return (MPI_Offset)shared_pointer_add_in_order(&file->io, count);
     default:
-        return order->offset;
+        return given->offset;
     }
 }
 
 /* What goes wrong from here on is the transfer's failure, so that a collective still takes place.
  */
-static struct file_access plan_access(struct mpi_file *file, const struct file_order *order,
+static struct file_access plan_access(struct mpi_file *file, const struct access_arguments *given,
                                       struct conversion *conversion)
 {
-    struct file_access access = {.writes = order->direction == FILE_WRITE, .data = order->data};
+    struct file_access access = {.writes = given->direction == FILE_WRITE, .data = given->data};
 
     if (conversion->representation) {
         access.error = conversion_prepare(conversion, access.writes);
@@ -82,28 +103,31 @@ static struct file_access plan_access(struct mpi_file *file, const struct file_o
     }
     if (access.error || file->filetype->size == 0)
         access.data.size = 0;
-    if (!views_select(file, advance_pointer(file, order, access.data.size), access.data.size,
-                      &access.selection)) {
+    if (!views_select(file, advance_pointer(file, given, access.data.size), access.data.size,
+                      &access.selection))
         access.error = EOVERFLOW;
+    else if (access.writes && selection_has_overlapping_filetypes(&access.selection))
+        access.error = FAILURE_OVERLAP;
+    if (access.error)
         access.data.size = access.selection.size = 0;
-    }
     return access;
 }
 
 /* NULL if a check has failed. The request holds the data's type. */
 static struct request *start(struct call *call, struct mpi_file *file,
-                             const struct file_order *order, bool is_collective, bool is_blocking)
+                             const struct access_arguments *given, bool is_collective,
+                             bool is_blocking)
 {
     struct conversion conversion = {0};
 
-    if (!check_order(call, file, order) ||
+    if (!check_access(call, file, given) ||
         (!file->representation->is_native &&
-         !conversion_start(call, &conversion, file->representation, &order->data)))
+         !conversion_start(call, &conversion, file->representation, &given->data)))
         return NULL;
 
-    struct file_access access = plan_access(file, order, &conversion);
+    struct file_access access = plan_access(file, given, &conversion);
     struct request *request =
-        request_create(call->rank, REQUEST_FILE, file->io.communicator, &order->data);
+        request_create(call->rank, REQUEST_FILE, file->io.communicator, &given->data);
     struct file_request *whole = process_allocate(call->rank->process, sizeof *whole);
     *whole = (struct file_request){
         .transfer = {&file->io, access, is_collective, is_blocking, .at_end = finish},
@@ -116,29 +140,33 @@ static struct request *start(struct call *call, struct mpi_file *file,
 }
 
 int file_access_now(struct call *call, struct mpi_file *file, bool is_collective,
-                    struct file_order order, MPI_Status *status)
+                    struct access_arguments given, MPI_Status *status)
 {
     struct request *request =
-        start(call, file, &order, is_collective || order.pointer == POINTER_ORDERED, true);
+        start(call, file, &given, is_collective || given.pointer == POINTER_ORDERED, true);
 
     return request ? call_finish(call, request, status) : call->result;
 }
 
 int file_access_later(struct call *call, struct mpi_file *file, bool is_collective,
-                      struct file_order order, MPI_Request *handle)
+                      struct access_arguments given, MPI_Request *handle)
 {
-    struct request *request = start(call, file, &order, is_collective, false);
+    struct request *request = start(call, file, &given, is_collective, false);
 
     *handle = request ? handle_make(HANDLE_REQUEST, request->index) : MPI_REQUEST_NULL;
     return call->result;
 }
 
-int file_access_begin(struct call *call, struct mpi_file *file, struct file_order order)
+int file_access_begin(struct call *call, struct mpi_file *file, struct access_arguments given)
 {
     if (!call_check_no_split(call, file))
         return call->result;
-    file->split = start(call, file, &order, true, false);
-    file->split_writes = order.direction == FILE_WRITE;
+
+    struct request *request = start(call, file, &given, true, false);
+    if (request) {
+        file->split = request;
+        file->split_writes = given.direction == FILE_WRITE;
+    }
     return call->result;
 }
 

@@ -17,7 +17,7 @@ enum file_direction {
     FILE_WRITE,
 };
 
-struct file_order {
+struct access_arguments {
     enum file_direction direction;
     enum file_pointer pointer;
     MPI_Offset offset;
@@ -26,12 +26,15 @@ struct file_order {
 
 /* An ordered access is always collective. */
 int file_access_now(struct call *call, struct mpi_file *file, bool is_collective,
-                    struct file_order order, MPI_Status *status);
+                    struct access_arguments given, MPI_Status *status);
 int file_access_later(struct call *call, struct mpi_file *file, bool is_collective,
-                      struct file_order order, MPI_Request *handle);
+                      struct access_arguments given, MPI_Request *handle);
+
+/* The program is about to be told that the request has failed. */
+void file_access_report(struct request *request);
 
 /* A split collective. */
-int file_access_begin(struct call *call, struct mpi_file *file, struct file_order order);
+int file_access_begin(struct call *call, struct mpi_file *file, struct access_arguments given);
 int file_access_end(struct call *call, struct mpi_file *file, enum file_direction direction,
                     MPI_Status *status);
 

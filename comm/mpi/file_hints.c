@@ -13,13 +13,15 @@
 static const char *const choices[] = {
     [CHOICE_AUTOMATIC] = "automatic", [CHOICE_ENABLE] = "enable", [CHOICE_DISABLE] = "disable"};
 
-static void take_number(const struct info *info, const char *key, size_t *place)
+static bool take_number(const struct info *info, const char *key, size_t *place)
 {
     const char *value = info_find(info, key);
     unsigned number;
 
-    if (value && text_to_number(value, INT_MAX, &number) && number > 0)
-        *place = number;
+    if (!value || !text_to_number(value, INT_MAX, &number) || number == 0)
+        return false;
+    *place = number;
+    return true;
 }
 
 static void take_choice(const struct info *info, const char *key, enum choice *place)
@@ -48,12 +50,12 @@ static void take_hints(struct file_hints *hints, const struct info *info)
     if (take_flag(info, "collective_buffering", &buffers))
         hints->aggregates_reads = hints->aggregates_writes =
             buffers ? CHOICE_AUTOMATIC : CHOICE_DISABLE;
-    take_number(info, "cb_buffer_size", &hints->buffer_size);
-    take_number(info, "cb_buffer_size", &hints->window_size);
     take_number(info, "cb_nodes", &hints->aggregator_count);
     take_number(info, "ind_rd_buffer_size", &hints->sieve_size);
     take_number(info, "striping_unit", &hints->stripe_size);
-    if (hints->window_size < hints->stripe_size)
+    /* The small default window is for a local file system. */
+    if (take_number(info, "cb_buffer_size", &hints->buffer_size) ||
+        hints->window_size < hints->stripe_size)
         hints->window_size = hints->buffer_size;
     take_number(info, "striping_factor", &hints->stripe_count);
     take_choice(info, "romio_cb_read", &hints->aggregates_reads);
@@ -125,6 +127,10 @@ struct info *file_list_hints(const struct file *file, const char *name)
     info_set_number(rank, info, "striping_unit", (int)hints->stripe_size);
     if (hints->stripe_count)
         info_set_number(rank, info, "striping_factor", (int)hints->stripe_count);
+    info_set(rank, info, "collective_buffering",
+             hints->aggregates_reads == CHOICE_DISABLE && hints->aggregates_writes == CHOICE_DISABLE
+                 ? "false"
+                 : "true");
     info_set(rank, info, "romio_cb_read", choices[hints->aggregates_reads]);
     info_set(rank, info, "romio_cb_write", choices[hints->aggregates_writes]);
     info_set(rank, info, "romio_ds_read", choices[hints->sieves]);

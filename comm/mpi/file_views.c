@@ -7,7 +7,8 @@
 #include "common/text.h"
 
 /* The class is ROMIO's. */
-static bool check_order(struct call *call, const struct mpi_file *file, const struct datatype *type)
+static bool check_displacements(struct call *call, const struct mpi_file *file,
+                                const struct datatype *type)
 {
     bool may_overlap = file->mode & MPI_MODE_RDONLY;
 
@@ -35,7 +36,8 @@ static bool check_view(struct call *call, const struct mpi_file *file,
                       view->etype->size ? view->filetype->size % view->etype->size == 0
                                         : view->filetype->size == 0,
                       MPI_ERR_TYPE, "the filetype is not made of etypes") &&
-           check_order(call, file, view->etype) && check_order(call, file, view->filetype) &&
+           check_displacements(call, file, view->etype) &&
+           check_displacements(call, file, view->filetype) &&
            call_check(call, representation_find(call->rank, view->representation),
                       MPI_ERR_UNSUPPORTED_DATAREP, text_quote(view->representation).text);
 }
@@ -45,7 +47,7 @@ static bool check_view(struct call *call, const struct mpi_file *file,
 static void change_view(struct mpi_file *file, const struct view_arguments *arguments,
                         struct view view, const struct info *info)
 {
-    file_meet(&file->io, 0, 0);
+    file_barrier(&file->io);
     if (arguments->displacement == MPI_DISPLACEMENT_CURRENT) {
         uint64_t pointer = file->io.shared_pointer;
 
@@ -168,7 +170,8 @@ void views_seek_shared(struct call *call, struct mpi_file *file, MPI_Offset offs
     struct destination destination = {0};
 
     if (!check_seek(call, file, whence) ||
-        !call_check_failure(call, file, file_meet(io, (uint64_t)offset << 3 ^ (uint64_t)whence, 0)))
+        !call_check_failure(call, file, file_meet(io, (uint64_t)offset, 0)) ||
+        !call_check_failure(call, file, file_meet(io, (uint64_t)whence, 0)))
         return;
     if (file_is_first(io))
         destination = find_destination(io, (MPI_Offset)io->shared_pointer, offset, whence);

@@ -106,6 +106,8 @@ static const char *describe(uint32_t number)
         return "all ranks must give the same";
     case FAILURE_CONVERSION:
         return "the representation's function has failed";
+    case FAILURE_OVERLAP:
+        return "the filetype's extent is less than its size";
     case FAILURE_NO_DRIVER:
         return "its prefix, or ROMIO_FSTYPE_FORCE, names a store that is no POSIX file system";
     default:
@@ -225,13 +227,18 @@ void files_open(struct call *call, const char *name, int mode, const struct info
     *handle = handle_to_file(file->io.communicator->handle);
 }
 
-/* The file is closed even if that fails. Its handler still gets a valid handle. */
+/* The file is closed even if that fails. Its handler still gets a valid handle, and may close it
+ * too. */
 void files_close(struct call *call, MPI_File *handle)
 {
     struct mpi_file *file;
 
     if (!call_find_file(call, *handle, &file) || !call_check_no_split(call, file))
         return;
+    if (file->io.descriptor < 0) {
+        *handle = MPI_FILE_NULL;
+        return;
+    }
     call_check_failure(call, file, file_close(&file->io, file->mode & MPI_MODE_DELETE_ON_CLOSE));
     table_remove(&call->rank->files, handle_index(HANDLE_FILE, file->io.communicator->handle) - 1);
     drop(file);

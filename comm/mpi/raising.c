@@ -169,7 +169,7 @@ static int call_handler(const struct communicator *holder, int code)
 
     program_call(holder->error_handler.function, SIGNATURE_ERROR_HANDLER,
                  (struct program_arguments){.pointers = {object, &given}});
-    return handle_is_file(holder->handle) ? given : code;
+    return object == &file ? given : code;
 }
 
 int call_raise(struct call call, int code, const char *cause)

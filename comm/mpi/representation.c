@@ -94,6 +94,15 @@ static struct part convert_part(const struct datatype *type, const struct part *
     return converted;
 }
 
+/* As MPI_LB and MPI_UB are. */
+static bool has_markers(const struct datatype *type)
+{
+    for (int i = 0; i < type->recipe.type_count; i++)
+        if (type->recipe.types[i]->size == 0)
+            return true;
+    return false;
+}
+
 /* Most bounds follow from the parts. Those of an array are whole elements, and others were set. */
 static struct datatype *assemble(const struct datatype *type, const struct part *parts)
 {
@@ -103,7 +112,8 @@ static struct datatype *assemble(const struct datatype *type, const struct part 
     if (!converted || type->is_permanent ||
         !(type->has_set_lower_bound || type->has_set_upper_bound))
         return converted;
-    if (combiner == MPI_COMBINER_RESIZED || combiner == MPI_COMBINER_STRUCT) {
+    if (combiner == MPI_COMBINER_RESIZED ||
+        (combiner == MPI_COMBINER_STRUCT && has_markers(type))) {
         converted->lower_bound = type->lower_bound;
         converted->extent = type->extent;
     } else if (combiner == MPI_COMBINER_SUBARRAY || combiner == MPI_COMBINER_DARRAY || !combiner) {

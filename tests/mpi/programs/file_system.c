@@ -114,6 +114,7 @@ static void one_ranks_failure_reaches_all_and_the_file_stays_usable(void)
                PATH, ESTALE);
         fault.error = fails ? ENOSPC : 0;
         expect(MPI_File_sync(file), MPI_ERR_NO_SPACE, PATH, ENOSPC);
+        expect(MPI_File_sync(file), MPI_ERR_NO_SPACE, PATH, ENOSPC);
         CHECK(reads_back(file));
         DONE(MPI_File_close(&file));
     }
@@ -128,6 +129,56 @@ static void a_failure_that_shows_on_closing_is_reported(void)
     fault.error = EDQUOT;
     expect(MPI_File_close(&file), MPI_ERR_QUOTA, PATH, EDQUOT);
     CHECK(file == MPI_FILE_NULL && (rank > 0 || unlink(PATH) == 0));
+}
+
+static MPI_Request start_failing_write(MPI_File file, int error)
+{
+    MPI_Request request;
+
+    fault.error = error;
+    DONE(MPI_File_iwrite_at(file, 0, data, 100, MPI_BYTE, &request));
+    fault.error = 0;
+    return request;
+}
+
+static void a_failed_write_is_reported_by_its_wait_or_else_by_the_sync(void)
+{
+    MPI_File first = start("first", 100, NULL);
+    MPI_File second = start("second", 100, NULL);
+    MPI_Request awaited = start_failing_write(first, EIO);
+    MPI_Request freed = start_failing_write(second, EFBIG);
+
+    MPI_Request_free(&freed);
+    expect(MPI_Wait(&awaited, MPI_STATUS_IGNORE), MPI_ERR_IO, "first", EIO);
+    DONE(MPI_File_sync(first));
+    expect(MPI_File_sync(second), MPI_ERR_IO, "second", EFBIG);
+    MPI_File_close(&first);
+    MPI_File_close(&second);
+}
+
+static void close_and_forgive(MPI_File *file, int *code, ...)
+{
+    DONE(MPI_File_close(file));
+    *code = MPI_SUCCESS;
+}
+
+static void a_handler_may_close_its_file(void)
+{
+    MPI_Errhandler handler;
+
+    MPI_File_create_errhandler(close_and_forgive, &handler);
+    for (int is_closing = 0; is_closing < 2; is_closing++) {
+        MPI_File file;
+
+        DONE(MPI_File_open(WORLD, PATH, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
+        MPI_File_set_errhandler(file, handler);
+        DONE(MPI_File_write_at(file, 0, data, is_closing, MPI_BYTE, MPI_STATUS_IGNORE));
+        fault.error = EIO;
+        DONE(is_closing ? MPI_File_close(&file) : write_all(file));
+        fault.error = 0;
+    }
+    MPI_Errhandler_free(&handler);
+    CHECK(rank > 0 || unlink(PATH) == 0);
 }
 
 static void short_and_interrupted_calls_are_continued(void)
@@ -236,6 +287,8 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {
         CASE(one_ranks_failure_reaches_all_and_the_file_stays_usable),
         CASE(a_failure_that_shows_on_closing_is_reported),
+        CASE(a_failed_write_is_reported_by_its_wait_or_else_by_the_sync),
+        CASE(a_handler_may_close_its_file),
         CASE(short_and_interrupted_calls_are_continued),
         CASE(a_full_disk_is_reported),
         CASE(a_path_that_cannot_be_opened_is_named),

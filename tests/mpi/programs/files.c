@@ -314,23 +314,29 @@ static void an_atomic_access_is_never_seen_in_part(void)
 }
 
 /* A write that is not aggregated needs no further call of MPI's. */
+static void await_size(off_t least)
+{
+    for (struct stat seen; CHECK(stat(PATH, &seen) == 0), seen.st_size < least;)
+        usleep(100);
+}
+
+/* Each rank starts only when the one before it has written. */
 static void a_nonblocking_write_goes_on_while_the_program_computes(void)
 {
-    size_t length = 1 << 20;
-    unsigned char *bytes = allocate(length);
-    unsigned char last = 0;
+    int length = 1 << 20;
+    MPI_Offset offset = (MPI_Offset)rank * length;
+    unsigned char *bytes = memset(allocate((size_t)length), 1, (size_t)length);
 
-    file = create_file(PATH, NULL);
-    fill(bytes, length, (unsigned)rank);
-    DONE(MPI_File_iwrite_at(file, rank * (MPI_Offset)length, bytes, (int)length, MPI_BYTE,
-                            &request));
-
-    int descriptor = open(PATH, O_RDONLY);
-    while (last != bytes[length - 1])
-        CHECK(pread(descriptor, &last, 1, (rank + 1) * (off_t)length - 1) >= 0);
-    close(descriptor);
-    DONE(MPI_Wait(&request, &status));
-    MPI_File_close(&file);
+    for (int round = 0; round < 3; round++) {
+        file = create_file(PATH, NULL);
+        MPI_File_set_atomicity(file, round == 2);
+        await_size(offset);
+        DONE((round ? MPI_File_iwrite_at_all : MPI_File_iwrite_at)(file, offset, bytes, length,
+                                                                   MPI_BYTE, &request));
+        await_size(offset + length);
+        DONE(MPI_Wait(&request, &status));
+        MPI_File_close(&file);
+    }
     free(bytes);
 }
 
@@ -372,6 +378,13 @@ static void external32_is_big_endian_and_has_its_own_sizes(void)
     CHECK(file_holds("\0\1\2\3\4\0\0\0\0\xff\xff\xff\xfe", 13));
     DONE(MPI_File_read_at(file, 1, values, 2, MPI_LONG, &status));
     CHECK(count_of(&status, MPI_LONG) == 1 && values[0] == -2 && values[1] == -2);
+    MPI_Type_free(&spaced);
+
+    MPI_Datatype around;
+    MPI_Type_create_subarray(1, &(int){10}, &(int){2}, &(int){3}, MPI_ORDER_C, MPI_LONG, &spaced);
+    MPI_Type_create_struct(1, &(int){1}, &(MPI_Aint){0}, &spaced, &around);
+    CHECK(!MPI_File_get_type_extent(file, around, &extent) && extent == 40);
+    MPI_Type_free(&around);
     MPI_Type_free(&spaced);
     MPI_File_close(&file);
 }
@@ -500,6 +513,13 @@ static void a_view_must_ascend_and_may_overlap_only_for_reading(void)
     DONE(MPI_File_write_at_all(file, 0, (int[]){10, 11, 12}, 3, MPI_INT, &status));
     CHECK(try_view(0, 3) == MPI_SUCCESS && try_view(0, 1) == MPI_ERR_IO);
     CHECK(try_view(-1, 3) == MPI_ERR_IO && try_view(1, 0) == MPI_ERR_IO);
+
+    MPI_Datatype squeezed;
+    MPI_Type_create_resized(MPI_INT, 0, 2, &squeezed);
+    MPI_Type_commit(&squeezed);
+    DONE(MPI_File_set_view(file, 0, MPI_INT, squeezed, "native", MPI_INFO_NULL));
+    CHECK(class_of(MPI_File_write_all(file, DATA, &status)) == MPI_ERR_IO);
+    MPI_Type_free(&squeezed);
 
     DONE(MPI_File_open(WORLD, PATH, MPI_MODE_RDONLY, MPI_INFO_NULL, &file));
     CHECK(try_view(-1, 3) == MPI_ERR_IO && try_view(1, 0) == MPI_ERR_IO);
