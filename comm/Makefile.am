@@ -55,7 +55,8 @@ libmpi_la_CPPFLAGS = -I$(srcdir)/%D%/include $(AM_CPPFLAGS) $(MPI_CFLAGS)
 libmpi_la_CFLAGS = $(AM_CFLAGS) -pthread -fno-semantic-interposition -fopenmp-simd \
 	-fno-tree-slp-vectorize
 libmpi_la_LIBADD = libcommon.la $(MPI_LIBS)
-libmpi_la_LDFLAGS = -version-info 12:0:0 -Wl,--version-script=$(srcdir)/%D%/mpi/exports.map
+# It cannot be unloaded, since it leaves a function with on_exit().
+libmpi_la_LDFLAGS = -Wl,-z,nodelete -version-info 12:0:0 -Wl,--version-script=$(srcdir)/%D%/mpi/exports.map
 # libmpi_abi exports the same names, and must not get the library's calls of its own functions.
 libmpi_la_LDFLAGS += -Wl,-Bsymbolic-functions
 EXTRA_libmpi_la_DEPENDENCIES = %D%/mpi/exports.map

@@ -37,6 +37,12 @@ static bool is_unanswered(const struct request *request)
     return request->stage == STAGE_RTS_SENT && request->send.unanswered == request->data.size;
 }
 
+/* While we wait, another thread may see the send complete, and use its request again. */
+static bool is_still(const struct request *request, const struct peer *peer, uint32_t serial)
+{
+    return request->kind == REQUEST_SEND && request->peer == peer && request->send.serial == serial;
+}
+
 /* The verdict leaves before this returns, since a receive may be waiting for it. A peer that still
  * owes an answer is not asked again. */
 static void ask_receiver(struct request *request)
@@ -50,8 +56,13 @@ static void ask_receiver(struct request *request)
         outbox_press_range(peer, PACKET_HOLD, name);
     }
     while (is_unanswered(request) && (request->send.is_asking || !detach_is_untouched(request)) &&
-           process_now() < deadline)
+           process_now() < deadline) {
         progress_wait(request->rank, WAIT_BRIEFLY);
+        if (!is_still(request, peer, name.serial)) {
+            outbox_press_range(peer, PACKET_KEEP, name);
+            return;
+        }
+    }
     request->send.is_asking = false;
     if (request->outcome.is_cancelled)
         return;

@@ -73,6 +73,8 @@ static void add_job(struct rank *rank, uint64_t job, int size)
 
     if (size > INT_MAX - first)
         process_abort(process, 1, "the connected jobs have more than %d ranks", INT_MAX);
+
+    bool has_locked = threads_enter(&process->threads); /* a tool's thread may be counting */
     rank->peers = extend(process, rank->peers, first, size, sizeof(struct peer *));
     process->endpoints =
         extend(process, process->endpoints, first, size, sizeof(struct endpoint *));
@@ -82,6 +84,8 @@ static void add_job(struct rank *rank, uint64_t job, int size)
         process->foreigners[process->foreigner_count++].identity =
             (struct identity){job, member, size};
     rank->peer_count += size;
+    if (has_locked)
+        threads_leave(&process->threads);
     if (!rank->context_base)
         rank->context_base = context_from_digest(draw_number(process));
 }

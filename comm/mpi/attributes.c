@@ -47,28 +47,44 @@ static void insert(struct call *call, struct attribute **place, struct attribute
 
     *attribute = model;
     attribute->older = *place;
+    attribute->deleter = NULL;
     attribute->key->references++;
     *place = attribute;
 }
 
-static bool call_delete(struct call *call, int handle, const struct attribute *attribute)
+static bool call_delete(struct call *call, int handle, struct attribute *attribute)
 {
     const struct key *key = attribute->key;
     struct program_arguments arguments = {.integers = {handle, key->handle, (int)attribute->kind},
                                           .pointers = {attribute->value, key->state},
                                           .function = key->delete};
+
+    attribute->deleter = __builtin_thread_pointer();
+
     int error = !key->delete ? MPI_SUCCESS
                 : key->delete_proxy
                     ? program_call(key->delete_proxy, SIGNATURE_DELETE_PROXY, arguments)
                     : program_call(key->delete, SIGNATURE_DELETE_ATTRIBUTE, arguments);
-
+    attribute->deleter = NULL;
     return call_check(call, !error, error, "an attribute's function for deleting fails");
+}
+
+/* Two threads must not delete one value. */
+static struct attribute *await_attribute(struct call *call, struct attribute *const *attributes,
+                                         const struct key *key)
+{
+    struct attribute *found;
+
+    while ((found = attribute_find(*attributes, key)) && found->deleter &&
+           found->deleter != __builtin_thread_pointer())
+        progress_wait(call->rank, WAIT_BRIEFLY);
+    return found;
 }
 
 /* The program's function may itself change the list. */
 bool attribute_delete(struct call *call, struct attribute **attributes, int handle, struct key *key)
 {
-    struct attribute *attribute = attribute_find(*attributes, key);
+    struct attribute *attribute = await_attribute(call, attributes, key);
 
     if (attribute && !call_delete(call, handle, attribute))
         return false;
@@ -85,7 +101,7 @@ bool attribute_delete(struct call *call, struct attribute **attributes, int hand
 bool attribute_set(struct call *call, struct attribute **attributes, int handle,
                    struct attribute attribute)
 {
-    struct attribute *old = attribute_find(*attributes, attribute.key);
+    struct attribute *old = await_attribute(call, attributes, attribute.key);
 
     if (!old) {
         insert(call, attributes, attribute);
@@ -96,30 +112,41 @@ bool attribute_set(struct call *call, struct attribute **attributes, int handle,
     return !call->result;
 }
 
+/* Returns the place of the next copy. */
+static struct attribute **call_copy(struct call *call, int handle, const struct attribute *from,
+                                    struct attribute **to)
+{
+    const struct key *key = from->key;
+    struct attribute copy = *from;
+    int is_wanted = false;
+    struct program_arguments arguments = {
+        .integers = {handle, key->handle, (int)from->kind},
+        .pointers = {key->state, from->value, &copy.value, &is_wanted},
+        .function = key->copy};
+    int error = !key->copy        ? MPI_SUCCESS
+                : key->copy_proxy ? program_call(key->copy_proxy, SIGNATURE_COPY_PROXY, arguments)
+                                  : program_call(key->copy, SIGNATURE_COPY_ATTRIBUTE, arguments);
+
+    if (!call_check(call, !error, error, "an attribute's function for copying fails") || !is_wanted)
+        return to;
+    insert(call, to, copy);
+    return &(*to)->older;
+}
+
+/* It goes through a snapshot, since other threads may change the list during a callback. */
 bool attributes_copy(struct call *call, const struct attribute *from, int handle,
                      struct attribute **to)
 {
-    for (; from; from = from->older) {
-        const struct key *key = from->key;
-        struct attribute copy = *from;
-        int is_wanted = false;
-        struct program_arguments arguments = {
-            .integers = {handle, key->handle, (int)from->kind},
-            .pointers = {key->state, from->value, &copy.value, &is_wanted},
-            .function = key->copy};
-        int error = !key->copy ? MPI_SUCCESS
-                    : key->copy_proxy
-                        ? program_call(key->copy_proxy, SIGNATURE_COPY_PROXY, arguments)
-                        : program_call(key->copy, SIGNATURE_COPY_ATTRIBUTE, arguments);
+    struct attribute *snapshot = NULL;
 
-        if (!call_check(call, !error, error, "an attribute's function for copying fails"))
-            return false;
-        if (is_wanted) {
-            insert(call, to, copy);
-            to = &(*to)->older;
-        }
-    }
-    return true;
+    for (struct attribute **end = &snapshot; from; from = from->older, end = &(*end)->older)
+        insert(call, end, *from);
+    for (const struct attribute *each = snapshot; each && !call->result; each = each->older)
+        to = call_copy(call, handle, each, to);
+    for (const struct attribute *each = snapshot; each; each = each->older)
+        key_release(call->rank, each->key);
+    attributes_drop(&snapshot);
+    return !call->result;
 }
 
 /* The newest first, as MPI_Finalize must. */

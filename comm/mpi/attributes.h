@@ -31,6 +31,7 @@ struct attribute {
         void *value;
         int integer; /* the same, for C to look at; the machine is little-endian */
     };
+    void *deleter; /* the thread that is in its function for deleting, or NULL */
 };
 
 void key_release(struct rank *rank, struct key *key);

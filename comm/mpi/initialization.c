@@ -118,20 +118,25 @@ static bool finish_process(struct process *process, bool stays)
     if (!process_finish(process, stays))
         return false;
     gpu_stop_watching(process);
+
+    bool has_locked = call_lock(); /* against a tool's thread */
     idle_take_objects(rank);
     process->current_rank = NULL;
     environment_destroy_rank(rank);
+    if (has_locked)
+        call_unlock();
     return true;
 }
 
-/* A process that exits while MPI is active is lost to the others. A forked child is not us. */
-static void finish_at_exit(void)
+/* A process that exits while MPI is active is lost to the others. So is one that fails between
+ * sessions, as they may be waiting for it. A forked child is not us. */
+static void finish_at_exit(int status, void *argument)
 {
-    struct process *process = &this_process;
+    struct process *process = argument;
     bool is_ours = process->awaited_exit == getpid();
 
     process->awaited_exit = 0;
-    if (!is_ours || process->current_rank)
+    if (!is_ours || process->current_rank || (status != 0 && process->world_stage == PROCESS_NEW))
         return;
     call_lock();
     if (process->stage == PROCESS_RUNNING) {
@@ -148,8 +153,15 @@ static void finish_at_exit(void)
 
 static void await_exit(struct process *process)
 {
-    if (process->boot && !process->awaited_exit && atexit(finish_at_exit) == 0)
+    if (process->boot && !process->awaited_exit && on_exit(finish_at_exit, process) == 0)
         process->awaited_exit = getpid();
+}
+
+void environment_admit_threads(struct process *process)
+{
+    if (!process->hosting && !threads_admit(&process->threads))
+        process_abort(process, 1, "MPI_THREAD_MULTIPLE needs one more descriptor: %s",
+                      strerror(errno));
 }
 
 /* A virtual rank has no threads. */
@@ -160,9 +172,8 @@ static int grant_threads(struct process *process, int required)
                 : required > most            ? most
                                              : required;
 
-    if (level == MPI_THREAD_MULTIPLE && !threads_admit(&process->threads))
-        process_abort(process, 1, "MPI_THREAD_MULTIPLE needs one more descriptor: %s",
-                      strerror(errno));
+    if (level == MPI_THREAD_MULTIPLE)
+        environment_admit_threads(process);
     return level;
 }
 

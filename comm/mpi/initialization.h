@@ -10,6 +10,9 @@
 /* Makes MPI active, and the rank the call's. The thread level becomes the one that is granted. */
 struct rank *environment_enter(struct call *call, int *thread_level);
 
+/* From now on every call takes the lock. No other thread may be in one. */
+void environment_admit_threads(struct process *process);
+
 /* Ends that, unless something else keeps it active. */
 void environment_leave(struct rank *rank);
 

@@ -8,6 +8,7 @@ bool probe_look(struct call *call, const struct address *address, enum patience 
     struct outcome outcome = {.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
     struct message *message = NULL;
 
+    communicator_hold(call->communicator); /* another thread may free it meanwhile */
     for (bool has_polled = false; !address->is_nobody; has_polled = true) {
         message = receive_probe(call->rank, &address->key, handle != NULL);
         if (message || (patience == WAIT_NOT_AT_ALL && has_polled))
@@ -28,6 +29,7 @@ bool probe_look(struct call *call, const struct address *address, enum patience 
                                    .size = message->rts.size};
     if (is_found)
         status_fill(status, &outcome);
+    communicator_release(call->communicator);
     return is_found;
 }
 

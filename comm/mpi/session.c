@@ -34,11 +34,27 @@ static bool read_thread_level(struct call *call, const struct info *info, int *l
                       "thread_level must be the name of a level, such as MPI_THREAD_FUNNELED");
 }
 
+/* The main thread may be in a call that has not taken the lock. */
+static bool check_thread(struct call *call)
+{
+    const struct process *process = &this_process;
+
+    return call_check(call,
+                      process->hosting || process->world_stage != PROCESS_RUNNING ||
+                          threads_are_many(&process->threads) ||
+                          process->current_rank->thread_level >= MPI_THREAD_SERIALIZED ||
+                          pthread_equal(pthread_self(), process->main_thread),
+                      MPI_ERR_OTHER,
+                      "MPI_Init has allowed calls only from the main thread. Open a session there "
+                      "first, or ask for MPI_THREAD_MULTIPLE");
+}
+
+/* Whatever a session's own level is, another thread may use another session. */
 void session_start(struct call *call, const struct info *info, MPI_Session *handle)
 {
     int level;
 
-    if (!read_thread_level(call, info, &level))
+    if (!read_thread_level(call, info, &level) || !check_thread(call))
         return;
 
     struct rank *rank = environment_enter(call, &level);
@@ -49,6 +65,7 @@ void session_start(struct call *call, const struct info *info, MPI_Session *hand
     own->error_handler = call->communicator->error_handler;
     *handle = own->handle = call_add_handle(call, &rank->sessions, HANDLE_SESSION, session);
     rank->has_used_sessions = true;
+    environment_admit_threads(rank->process);
 }
 
 static bool is_send_in_session(const struct request *request, const void *number)

@@ -103,11 +103,14 @@ static bool add_handler(struct words *variables, const struct info *info, struct
 static bool add_program(struct words *command, const char *path, const struct info *info,
                         struct error *error)
 {
+    static const char *const inherited[] = {"LD_AUDIT", "MPIR_PARAM_BARRIER_INTRA_ALGORITHM",
+                                            "MPIR_PARAM_ERROR_CHECKING", "OMPI_MCA_hook"};
     const char *auditors = getenv("LD_AUDIT");
 
     words_add(command, "/usr/bin/env");
-    if (auditors && strstr(auditors, "liblama-audit.so"))
-        words_add_format(command, "LD_AUDIT=%s", auditors);
+    for (size_t i = 0; i < ARRAY_LENGTH(inherited); i++)
+        if (auditors && strstr(auditors, "liblama-audit.so") && getenv(inherited[i]))
+            words_add_format(command, "%s=%s", inherited[i], getenv(inherited[i]));
     if (!add_handler(command, info, error))
         return false;
     /* env would take such a path for one more variable. */

@@ -29,6 +29,16 @@ lives() {
     lives forks mpi -N1 -n2
 }
 
+@test "threads have sessions of their own, but cannot open the first beside a funneled world" {
+    lives in_two_threads mpi -N1 -n2
+    lives beside_a_funneled_world mpi -N1 -n2
+}
+
+@test "a rank that fails after its session does not wait for the others" {
+    run ! mpi -N1 -n2 sessions fails_between_sessions
+    contains "$output" 'exit code 3'
+}
+
 @test "process sets give communicators, which have their session's buffer" {
     for life in process_sets communicators_from_groups buffers; do lives $life mpi -N2 -n5; done
 }

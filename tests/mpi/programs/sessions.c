@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include <ampi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -363,6 +364,77 @@ static void calls_after_its_session(void)
     MPI_Type_size(MPI_INT, &size);
 }
 
+static void *use_serialized_session(void *tag)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Info info;
+
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "thread_level", "MPI_THREAD_SERIALIZED");
+    MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, tag, MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    for (int i = 0; i < 200; i++)
+        check_sum(comm);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+    return NULL;
+}
+
+static void in_two_threads(void)
+{
+    pthread_t other;
+
+    CHECK(pthread_create(&other, NULL, use_serialized_session, "first") == 0);
+    use_serialized_session("second");
+    pthread_join(other, NULL);
+    use_session("mpi://WORLD");
+}
+
+static void *try_session(void *code)
+{
+    MPI_Session session;
+
+    if ((*(int *)code = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session)) ==
+        MPI_SUCCESS)
+        MPI_Session_finalize(&session);
+    return NULL;
+}
+
+static int try_session_in_thread(void)
+{
+    pthread_t other;
+    int code;
+
+    CHECK(pthread_create(&other, NULL, try_session, &code) == 0);
+    pthread_join(other, NULL);
+    return code;
+}
+
+static void beside_a_funneled_world(void)
+{
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+    CHECK(try_session_in_thread() == MPI_ERR_OTHER);
+    use_session("mpi://WORLD");
+    CHECK(try_session_in_thread() == MPI_SUCCESS);
+    MPI_Finalize();
+}
+
+static void fails_between_sessions(void)
+{
+    MPI_Session session = open_session();
+    MPI_Comm comm = from_set(session, "mpi://WORLD");
+
+    MPI_Comm_rank(comm, &rank);
+    if (rank > 0)
+        MPI_Barrier(comm);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+    exit(3);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -376,6 +448,9 @@ int main(int argc, char **argv)
         CASE(error_handlers),
         CASE(objects_outlast_mpi),
         CASE(forks),
+        CASE(in_two_threads),
+        CASE(beside_a_funneled_world),
+        CASE(fails_between_sessions),
         CASE(moves),
         CASE(errs_early_and_late),
         CASE(aborts_through_self),

@@ -212,6 +212,52 @@ static void each_thread_releases_a_partition(void)
     MPI_Request_free(&receive);
 }
 
+static int key;
+static int older_key;
+static _Atomic int deletions[THREADS + 1];
+
+static int copy_slowly(MPI_Comm comm, int keyval, void *state, void *value, void *copy, int *flag)
+{
+    (void)comm, (void)keyval, (void)state, (void)value, (void)copy;
+    usleep(LONG_ENOUGH_TO_SLEEP);
+    *flag = 0;
+    return MPI_SUCCESS;
+}
+
+static int delete_slowly(MPI_Comm comm, int keyval, void *count, void *state)
+{
+    (void)comm, (void)keyval, (void)state;
+    ++*(_Atomic int *)count;
+    usleep(1000);
+    return MPI_SUCCESS;
+}
+
+static void change_attribute(int number)
+{
+    MPI_Comm copy;
+    int is_found;
+
+    if (number == 0) {
+        MPI_Comm_dup(MPI_COMM_SELF, &copy);
+        MPI_Comm_get_attr(copy, older_key, &(void *){NULL}, &is_found);
+        CHECK(is_found);
+        MPI_Comm_free(&copy);
+    }
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, (void *)&deletions[number]);
+    MPI_Comm_delete_attr(MPI_COMM_SELF, key);
+}
+
+static void attributes_change_during_each_others_callbacks(void)
+{
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &older_key, NULL);
+    MPI_Comm_create_keyval(copy_slowly, delete_slowly, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, older_key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, (void *)&deletions[THREADS]);
+    in_threads(change_attribute);
+    for (int i = 0; i <= THREADS; i++)
+        CHECK(deletions[i] == 1);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
@@ -222,6 +268,7 @@ int main(int argc, char **argv)
         CASE(threads_that_sleep_are_woken),
         CASE(atomics_share_an_epoch),
         CASE(each_thread_releases_a_partition),
+        CASE(attributes_change_during_each_others_callbacks),
     };
     int provided;
 
