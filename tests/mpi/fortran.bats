@@ -49,7 +49,9 @@ constants() {
 @test "a program passes with each of our three interfaces, optimised" {
     for interface in -DHEADER -DMODULE -DF08; do
         # With mpif.h, gfortran expects a procedure to get the same types each time.
-        ours bindings -O2 $interface -DMPI_5 $([[ $interface != -DHEADER ]] || echo -w -fallow-argument-mismatch) "$PROGRAMS/bindings.F90"
+        local flags=()
+        [[ $interface != -DHEADER ]] || flags=(-w -fallow-argument-mismatch)
+        ours bindings -O2 $interface -DMPI_5 "${flags[@]}" "$PROGRAMS/bindings.F90"
         equal "$(mpi -N2 -n3 bindings)" 'LAMA passed'
     done
     equal "$(vrun -N2 -n2 lama-vrun --ranks 5 bindings)" 'LAMA passed'
