@@ -90,6 +90,7 @@ template <class Object, class Handle>
 static void handle_error(void (*function)(Object &, int *, ...), Handle *handle, int *code)
 {
     with_object<Object>(*handle, [&](Object &object) { function(object, code); });
+    has_handled_failure = true;
 }
 
 template <class Object, class Handler>

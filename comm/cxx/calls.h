@@ -35,6 +35,10 @@ void check(const File *file, int code);
 void check(const Win *win, int code);
 void check(const void *other, int code); /* which has none, and borrows that of COMM_WORLD */
 
+/* MPICH's header follows each failure with Call_errhandler(), and the C library has by then called
+ * a handler of the program's. This keeps it from being called twice. */
+extern thread_local bool has_handled_failure;
+
 /* Calls a C function whose last parameter takes a number or a handle, and returns that. */
 template <class Result, class Object, class Function, class... Arguments>
 static Result ask(const Object *object, Function function, const Arguments &...arguments)

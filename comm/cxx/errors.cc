@@ -6,6 +6,8 @@
 
 namespace MPI {
 
+thread_local bool has_handled_failure;
+
 template <class Handle>
 static void throw_or_call(Handle handle, int code, int (*get_handler)(Handle, MPI_Errhandler *),
                           int (*call_handler)(Handle, int))
@@ -21,8 +23,9 @@ static void throw_or_call(Handle handle, int code, int (*get_handler)(Handle, MP
     if (handler == MPIR_ERRORS_THROW_EXCEPTIONS)
         throw Exception(code);
     PMPI_Errhandler_free(&handler);
-    if (call_handler)
+    if (call_handler && !has_handled_failure)
         call_handler(handle, code);
+    has_handled_failure = false;
 }
 
 void Comm::Call_errhandler(int code) const

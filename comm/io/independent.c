@@ -10,7 +10,7 @@ enum {
     STAGING_SIZE = 1 << 20,
     CACHED_SIEVE_SIZE = 1 << 18,
     /* A system call costs as much as copying this. */
-    WIDEST_SIEVED_SPACING = 4096
+    WIDEST_SIEVED_SPACING = 8192
 };
 
 size_t independent_access_run(int descriptor, bool writes, char *bytes, size_t length, off_t offset,

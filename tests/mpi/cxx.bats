@@ -28,7 +28,7 @@ names() {
 runs_on_ours() {
     equal "$(as_user srun --mpi=pmi2 --lama-mpi -N2 -n2 "$1" | paste -sd,)" \
         "received 1121,tag 7,packed 8,unpacked 1020,small 6,large 42,neighbour 1,copied from a grid 1,deleted 8,deleted 6,$(
-        )copied by NULL_COPY_FN 0,generalized 3,handled 42,caught 6,caught 45,on LAMA"
+        )copied by NULL_COPY_FN 0,generalized 3,handled 62,handled 42,caught 6,caught 45,on LAMA"
 }
 
 @test "the names, the sizes and the tables of virtual methods are those of Debian's library" {

@@ -116,6 +116,7 @@ static void fail(MPI::Intracomm &world)
 
     world.Set_errhandler(handler);
     opaque(handler).Free();
+    world.Send(&rank, 1, MPI::INT, 2, 0);
     world.Call_errhandler(MPI::ERR_TAG);
 
     world.Set_errhandler(MPI::ERRORS_THROW_EXCEPTIONS);

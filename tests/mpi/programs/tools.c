@@ -193,6 +193,7 @@ static void a_handle_belongs_to_its_session(void)
 }
 
 /* Marks the variables of a category, and of those below it. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the categories */
 static void visit(int category, int *control_marks, int *performance_marks)
 {
     int counts[4];
