@@ -112,7 +112,7 @@ static void copy_runs(struct walk *walk, uintptr_t address, size_t count, ptrdif
                       size_t length, size_t offset)
 {
     if (!walk->packed) {
-        (walk->strided ? list_strided : list_runs)(walk, address, count, stride, length, offset);
+        (walk->runs ? list_runs : list_strided)(walk, address, count, stride, length, offset);
         return;
     }
     if (offset > 0) {

@@ -184,9 +184,8 @@ static bool try_to_end_moving(struct file_transfer *transfer)
 
 /* No aggregator agrees before it has had its last answer, so no question comes after the agreement.
  */
-static bool advance(struct progress_hook *hook)
+static bool advance(struct file_transfer *transfer)
 {
-    struct file_transfer *transfer = OWNER_OF(hook, struct file_transfer, hook);
     bool progressed = false;
 
     if (transfer->stage == TRANSFER_SUMMARISING && exchange_retire(&transfer->collective)) {
@@ -202,10 +201,15 @@ static bool advance(struct progress_hook *hook)
     if (transfer->stage != TRANSFER_AGREEING || !exchange_retire(&transfer->collective) ||
         (transfer->answerer && !answerer_try_to_end(transfer->answerer)))
         return progressed;
-    progress_remove_hook(hook);
+    progress_remove_hook(&transfer->hook);
     transfer->file->transfers_under_way--;
     transfer->at_end(transfer);
     return true;
+}
+
+static bool advance_hook(struct progress_hook *hook)
+{
+    return advance(OWNER_OF(hook, struct file_transfer, hook));
 }
 
 /* A non-blocking access that needs no aggregator must not wait for the others' summaries. */
@@ -255,12 +259,12 @@ void transfer_start(struct file_transfer *transfer)
     transfer->access.descriptor = file->descriptor;
     transfer->access.is_atomic = file->is_atomic;
     transfer->access.sieve_size = file->hints.sieves == CHOICE_DISABLE ? 0 : file->hints.sieve_size;
-    transfer->hook = (struct progress_hook){.advance = advance, .may_call_program = true};
+    transfer->hook = (struct progress_hook){.advance = advance_hook, .may_call_program = true};
     file->transfers_under_way++;
     if (transfer->is_collective)
         start_collective(transfer);
     else
         start_moving(transfer);
     progress_add_hook(file->rank, &transfer->hook);
-    advance(&transfer->hook);
+    advance(transfer);
 }

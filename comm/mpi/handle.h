@@ -40,8 +40,8 @@ static inline bool handle_is_file(int handle)
 
 static inline MPI_File handle_to_file(int handle)
 {
-    return (MPI_File)(uintptr_t)((uint32_t)handle ^
-                                 HANDLE_FILE); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the type is a pointer, but holds a number */
+    return (MPI_File)(uintptr_t)((uint32_t)handle ^ HANDLE_FILE);
 }
 
 /* Beyond any table, if the handle is of another kind. */

@@ -47,9 +47,9 @@ void transmission_begin_exchange(struct call *call, const struct data *sent,
                                  const struct address *destination, const struct data *received,
                                  const struct address *source, MPI_Request *handle)
 {
-    struct data copy = sent == received ? copy_data(call, sent) : (struct data){0};
+    struct data copy = {0};
 
-    if (call->result)
+    if (sent == received && !(copy = copy_data(call, sent)).buffer)
         return;
 
     struct request *compound = compound_create(call->rank, call->communicator, copy.buffer);

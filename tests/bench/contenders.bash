@@ -67,12 +67,14 @@ sample() {
         awk -v part="$1" -v name="$2" 'NF == 3 { print part, name, $0 } $1 == "posix" { print part, $0 }' >>"$out/samples" || true
 }
 
+# Each goes first in turn, since what has run before changes a time.
 play_all() {
     local part contender
     for ((round = 0; round < rounds; round++)); do
         for part in "${parts[@]}"; do
             for contender in "${contenders[@]}"; do play "$part" "$contender"; done
         done
+        contenders=("${contenders[@]:1}" "${contenders[0]}")
     done
     "$here/report" "$out"
 }

@@ -176,8 +176,8 @@ static void error_codes_are_removed_from_the_inside(void)
     MPI_Add_error_string(code, "ours");
     CHECK(MPI_Remove_error_class(error_class) == MPI_ERR_ARG &&
           MPI_Remove_error_code(code) == MPI_ERR_ARG);
-    CHECK(MPI_Remove_error_string(code) == MPI_SUCCESS &&
-          MPI_Remove_error_string(code) == MPI_ERR_ARG);
+    CHECK(MPI_Remove_error_string(code) == MPI_SUCCESS);
+    CHECK(MPI_Remove_error_string(code) == MPI_ERR_ARG);
     CHECK(MPI_Remove_error_class(code) == MPI_ERR_ARG &&
           MPI_Remove_error_code(code) == MPI_SUCCESS);
     CHECK(MPI_Remove_error_class(error_class) == MPI_SUCCESS);

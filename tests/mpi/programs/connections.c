@@ -67,6 +67,9 @@ static void exchange_with_all(MPI_Comm comm, int count)
         MPI_Waitall(count, sends, MPI_STATUSES_IGNORE);
     }
     CHECK(cancel(&stray));
+    free(sends);
+    free(out);
+    free(in);
 }
 
 static void use_window(MPI_Comm comm, int own, int count)
