@@ -37,17 +37,12 @@ static bool is_unanswered(const struct request *request)
     return request->stage == STAGE_RTS_SENT && request->send.unanswered == request->data.size;
 }
 
-/* While we wait, another thread may see the send complete, and use its request again. */
-static bool is_still(const struct request *request, const struct peer *peer, uint32_t serial)
-{
-    return request->kind == REQUEST_SEND && request->peer == peer && request->send.serial == serial;
-}
-
 /* The verdict leaves before this returns, since a receive may be waiting for it. A peer that still
  * owes an answer is not asked again. */
 static void ask_receiver(struct request *request)
 {
     struct peer *peer = request->peer;
+    enum request_kind kind = request->kind;
     struct range_packet name = name_send(request);
     long long deadline = process_now() + ANSWER_NANOSECONDS;
 
@@ -58,7 +53,8 @@ static void ask_receiver(struct request *request)
     while (is_unanswered(request) && (request->send.is_asking || !detach_is_untouched(request)) &&
            process_now() < deadline) {
         progress_wait(request->rank, WAIT_BRIEFLY);
-        if (!is_still(request, peer, name.serial)) {
+        /* Another thread may have seen the send complete, and have used its request again. */
+        if (request->kind != kind || request->send.serial != name.serial) {
             outbox_press_range(peer, PACKET_KEEP, name);
             return;
         }

@@ -73,9 +73,9 @@ exports() {
 
 @test "it exports every function of MPI's that MPICH 5's libmpi_abi does" {
     conda_environment mpich=5
-    # A few lack their profiling name there.
+    # A few lack their profiling name there, and only some of its builds have the two for files.
     diff <(exports "$BUILD/.libs/libmpi_abi.so.1" | grep -v ^AMPI_) \
-        <(exports "$CONDA/lib/libmpi_abi.so.1" | sed -n 's/^P\?\(MPI_.*\)/\1\nP\1/p' | sort -u)
+        <({ exports "$CONDA/lib/libmpi_abi.so.1" && printf 'MPI_File_%s\n' c2f f2c; } | sed -n 's/^P\?\(MPI_.*\)/\1\nP\1/p' | sort -u)
     contains "$(readelf --dynamic "$BUILD/.libs/libmpi_abi.so.1")" 'soname: [libmpi_abi.so.1]'
 }
 

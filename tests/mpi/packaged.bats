@@ -31,8 +31,10 @@ job() {
 
 # loaded PATTERN: the folders of the last job's libraries of such names, each after its count of processes.
 loaded() {
-    grep -oP "calling init: \K.*(?=/$1\.so)" "$FILES"/home/loaded.* | sort -u | cut -d: -f2 |
-        xargs -r realpath -m | sort | uniq -c | xargs
+    local log
+    for log in "$FILES"/home/loaded.*; do
+        grep -oP "calling init: \K.*(?=/$1\.so)" "$log" | xargs -r realpath -m | sort -u
+    done | sort | uniq -c | xargs
 }
 
 # answers_alike PATTERN COMMAND...: the pattern finds the answer in the output, which is left in ANSWER.
