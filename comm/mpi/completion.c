@@ -1,6 +1,6 @@
 #include "comm/mpi/completion.h"
 
-#include "comm/mpi/file_access.h"
+#include "comm/mpi/files.h"
 #include "comm/mpi/generalized.h"
 
 /* A file's request has noted its cause, with the path. */
@@ -19,7 +19,7 @@ int call_finish(struct call *call, struct request *request, MPI_Status *status)
 
     int error = status_from_request(status, request);
     if (error && request->kind == REQUEST_FILE)
-        file_access_report(request);
+        files_report_failure(request);
     if (error)
         error = call_raise(*call, error, find_cause(call, error));
     request_destroy(request);
@@ -42,7 +42,7 @@ int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *ha
 static void blame(struct call *call, struct request *request)
 {
     if (request->kind == REQUEST_FILE)
-        file_access_report(request);
+        files_report_failure(request);
     if (!call->communicator)
         call->communicator = communicator_hold(request->communicator);
 }

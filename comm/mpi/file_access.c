@@ -39,20 +39,6 @@ static void finish(struct file_transfer *transfer)
     free(whole);
 }
 
-void file_access_report(struct request *request)
-{
-    struct communicator *own = request->communicator;
-    struct mpi_file *file =
-        table_get(&request->rank->files, handle_index(HANDLE_FILE, own->handle) - 1);
-    struct failure failure = {request->file_failure.member, request->file_failure.number};
-
-    if (!file || file->io.communicator != own || !failure.number)
-        return;
-    files_note_failure(file, failure);
-    file->io.loss_count -= request->file_failure.writes;
-    request->file_failure.number = 0;
-}
-
 static bool check_access(struct call *call, const struct mpi_file *file,
                          const struct access_arguments *given)
 {

@@ -30,9 +30,6 @@ int file_access_now(struct call *call, struct mpi_file *file, bool is_collective
 int file_access_later(struct call *call, struct mpi_file *file, bool is_collective,
                       struct access_arguments given, MPI_Request *handle);
 
-/* The program is about to be told that the request has failed. */
-void file_access_report(struct request *request);
-
 /* A split collective. */
 int file_access_begin(struct call *call, struct mpi_file *file, struct access_arguments given);
 int file_access_end(struct call *call, struct mpi_file *file, enum file_direction direction,

@@ -136,6 +136,20 @@ int files_note_failure(const struct mpi_file *file, struct failure failure)
     return note_failure(file->io.rank, file->name, file->io.communicator->group->own, failure);
 }
 
+void files_report_failure(struct request *request)
+{
+    struct communicator *own = request->communicator;
+    struct mpi_file *file =
+        table_get(&request->rank->files, handle_index(HANDLE_FILE, own->handle) - 1);
+    struct failure failure = {request->file_failure.member, request->file_failure.number};
+
+    if (!file || file->io.communicator != own || !failure.number)
+        return;
+    files_note_failure(file, failure);
+    file->io.loss_count -= request->file_failure.writes;
+    request->file_failure.number = 0;
+}
+
 static bool check_noted(struct call *call, int error)
 {
     return call_check(call, error == MPI_SUCCESS, error, NULL);

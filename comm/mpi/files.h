@@ -34,6 +34,9 @@ int files_note_failure(const struct mpi_file *file, struct failure failure);
 /* The same as a check. */
 bool call_check_failure(struct call *call, const struct mpi_file *file, struct failure failure);
 
+/* The program is about to be told that a file's request has failed. */
+void files_report_failure(struct request *request);
+
 void files_open(struct call *call, const char *name, int mode, const struct info *info,
                 MPI_File *handle);
 void files_close(struct call *call, MPI_File *handle);

@@ -18,7 +18,7 @@ machine_state() {
 # A module is a header with its source. tsort fails on a circle.
 @test "includes run one way in srun, in the engine and in the MPI library" {
     cd "$ROOT"
-    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout comm | sed -E 's/\.([chS]|cc)(:|$)/ /g')
+    run -0 tsort <(grep -roP '^#include "\K[^"]+' spank/{decide,srun} affinity/layout comm | sed -E 's/\.([chS]|cc|F90)(:|$)/ /g')
     contains "$output" affinity/layout/engine spank/decide/decide comm/core/progress comm/vrun/host
     run -1 grep -rn '#include "spank/\(srun\|node\)/' spank/decide
 }
@@ -26,7 +26,7 @@ machine_state() {
 @test "no layer of the MPI library includes one above it" {
     local layer above=vrun
     cd "$ROOT/comm"
-    for layer in mpi rma coll core; do
+    for layer in mpi io rma coll core; do
         run -1 grep -rnE "#include \"comm/($above)/" $layer
         above+="|$layer"
     done
