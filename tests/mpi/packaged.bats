@@ -43,7 +43,8 @@ answers_alike() {
     local own=${CONDA:+$CONDA/lib} mpi='libmpi(ch)?(fort|cxx)?'
     own=$(realpath "${own:-$(pkg-config --variable=libdir mpich)}")
 
-    job "${@:2}"
+    # Debian's MPICH often hangs in MPI_Finalize after a job on two nodes.
+    if [[ ${CONDA-} ]]; then job "${@:2}"; else job --nodes=1 "${@:2}"; fi
     equal "$(loaded "$mpi")" "4 $own"
     ANSWER=$(grep -oP "$1" <<<"$output")
 

@@ -6,6 +6,7 @@
 
 enum {
     MOST_TILE = 6000,
+    MOST_ARRAY = 30000, /* in bytes, for 40 ranks */
     MOST_ACCESS = 40000,
     MODEL_SIZE = 1 << 21,
     NOBODY = -1
@@ -13,7 +14,7 @@ enum {
 
 static unsigned char model[MODEL_SIZE];
 static size_t model_size;
-static signed char owners[MOST_TILE];
+static signed char owners[MOST_ARRAY];
 static int tile;
 static int displacement;
 static unsigned short state[3];
@@ -67,6 +68,7 @@ static MPI_Datatype deal_array(void)
     corner[across] = rank * part[across];
     part[cut] -= draw(2);
     tile = whole[0] * whole[1] * whole[2] * 2;
+    CHECK(tile <= MOST_ARRAY);
     for (int i = 0; i < tile / 2; i++) {
         int index[3] = {i / whole[2] / whole[1], i / whole[2] % whole[1], i % whole[2]};
 
