@@ -9,7 +9,7 @@ noinst_LTLIBRARIES = libcommon.la libaffinity.la libtuning.la
 libcommon_la_SOURCES = \
 	common/elf_image.c common/elf_image.h \
 	common/error.c common/error.h common/file.c common/file.h common/list.h \
-	common/text.c common/text.h common/words.c common/words.h
+	common/text.c common/text.h common/thread.h common/words.c common/words.h
 
 libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \

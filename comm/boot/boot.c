@@ -56,6 +56,7 @@ void boot_close(struct boot *boot)
     if (boot->close)
         boot->close(boot);
     free(boot->last_address.bytes);
+    free(boot->neighbours);
     free(boot);
 }
 

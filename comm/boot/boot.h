@@ -41,6 +41,10 @@ struct boot {
     bool has_application;
     bool is_spawned;
 
+    /* The processes that the launcher has put on this node, with this one, in their order. */
+    unsigned *neighbours;
+    unsigned neighbour_count;
+
     /* How often the links have been opened before. Each round has its own values. */
     unsigned round;
     bool can_reopen; /* after it has been closed */
@@ -105,11 +109,18 @@ void *boot_fetch_nearby(struct boot *boot, unsigned process, size_t *length);
 bool boot_is_node_split(struct boot *boot);
 
 /* Who shares a node. The first two need all to have published something in the node's scope, and a
- * fence. The third needs all to have called the second, and another fence; it names each process's
- * node by the lowest process there. */
+ * fence. The third needs all to have called the second, and another fence. For all processes on the
+ * node of the given one, it sets `nodes` to 1 + the lowest of them. */
 bool boot_has_one_node(struct boot *boot);
 bool boot_publish_node(struct boot *boot);
-bool boot_read_nodes(struct boot *boot, unsigned *nodes);
+bool boot_read_node(struct boot *boot, unsigned process, unsigned *nodes);
+
+/* neighbours.c. The first two set the neighbours: from a list such as "0,2,4", and from a
+ * PMI_process_mapping. Both are false for a text that is NULL, or lacks this process. */
+bool boot_read_neighbours(struct boot *boot, const char *list);
+bool boot_read_mapping(struct boot *boot, const char *mapping);
+bool boot_be_alone(struct boot *boot); /* false without memory */
+bool boot_is_neighbour(const struct boot *boot, unsigned process);
 
 /* For boot_open(). */
 struct boot *boot_open_hydra(struct error *error);

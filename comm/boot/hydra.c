@@ -43,9 +43,7 @@ static bool hydra_fence(struct boot *boot)
 
 static void *hydra_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
 {
-    const unsigned *nodes = ((struct hydra_boot *)boot)->nodes;
-
-    return scope == BOOT_NODE && nodes[process] != nodes[boot->process]
+    return scope == BOOT_NODE && !boot_is_neighbour(boot, process)
                ? NULL
                : pieces_fetch(boot, scope, process, length, get_piece);
 }
@@ -64,39 +62,16 @@ static void hydra_close(struct boot *boot)
     hydra_ask(hydra, "cmd=finalize\n");
     fclose(hydra->answers);
     free(hydra->line);
-    free(hydra->nodes);
 }
 
-/* Reads the next block of a mapping: ",(first node,nodes,processes on each)". */
-static bool scan_block(const char **cursor, unsigned block[3])
-{
-    const char *at = text_after(*cursor, ",(");
-
-    for (int i = 0; i < 3; i++)
-        if (!at || !text_scan_number(&at, INT_MAX, &block[i]) || *at++ != ",,)"[i])
-            return false;
-    *cursor = at;
-    return true;
-}
-
-/* A mapping such as "(vector,(0,2,4))" repeats until all have a node. Hydra leaves out one that is
- * too long, and each process then counts as a node of its own. */
-static bool read_nodes(struct hydra_boot *hydra)
+/* Hydra leaves out a mapping that is too long, and each process then counts as a node of its own.
+ */
+static bool read_nodes(struct boot *boot)
 {
     struct piece mapping = {.key = "PMI_process_mapping"};
-    unsigned count = hydra->boot.process_count;
-    const char *at =
-        get_piece(&hydra->boot, BOOT_JOB, &mapping) ? text_after(mapping.value, "(vector") : NULL;
-    unsigned period = 0;
 
-    if (!(hydra->nodes = calloc(count, sizeof *hydra->nodes)))
-        return false;
-    for (unsigned block[3]; at && scan_block(&at, block);)
-        for (uint64_t i = 0; i < (uint64_t)block[1] * block[2] && period < count; i++)
-            hydra->nodes[period++] = block[0] + (unsigned)(i / block[2]);
-    for (unsigned process = period; process < count; process++)
-        hydra->nodes[process] = period > 0 ? hydra->nodes[process - period] : process;
-    return true;
+    return (get_piece(boot, BOOT_JOB, &mapping) && boot_read_mapping(boot, mapping.value)) ||
+           boot_be_alone(boot);
 }
 
 /* To "host:port"; or -1. */
@@ -179,7 +154,7 @@ struct boot *boot_open_hydra(struct error *error)
         hydra_ask(hydra, "cmd=init pmi_version=1 pmi_subversion=1\n") &&
         hydra_ask(hydra, "cmd=get_my_kvsname\n") &&
         hydra_find_field(hydra, " kvsname=", hydra->space, sizeof hydra->space) &&
-        read_nodes(hydra)) {
+        read_nodes(&hydra->boot)) {
         hydra_offer_services(hydra);
         return &hydra->boot;
     }

@@ -15,7 +15,6 @@ struct hydra_boot {
     char *line;
     size_t line_room;
     char space[256]; /* of the job's keys */
-    unsigned *nodes; /* by process */
 };
 
 bool hydra_read_line(struct hydra_boot *hydra);

@@ -1,8 +1,7 @@
-/* The first process of each node publishes who is there. The lowest process that no list has named
- * so far is then the first of another node, so reading them all takes one fetch a node. */
+/* The first process of each node publishes who is there, and each other one who is first. So a
+ * process learns of a node when it needs to, in one or two fetches. */
 #include "comm/boot/boot.h"
 
-#include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +69,8 @@ bool boot_is_node_split(struct boot *boot)
 {
     bool is_split = false;
 
-    for (unsigned other = 0; !is_split && other < boot->process_count; other++) {
+    for (unsigned i = 0; !is_split && i < boot->neighbour_count; i++) {
+        unsigned other = boot->neighbours[i];
         size_t length;
         char *value = other == boot->process ? NULL : boot->fetch(boot, BOOT_NODE, other, &length);
 
@@ -106,6 +106,8 @@ bool boot_has_one_node(struct boot *boot)
 {
     size_t length = 0;
 
+    if (boot->process_count > 1 && boot->neighbour_count < boot->process_count)
+        return false;
     if (!boot->waits_on_node || boot->process_count <= 2)
         return are_all_on_this_node(boot);
     if (boot->process == 0) {
@@ -123,40 +125,41 @@ bool boot_has_one_node(struct boot *boot)
 
 bool boot_publish_node(struct boot *boot)
 {
+    unsigned *members = calloc(boot->neighbour_count, sizeof *members);
     size_t count = 0;
 
-    for (unsigned other = boot->process; other-- > 0;)
-        if (is_on_this_node(boot, other))
-            return true;
+    if (!members)
+        return false;
+    for (unsigned i = 0; i < boot->neighbour_count && (count == 0 || *members == boot->process);
+         i++)
+        if (boot->neighbours[i] == boot->process || is_on_this_node(boot, boot->neighbours[i]))
+            members[count++] = boot->neighbours[i];
 
-    unsigned *members = calloc(boot->process_count, sizeof *members);
-    for (unsigned other = boot->process; members && other < boot->process_count; other++)
-        if (is_on_this_node(boot, other))
-            members[count++] = other;
-
-    bool is_published =
-        members && boot->publish(boot, BOOT_MEMBERS, members, count * sizeof *members);
+    bool is_published = boot->publish(boot, BOOT_MEMBERS, members, count * sizeof *members);
     free(members);
     return is_published;
 }
 
-bool boot_read_nodes(struct boot *boot, unsigned *nodes)
+/* Returns the first process of the list, or the count of processes if there is none. */
+static unsigned read_members(struct boot *boot, unsigned process, unsigned *nodes)
 {
-    for (unsigned process = 0; process < boot->process_count; process++)
-        nodes[process] = UINT_MAX;
-    for (unsigned first = 0; first < boot->process_count; first++) {
-        size_t length = 0;
+    size_t length = 0;
+    unsigned *members = boot->fetch(boot, BOOT_MEMBERS, process, &length);
+    size_t count = members ? length / sizeof *members : 0;
+    unsigned first = count > 0 ? *members : boot->process_count;
 
-        if (nodes[first] != UINT_MAX)
-            continue;
+    for (size_t i = 0; first == process && i < count; i++)
+        if (members[i] < boot->process_count)
+            nodes[members[i]] = 1 + first;
+    free(members);
+    return first;
+}
 
-        unsigned *members = boot->fetch(boot, BOOT_MEMBERS, first, &length);
-        if (!members)
-            return false;
-        for (size_t i = 0; i < length / sizeof *members; i++)
-            if (members[i] < boot->process_count)
-                nodes[members[i]] = first;
-        free(members);
-    }
-    return true;
+bool boot_read_node(struct boot *boot, unsigned process, unsigned *nodes)
+{
+    unsigned first = read_members(boot, process, nodes);
+
+    if (first < process)
+        read_members(boot, first, nodes);
+    return nodes[process] > 0;
 }

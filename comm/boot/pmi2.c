@@ -1,11 +1,9 @@
-/* Slurm's PMI-2. Who shares a node comes from node attributes: before 24.05, Slurm's
- * PMI_process_mapping is wrong under the arbitrary distribution. */
+/* Slurm's PMI-2. */
 #include "comm/boot/pieces.h"
+#include "common/text.h"
 
 #include <slurm/pmi2.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool put_piece(struct boot *boot, enum boot_scope scope, struct piece *piece)
 {
@@ -39,7 +37,9 @@ static bool get_piece(struct boot *boot, enum boot_scope scope, struct piece *pi
 
 static void *pmi2_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
 {
-    return pieces_fetch(boot, scope, process, length, get_piece);
+    return scope == BOOT_NODE && !boot_is_neighbour(boot, process)
+               ? NULL
+               : pieces_fetch(boot, scope, process, length, get_piece);
 }
 
 static void pmi2_abort(struct boot *boot, int status, const char *message)
@@ -74,17 +74,26 @@ static bool pmi2_unpublish_name(struct boot *boot, const char *name)
     return PMI2_Nameserv_unpublish(name, NULL) == PMI2_SUCCESS;
 }
 
-/* Where the mapping is wrong, it claims too many nodes, never too few. */
-static bool has_one_node(int count)
+static bool variable_is(const char *name, unsigned expected)
+{
+    unsigned value;
+
+    return getenv(name) && text_to_number(getenv(name), UINT32_MAX, &value) && value == expected;
+}
+
+/* Before 24.05, Slurm's mapping is wrong under the arbitrary distribution. Its variables are right,
+ * unless they are those of a step in which another launcher runs. */
+static bool read_nodes(struct boot *boot)
 {
     char mapping[PMI2_MAX_VALLEN];
-    char expected[sizeof "(vector,(0,1,-2147483648))"];
     int found = 0;
 
-    snprintf(expected, sizeof expected, "(vector,(0,1,%d))", count);
-    return PMI2_Info_GetJobAttr("PMI_process_mapping", mapping, sizeof mapping, &found) ==
-               PMI2_SUCCESS &&
-           found && strcmp(mapping, expected) == 0;
+    return (variable_is("SLURM_PROCID", boot->process) &&
+            variable_is("SLURM_NTASKS", boot->process_count) &&
+            boot_read_neighbours(boot, getenv("SLURM_GTIDS"))) ||
+           (PMI2_Info_GetJobAttr("PMI_process_mapping", mapping, sizeof mapping, &found) ==
+                PMI2_SUCCESS &&
+            found && boot_read_mapping(boot, mapping));
 }
 
 struct boot *boot_open_pmi2(struct error *error)
@@ -105,7 +114,6 @@ struct boot *boot_open_pmi2(struct error *error)
         .name = "PMI-2",
         .process = (unsigned)process,
         .process_count = (unsigned)count,
-        .waits_on_node = has_one_node(count),
         .publish = pmi2_publish,
         .fence = pmi2_fence,
         .fetch = pmi2_fetch,
@@ -115,5 +123,13 @@ struct boot *boot_open_pmi2(struct error *error)
         .look_up_name = pmi2_look_up_name,
         .unpublish_name = pmi2_unpublish_name,
     };
+    /* If nobody tells, any process may be here, and its node attributes will show it. */
+    if (read_nodes(boot)) {
+        boot->waits_on_node = boot->neighbour_count == boot->process_count;
+    } else if (!boot_read_mapping(boot, "(vector,(0,1,1))")) {
+        error_no_memory(error);
+        boot_close(boot);
+        return NULL;
+    }
     return boot;
 }

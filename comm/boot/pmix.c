@@ -1,15 +1,13 @@
 #include "comm/boot/boot.h"
 
-#include "common/text.h"
-
 #include <pmix.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct pmix_boot {
     struct boot boot;
     pmix_proc_t self;
-    char *neighbours; /* the processes of this node, as in "0,2,4" */
 };
 
 struct key {
@@ -62,22 +60,11 @@ static bool pmix_fence(struct boot *boot)
     return PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
 }
 
-static bool is_neighbour(const struct pmix_boot *pmix, unsigned process)
-{
-    unsigned listed;
-
-    for (const char *at = pmix->neighbours; text_scan_number(&at, UINT32_MAX, &listed);
-         at += *at == ',')
-        if (listed == process)
-            return true;
-    return false;
-}
-
 static void *pmix_fetch(struct boot *boot, enum boot_scope scope, unsigned process, size_t *length)
 {
     const struct pmix_boot *pmix = (struct pmix_boot *)boot;
 
-    if (scope == BOOT_NODE && !is_neighbour(pmix, process))
+    if (scope == BOOT_NODE && !boot_is_neighbour(boot, process))
         return NULL;
 
     pmix_value_t *value = get(pmix, process, key_of(boot, scope).text, PMIX_BYTE_OBJECT);
@@ -98,7 +85,7 @@ static void pmix_abort(struct boot *boot, int status, const char *message)
 
 static void pmix_close(struct boot *boot)
 {
-    free(((struct pmix_boot *)boot)->neighbours);
+    (void)boot;
     PMIx_Finalize(NULL, 0);
 }
 
@@ -121,11 +108,13 @@ static bool read_job(struct pmix_boot *pmix)
         .abort = pmix_abort,
         .close = pmix_close,
     };
-    pmix->neighbours = neighbours ? strdup(neighbours->data.string) : NULL;
+
+    bool is_read = pmix->boot.process < pmix->boot.process_count && neighbours &&
+                   boot_read_neighbours(&pmix->boot, neighbours->data.string);
     release(size);
     release(neighbours);
     release(application);
-    return pmix->neighbours && pmix->boot.process < pmix->boot.process_count;
+    return is_read;
 }
 
 struct boot *boot_open_pmix(struct error *error)

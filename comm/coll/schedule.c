@@ -55,6 +55,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
     list_init(&schedule->scratch);
     schedule->request = request_create(rank, REQUEST_COLLECTIVE, communicator, &(struct data){0});
     schedule->request->whole.steps_under_way = 0;
+    schedule->request->whole.sequel = NULL;
     request_begin(schedule->request);
     return schedule;
 }
@@ -118,10 +119,7 @@ HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_ran
         data_copy(&data[0], &data[1]);
         break;
     case STEP_COMBINE:
-        /* While the program's function runs, another thread must not take this step again. */
-        schedule->request->whole.steps_under_way++;
         operation_apply(&schedule->operation, &data[0], &data[1], &data[2]);
-        schedule->request->whole.steps_under_way--;
         break;
     }
 }
@@ -273,17 +271,9 @@ static void end(struct schedule *schedule)
     request_end_protocol(request);
 }
 
-static bool is_over(const struct schedule *schedule)
+/* Takes steps until one has to wait. */
+static void take_held_steps(struct schedule *schedule)
 {
-    return schedule->next_step == schedule->step_count && !is_waiting(schedule);
-}
-
-static bool advance(struct progress_hook *hook)
-{
-    struct schedule *schedule = OWNER_OF(hook, struct schedule, hook);
-
-    if (is_waiting(schedule))
-        return false;
     for (; schedule->next_step < schedule->step_count; schedule->next_step++) {
         const struct step *step = &schedule->steps[schedule->next_step];
 
@@ -291,28 +281,44 @@ static bool advance(struct progress_hook *hook)
             break;
         take_step(schedule, step->kind, step->world_rank, step->data);
     }
-    if (is_over(schedule)) {
-        progress_remove_hook(hook);
+}
+
+static bool advance(struct progress_hook *hook);
+
+static void go_on(struct schedule *schedule)
+{
+    take_held_steps(schedule);
+    schedule->hook.advance = advance;
+    if (is_waiting(schedule))
+        request_await_steps(schedule->request, &schedule->hook);
+    else
         end(schedule);
-    }
+}
+
+static bool advance(struct progress_hook *hook)
+{
+    progress_remove_hook(hook);
+    go_on(OWNER_OF(hook, struct schedule, hook));
     return true;
 }
 
 bool schedule_is_any_under_way(const struct rank *rank)
 {
-    return progress_has_hook(rank, advance);
+    for (uint32_t index = 0; index < rank->requests.size; index++) {
+        const struct request *request = table_get(&rank->requests, index);
+
+        if (request && request->kind == REQUEST_COLLECTIVE && request->stage == STAGE_QUEUED)
+            return true;
+    }
+    return false;
 }
 
 struct request *schedule_close(struct schedule *schedule)
 {
     struct request *request = schedule->request;
 
-    if (is_over(schedule)) {
-        end(schedule);
-    } else if (!request->is_persistent) {
-        schedule->hook.advance = advance;
-        progress_add_hook(schedule->rank, &schedule->hook);
-    }
+    if (!request->is_persistent)
+        go_on(schedule);
     return request;
 }
 
@@ -320,9 +326,7 @@ void schedule_start(struct schedule *schedule)
 {
     request_begin(schedule->request);
     schedule->next_step = 0;
-    schedule->hook.advance = advance;
-    progress_add_hook(schedule->rank, &schedule->hook);
-    advance(&schedule->hook);
+    go_on(schedule);
 }
 
 void schedule_destroy(struct schedule *schedule)

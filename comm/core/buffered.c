@@ -23,30 +23,39 @@ static struct segment *allocate_segment(struct attached_buffer *buffer, size_t s
     return segment;
 }
 
-/* The first gap that is large enough. */
+/* A new segment in the gap after `previous`, which may be the list's head; or NULL. */
+static struct segment *fill_gap(struct attached_buffer *buffer, struct list *previous, size_t size)
+{
+    const struct segment *before = OWNER_OF(previous, struct segment, node);
+    struct list *next = previous->next;
+    size_t start =
+        previous == &buffer->segments ? 0 : (size_t)(before->bytes - buffer->start) + before->size;
+    size_t end = next == &buffer->segments ? buffer->size : (size_t)((char *)next - buffer->start);
+
+    start += -((uintptr_t)buffer->start + start) % alignof(struct segment);
+    if (start + sizeof(struct segment) + size > end)
+        return NULL;
+
+    struct segment *segment = (struct segment *)(void *)(buffer->start + start);
+    segment->size = size;
+    list_append(next, &segment->node);
+    buffer->newest = &segment->node;
+    return segment;
+}
+
+/* The search goes round the buffer from the newest segment, so it mostly ends at once. */
 static struct segment *claim_segment(struct attached_buffer *buffer, size_t size)
 {
-    size_t gap_start = 0;
-
     if (buffer->is_automatic)
         return allocate_segment(buffer, size);
-    for (struct list *next = buffer->segments.next; buffer->is_attached; next = next->next) {
-        bool is_last = next == &buffer->segments;
-        size_t gap_end = is_last ? buffer->size : (size_t)((char *)next - buffer->start);
+    if (!buffer->is_attached)
+        return NULL;
 
-        gap_start += -((uintptr_t)buffer->start + gap_start) % alignof(struct segment);
-        if (gap_start + sizeof(struct segment) + size <= gap_end) {
-            struct segment *segment = (struct segment *)(void *)(buffer->start + gap_start);
-
-            segment->size = size;
-            list_append(next, &segment->node);
-            return segment;
-        }
-        if (is_last)
-            break;
-        gap_start = gap_end + sizeof(struct segment) + OWNER_OF(next, struct segment, node)->size;
-    }
-    return NULL;
+    struct list *first = buffer->newest ? buffer->newest : &buffer->segments;
+    struct segment *segment = fill_gap(buffer, first, size);
+    for (struct list *node = first->next; !segment && node != first; node = node->next)
+        segment = fill_gap(buffer, node, size);
+    return segment;
 }
 
 /* The one that serves a communicator which has none of its own. */

@@ -10,6 +10,7 @@ struct request *compound_create(struct rank *rank, struct communicator *communic
         request_create(rank, REQUEST_COMPOUND, communicator, &(struct data){0});
 
     compound->whole.steps_under_way = 0;
+    compound->whole.sequel = NULL;
     compound->whole.receive = NULL;
     compound->whole.scratch = scratch;
     request_begin(compound);
@@ -30,29 +31,33 @@ void compound_receive(struct request *compound, struct request *receive)
     receive_start(receive);
 }
 
-static bool advance(struct progress_hook *hook)
+static void end(struct request *compound)
 {
-    struct request *compound = OWNER_OF(hook, struct request, whole.hook);
     struct request *receive = compound->whole.receive;
 
-    if (compound->whole.steps_under_way > 0)
-        return false;
     if (receive) {
         compound->outcome = receive->outcome;
         compound->has_no_peer = receive->has_no_peer;
         request_destroy(receive);
     }
     free(compound->whole.scratch);
-    progress_remove_hook(hook);
     request_end_protocol(compound);
+}
+
+static bool advance(struct progress_hook *hook)
+{
+    progress_remove_hook(hook);
+    end(OWNER_OF(hook, struct request, whole.hook));
     return true;
 }
 
 void compound_close(struct request *compound)
 {
     compound->whole.hook = (struct progress_hook){.advance = advance};
-    progress_add_hook(compound->rank, &compound->whole.hook);
-    advance(&compound->whole.hook);
+    if (compound->whole.steps_under_way > 0)
+        request_await_steps(compound, &compound->whole.hook);
+    else
+        end(compound);
 }
 
 void compound_cancel(struct request *compound)

@@ -1,7 +1,10 @@
 #include "comm/core/memory.h"
 
+#include "comm/core/data.h"
+
 #include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct pinned {
@@ -30,12 +33,12 @@ static struct pinned *find_pinned(struct process *process, const void *address, 
                : NULL;
 }
 
-void *memory_allocate(struct process *process, size_t size)
+void *memory_allocate(struct process *process, size_t size, bool is_shared)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     struct pinned *pinned = calloc(1, sizeof *pinned);
     struct link *shm = process->links[LINK_SHM];
-    void *address = pinned && shm ? shm->allocate(shm, size) : NULL;
+    void *address = pinned && shm && is_shared ? shm->allocate(shm, size) : NULL;
 
     size = size ? size : 1;
     if (!pinned || (!address && posix_memalign(&address, size < page ? sizeof(max_align_t) : page,
@@ -62,10 +65,42 @@ bool memory_free(struct process *process, void *address)
         return false;
     memory_return(&pinned->lease);
     tdelete(pinned, &process->pinned, compare);
-    free(pinned);
-    if (!shm || !shm->deallocate(shm, address))
+    if (!shm || !shm->deallocate(shm, address, pinned->size))
         free(address);
+    free(pinned);
     return true;
+}
+
+struct shared_block memory_share(struct process *process, size_t size)
+{
+    struct link *shm = process->links[LINK_SHM];
+    void *start = shm ? shm->allocate(shm, size) : NULL;
+
+    if (start)
+        return (struct shared_block){start, size, true};
+    start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return (struct shared_block){start == MAP_FAILED ? NULL : start, size, false};
+}
+
+void memory_unshare(struct process *process, struct shared_block block)
+{
+    struct link *shm = process->links[LINK_SHM];
+
+    if (block.start && !block.is_in_link)
+        munmap(block.start, block.size);
+    else if (block.start && shm)
+        shm->deallocate(shm, block.start, block.size);
+}
+
+void *memory_map(struct process *process, int world_rank, uint64_t address, size_t length)
+{
+    unsigned other = process_of_rank(process, world_rank);
+
+    if (other == process->host.process)
+        return address_add(NULL, (ptrdiff_t)address);
+
+    struct endpoint *endpoint = process_endpoint(process, other);
+    return endpoint && endpoint->link->map ? endpoint->link->map(endpoint, address, length) : NULL;
 }
 
 void memory_release_all(struct process *process)

@@ -4,11 +4,27 @@
 
 #include "comm/core/process.h"
 
-/* NULL without memory. */
-void *memory_allocate(struct process *process, size_t size);
+/* NULL without memory. If it is shared, it takes whole pages, and the node's ranks can mostly map
+ * it.
+ */
+void *memory_allocate(struct process *process, size_t size, bool is_shared);
 
 /* False if the address is not from memory_allocate(). */
 bool memory_free(struct process *process, void *address);
+
+/* Zeroed pages for the library itself, which the node's ranks can mostly map. */
+struct shared_block {
+    void *start; /* NULL without memory */
+    size_t size;
+    bool is_in_link;
+};
+
+/* A block may be given back after the links have closed. */
+struct shared_block memory_share(struct process *process, size_t size);
+void memory_unshare(struct process *process, struct shared_block block);
+
+/* Where some of a rank's memory is in our address space, or NULL. */
+void *memory_map(struct process *process, int world_rank, uint64_t address, size_t length);
 
 /* Ends the registrations, before the links close; a freed send may still have one. The memory stays
  * the program's. */

@@ -207,6 +207,7 @@ void partitioned_start(struct request *request)
     }
     if (partitioned->sends) {
         request->whole.steps_under_way = (unsigned)partitioned->count;
+        request->whole.sequel = NULL;
         memset(partitioned->is_ready, false, (size_t)partitioned->count);
     } else {
         request->outcome.source = request->key.source;

@@ -134,10 +134,11 @@ unsigned process_node_of_rank(struct process *process, int world_rank)
         return (unsigned)world_rank;
     if (process->has_one_node)
         return 0;
-    if (!process->nodes) {
-        process->nodes = process_allocate(process, process->host.process_count * sizeof(unsigned));
-        if (!boot_read_nodes(process->boot, process->nodes))
-            process_abort(process, 1, "%s does not tell who shares a node", process->boot->name);
-    }
-    return process->nodes[process_of_rank(process, world_rank)];
+
+    unsigned other = process_of_rank(process, world_rank);
+    if (!process->nodes && !(process->nodes = calloc(process->host.process_count, sizeof other)))
+        process_abort(process, 1, "out of memory for the list of nodes");
+    if (!process->nodes[other] && !boot_read_node(process->boot, other, process->nodes))
+        process_abort(process, 1, "%s does not tell who shares a node", process->boot->name);
+    return process->nodes[other] - 1;
 }

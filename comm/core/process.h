@@ -67,7 +67,7 @@ struct process {
     struct list leases;   /* all that is registered */
     uint32_t last_serial; /* of an RTS */
     bool has_one_node;
-    unsigned *nodes; /* by process; NULL until first used */
+    unsigned *nodes; /* as from boot_read_node(); NULL until first used */
 
     uint64_t job;                 /* as in an identity; 0 until first used */
     struct foreigner *foreigners; /* their numbers, and their endpoints, follow the job's own */

@@ -64,6 +64,7 @@ struct attached_buffer {
     char *start;
     size_t size;
     struct list segments; /* in use, by address */
+    struct list *newest;  /* of those; or their head, or NULL */
 };
 
 /* What the balancer is told of a rank. */

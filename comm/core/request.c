@@ -9,6 +9,8 @@ void request_finish(struct completion *completion)
     if (request->kind == REQUEST_SEND || request->kind == REQUEST_SYNCHRONOUS_SEND) {
         memory_return(&request->send.lease);
         if (request->send.segment) {
+            if (request->send.buffer->newest == request->send.segment)
+                request->send.buffer->newest = request->send.segment->previous;
             list_remove(request->send.segment);
             if (request->send.buffer->is_automatic)
                 free(request->send.segment);

@@ -101,7 +101,8 @@ struct request {
         } receive;
         struct { /* of the kinds that are made of other requests */
             unsigned steps_under_way;
-            struct schedule *schedule; /* of a persistent collective */
+            struct progress_hook *sequel; /* gets its turn when they are over; or NULL */
+            struct schedule *schedule;    /* of a persistent collective */
             struct partitioned *partitioned;
             struct progress_hook hook; /* the rest is for compound.h */
             struct request *receive;
@@ -164,14 +165,28 @@ static inline void request_begin(struct request *request)
     process_note_work(request->rank->process);
 }
 
+/* For a request that has steps under way. Until they are over, the hook is in no list, and costs
+ * progress nothing. */
+static inline void request_await_steps(struct request *whole, struct progress_hook *sequel)
+{
+    whole->whole.sequel = sequel;
+}
+
+static inline void request_end_step(struct request *whole, const struct request *step)
+{
+    whole->outcome.is_truncated |= step->outcome.is_truncated;
+    if (--whole->whole.steps_under_way == 0 && whole->whole.sequel) {
+        progress_add_hook(whole->rank, whole->whole.sequel);
+        whole->whole.sequel = NULL;
+    }
+}
+
 /* For a request that nothing holds but its protocol. It may be gone afterwards. */
 static inline void request_complete(struct request *request)
 {
     request->stage = STAGE_COMPLETE;
-    if (request->parent) {
-        request->parent->outcome.is_truncated |= request->outcome.is_truncated;
-        request->parent->whole.steps_under_way--;
-    }
+    if (request->parent)
+        request_end_step(request->parent, request);
     if (request->is_abandoned)
         request_destroy(request);
 }

@@ -1,7 +1,7 @@
 #include "comm/io/worker.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "common/thread.h"
+
 #include <stdlib.h>
 
 struct worker {
@@ -35,23 +35,15 @@ static void *work(void *worker)
     return NULL;
 }
 
-/* The program's signals must not come to this thread. */
 struct worker *worker_start(void)
 {
     struct worker *worker = malloc(sizeof *worker);
-    sigset_t all;
-    sigset_t before;
 
     if (!worker)
         return NULL;
     *worker = (struct worker){.lock = PTHREAD_MUTEX_INITIALIZER, .news = PTHREAD_COND_INITIALIZER};
     list_init(&worker->jobs);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-
-    int error = pthread_create(&worker->thread, NULL, work, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
+    if (thread_start(&worker->thread, work, worker))
         return worker;
     free(worker);
     return NULL;

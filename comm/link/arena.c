@@ -1,16 +1,16 @@
 #include "comm/link/arena.h"
 
 #include "comm/link/memory_file.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-struct block {
-    struct list node;
-    size_t offset;
-    size_t size;
+struct free_block {
+    struct free_block *next;
+    char *start;
 };
 
 char *arena_map(int descriptor, size_t size)
@@ -40,58 +40,66 @@ static bool open_arena(struct arena *arena)
     }
     arena->size = size;
     arena->descriptor = descriptor;
-    list_init(&arena->blocks);
     return true;
 }
 
-/* The first gap that is large enough. */
-void *arena_allocate(struct arena *arena, size_t size)
+static int order_of(size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t offset = 0;
 
-    if ((!arena->start && !open_arena(arena)) || size > arena->size)
-        return NULL;
-    size = (size + page - 1) / page * page;
-
-    struct list *next = arena->blocks.next;
-    for (; next != &arena->blocks && OWNER_OF(next, struct block, node)->offset - offset < size;
-         next = next->next)
-        offset =
-            OWNER_OF(next, struct block, node)->offset + OWNER_OF(next, struct block, node)->size;
-
-    struct block *block = size <= arena->size - offset ? malloc(sizeof *block) : NULL;
-    if (!block)
-        return NULL;
-    *block = (struct block){.offset = offset, .size = size};
-    list_append(next, &block->node);
-    return arena->start + offset;
+    return 64 - __builtin_clzll((size > page ? size : page) - 1);
 }
 
-bool arena_free(struct arena *arena, void *address)
+static char *take_first(struct free_block **list)
 {
-    if (!arena->start)
-        return false;
-    LIST_FOR_EACH (node, &arena->blocks) {
-        struct block *block = OWNER_OF(node, struct block, node);
+    struct free_block first = **list;
 
-        if (arena->start + block->offset == address) {
-            madvise(address, block->size, MADV_REMOVE);
-            list_remove(node);
-            free(block);
-            return true;
-        }
+    free(*list);
+    *list = first.next;
+    return first.start;
+}
+
+void *arena_allocate(struct arena *arena, size_t size)
+{
+    if ((!arena->start && !open_arena(arena)) || size > arena->size)
+        return NULL;
+
+    int order = order_of(size);
+    char *block = arena->start + arena->unused;
+    if (arena->free_blocks[order])
+        block = take_first(&arena->free_blocks[order]);
+    else if ((size_t)1 << order <= arena->size - arena->unused)
+        arena->unused += (size_t)1 << order;
+    else
+        return NULL;
+    arena->blocks_in_use++;
+    return block;
+}
+
+bool arena_free(struct arena *arena, void *address, size_t size)
+{
+    if ((uintptr_t)address - (uintptr_t)arena->start >= arena->size)
+        return false;
+
+    int order = order_of(size);
+    struct free_block *block =
+        madvise(address, (size_t)1 << order, MADV_REMOVE) == 0 ? malloc(sizeof *block) : NULL;
+    if (block) {
+        *block = (struct free_block){arena->free_blocks[order], address};
+        arena->free_blocks[order] = block;
     }
-    return false;
+    arena->blocks_in_use--;
+    return true;
 }
 
 void arena_close(struct arena *arena)
 {
     if (!arena->start)
         return;
-    if (list_is_empty(&arena->blocks))
+    if (arena->blocks_in_use == 0)
         munmap(arena->start, arena->size);
-    while (!list_is_empty(&arena->blocks))
-        free(list_take_first(&arena->blocks));
+    for (size_t order = 0; order < ARRAY_LENGTH(arena->free_blocks); order++)
+        while (arena->free_blocks[order])
+            take_first(&arena->free_blocks[order]);
     close(arena->descriptor);
 }

@@ -1,6 +1,7 @@
 #include "comm/link/courier.h"
 
-#include <signal.h>
+#include "common/thread.h"
+
 #include <time.h>
 
 /* In nanoseconds. The pause doubles while nothing goes. */
@@ -34,19 +35,13 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* The thread takes none of the program's signals. */
 static void start(struct courier *courier)
 {
     struct link_host *host = courier->link->host;
-    sigset_t all;
-    sigset_t before;
 
     pthread_mutex_init(&courier->lock, NULL);
     pthread_cond_init(&courier->bell, NULL);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    courier->is_started = pthread_create(&courier->thread, NULL, run, courier) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    courier->is_started = thread_start(&courier->thread, run, courier);
     if (!courier->is_started)
         host->lose(host, host->process, "it cannot start a thread. Raise ulimit -u");
 }

@@ -9,6 +9,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 #include <time.h>
 
 enum {
@@ -16,6 +17,7 @@ enum {
     LINK_MOST_PAYLOAD = 196608,
     LINK_MOST_PACKET = LINK_MOST_PAYLOAD + 512, /* with the largest header */
     LINK_MOST_KEY = 448,
+    LINK_MOST_PIECES = 512,
     LINK_TICKET_COUNT = 1024,
 };
 
@@ -154,9 +156,12 @@ struct link {
      * room, and frees it. It will arrive in its order, without our further help. */
     void (*entrust)(struct endpoint *endpoint, struct parcel *parcel);
 
-    /* Optional. Memory that it transfers faster, or NULL. Freeing is false for any other memory. */
+    /* Optional. Zeroed pages that peers can map, or NULL. Freeing is false for any other memory. */
     void *(*allocate)(struct link *link, size_t size);
-    bool (*deallocate)(struct link *link, void *address);
+    bool (*deallocate)(struct link *link, void *address, size_t size);
+
+    /* Optional. Where some of the peer's memory is in our address space, or NULL. */
+    void *(*map)(struct endpoint *endpoint, uint64_t address, size_t length);
 
     /* Optional, where memory must be registered. */
     bool (*register_region)(struct link *link, void *address, size_t length, struct region *region);
@@ -166,6 +171,11 @@ struct link {
      * False if nothing was started, and the bytes must go another way. */
     bool (*transfer)(struct endpoint *endpoint, const struct transfer *transfer,
                      struct completion *completion);
+
+    /* Optional. Copies between our bytes and up to LINK_MOST_PIECES of the peer's memory, before it
+     * returns and without the peer's help. False if not all could be copied. */
+    bool (*copy_pieces)(struct endpoint *endpoint, bool is_put, void *bytes,
+                        const struct iovec *pieces, size_t count);
 
     /* Delivers what has arrived. True if anything happened. */
     bool (*poll)(struct link *link);

@@ -26,12 +26,37 @@ int memory_file_create(const char *label, size_t size)
     return -1;
 }
 
+struct path {
+    char text[sizeof "/proc/-2147483648/fd/-2147483648"];
+};
+
+static struct path find_path(pid_t pid, int descriptor)
+{
+    struct path path;
+
+    snprintf(path.text, sizeof path.text, "/proc/%d/fd/%d", pid, descriptor);
+    return path;
+}
+
 int memory_file_open(pid_t pid, int descriptor)
 {
-    char path[sizeof "/proc/-2147483648/fd/-2147483648"];
+    return open(find_path(pid, descriptor).text, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
 
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, descriptor);
-    return open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+uint64_t memory_file_identify(int descriptor)
+{
+    struct stat status;
+
+    return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+}
+
+int memory_file_open_known(pid_t pid, int descriptor, uint64_t inode)
+{
+    struct stat status;
+
+    return stat(find_path(pid, descriptor).text, &status) == 0 && status.st_ino == inode
+               ? memory_file_open(pid, descriptor)
+               : -1;
 }
 
 void *memory_file_map(int descriptor, size_t size)

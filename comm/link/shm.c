@@ -27,9 +27,7 @@ static bool attach(struct shm_endpoint *peer, const struct shm_address *address)
     close(descriptor);
     if (!peer->inbox)
         return false;
-    /* Opened for reading too, the pipe cannot raise SIGPIPE. */
-    if (peer->inbox->cookie == address->cookie &&
-        (peer->doorbell = memory_file_open(address->pid, address->doorbell_descriptor)) >= 0)
+    if (peer->inbox->cookie == address->cookie)
         return true;
     munmap(peer->inbox, sizeof *peer->inbox);
     return false;
@@ -63,6 +61,8 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->endpoint.tickets = peer->inbox->tickets;
     peer->pid = address.pid;
+    peer->doorbell_descriptor = address.doorbell_descriptor;
+    peer->doorbell_inode = address.doorbell_inode;
     list_init(&peer->parcels);
     list_append(&shm->endpoints, &peer->node);
     return &peer->endpoint;
@@ -116,7 +116,6 @@ static void shm_close(struct link *link)
         if (peer->arena)
             munmap(peer->arena, peer->inbox->arena_size);
         munmap(peer->inbox, sizeof *peer->inbox);
-        close(peer->doorbell);
         free(peer);
     }
     if (shm->inbox)
@@ -140,6 +139,7 @@ static bool create_inbox(struct shm_link *shm)
         return false;
     address->pid = getpid();
     address->doorbell_descriptor = shm->doorbell[1];
+    address->doorbell_inode = memory_file_identify(shm->doorbell[1]);
     address->cookie_address = (uintptr_t)&address->cookie;
     shm->inbox->cookie = address->cookie;
     shm->link.tickets = shm->inbox->tickets;
@@ -165,7 +165,9 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
         .entrust = shm_entrust,
         .allocate = shm_allocate,
         .deallocate = shm_deallocate,
+        .map = shm_map,
         .transfer = shm_transfer,
+        .copy_pieces = shm_copy_pieces,
         .poll = shm_poll,
         .prepare_sleep = shm_prepare_sleep,
         .end_sleep = shm_end_sleep,

@@ -13,6 +13,7 @@ struct shm_address {
     pid_t pid;
     int inbox_descriptor;
     int doorbell_descriptor;
+    uint64_t doorbell_inode;
     uint64_t cookie;
     uint64_t cookie_address;
 };
@@ -36,7 +37,8 @@ struct shm_endpoint {
     struct inbox_place consumed; /* as last seen: the real one is read only when this is too old */
     struct inbox_place reserved;
     pid_t pid;
-    int doorbell;
+    int doorbell_descriptor; /* in its process */
+    uint64_t doorbell_inode;
     char *arena; /* NULL until mapped */
     struct list node;
     struct list parcels;
@@ -55,6 +57,9 @@ bool shm_can_reach_memory(const struct shm_address *address);
 bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
                   struct completion *completion);
 void *shm_allocate(struct link *link, size_t size);
-bool shm_deallocate(struct link *link, void *address);
+bool shm_deallocate(struct link *link, void *address, size_t size);
+void *shm_map(struct endpoint *endpoint, uint64_t address, size_t length);
+bool shm_copy_pieces(struct endpoint *endpoint, bool is_put, void *bytes,
+                     const struct iovec *pieces, size_t count);
 
 #endif

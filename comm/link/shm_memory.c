@@ -6,16 +6,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* Smaller blocks travel as packets anyway. */
-enum {
-    LEAST_IN_ARENA = 16384
-};
-
 void *shm_allocate(struct link *link, size_t size)
 {
     struct shm_link *shm = (struct shm_link *)link;
-    void *address =
-        size >= LEAST_IN_ARENA && shm->cross_memory ? arena_allocate(&shm->arena, size) : NULL;
+    void *address = shm->cross_memory ? arena_allocate(&shm->arena, size) : NULL;
 
     if (address && !atomic_load(&shm->inbox->arena_size)) {
         shm->inbox->arena_descriptor = shm->arena.descriptor;
@@ -25,31 +19,39 @@ void *shm_allocate(struct link *link, size_t size)
     return address;
 }
 
-bool shm_deallocate(struct link *link, void *address)
+bool shm_deallocate(struct link *link, void *address, size_t size)
 {
-    return arena_free(&((struct shm_link *)link)->arena, address);
+    return arena_free(&((struct shm_link *)link)->arena, address, size);
 }
 
-static bool copy_in_arena(struct shm_endpoint *peer, const struct transfer *transfer)
+void *shm_map(struct endpoint *endpoint, uint64_t address, size_t length)
 {
+    struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
     size_t size = atomic_load(&peer->inbox->arena_size);
-    size_t offset = transfer->remote_address - peer->inbox->arena_address;
+    size_t offset = address - peer->inbox->arena_address;
 
-    if (offset >= size || transfer->length > size - offset)
-        return false;
+    if (offset >= size || length > size - offset)
+        return NULL;
     if (!peer->arena) {
         int descriptor = memory_file_open(peer->pid, peer->inbox->arena_descriptor);
 
         if (descriptor < 0)
-            return false;
+            return NULL;
         peer->arena = arena_map(descriptor, size);
         close(descriptor);
     }
-    if (peer->arena && transfer->is_put)
-        memcpy(peer->arena + offset, transfer->local, transfer->length);
-    else if (peer->arena)
-        memcpy(transfer->local, peer->arena + offset, transfer->length);
-    return peer->arena != NULL;
+    return peer->arena ? peer->arena + offset : NULL;
+}
+
+static bool copy_in_arena(struct endpoint *endpoint, const struct transfer *transfer)
+{
+    void *remote = shm_map(endpoint, transfer->remote_address, transfer->length);
+
+    if (remote && transfer->is_put)
+        memcpy(remote, transfer->local, transfer->length);
+    else if (remote)
+        memcpy(transfer->local, remote, transfer->length);
+    return remote != NULL;
 }
 
 static bool copy_across(pid_t pid, const struct transfer *transfer)
@@ -77,7 +79,20 @@ bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
 
     (void)completion;
     return endpoint->can_transfer &&
-           (copy_in_arena(peer, transfer) || copy_across(peer->pid, transfer));
+           (copy_in_arena(endpoint, transfer) || copy_across(peer->pid, transfer));
+}
+
+bool shm_copy_pieces(struct endpoint *endpoint, bool is_put, void *bytes,
+                     const struct iovec *pieces, size_t count)
+{
+    pid_t pid = ((struct shm_endpoint *)endpoint)->pid;
+    struct iovec local = {bytes, 0};
+
+    for (size_t i = 0; i < count; i++)
+        local.iov_len += pieces[i].iov_len;
+    return endpoint->can_transfer &&
+           (is_put ? process_vm_writev : process_vm_readv)(pid, &local, 1, pieces, count, 0) ==
+               (ssize_t)local.iov_len;
 }
 
 /* Yama and containers may deny cross-memory access. And in another PID namespace the number names

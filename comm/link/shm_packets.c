@@ -46,6 +46,19 @@ static void fetch_for_writing(const void *line)
 #endif
 }
 
+/* It is opened each time, so that a peer takes no descriptor. Open for reading too, the pipe cannot
+ * raise SIGPIPE; and a full one wakes as well. */
+static void ring(const struct shm_endpoint *peer)
+{
+    int doorbell =
+        memory_file_open_known(peer->pid, peer->doorbell_descriptor, peer->doorbell_inode);
+
+    if (doorbell >= 0) {
+        (void)!write(doorbell, "", 1);
+        close(doorbell);
+    }
+}
+
 /* No fence stands between the packet and the look at is_asleep, as that would cost every send. A
  * reader that falls asleep in that very moment misses the bell, so its first sleep must be short.
  */
@@ -61,7 +74,7 @@ void shm_commit(struct endpoint *endpoint, struct completion *completion)
         &peer->inbox->cells[(peer->reserved.cell + CELLS_WRITTEN_AHEAD) % INBOX_CELLS]);
     if (atomic_load_explicit(&peer->inbox->is_asleep, memory_order_relaxed) &&
         atomic_exchange(&peer->inbox->is_asleep, false))
-        (void)!write(peer->doorbell, "", 1); /* a full pipe wakes as well */
+        ring(peer);
 }
 
 static bool flush_parcels(struct shm_endpoint *peer)

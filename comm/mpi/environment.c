@@ -4,6 +4,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Smaller blocks travel as packets anyway. */
+enum {
+    LEAST_TO_SHARE = 16384
+};
+
 int environment_name_host(char *name)
 {
     if (gethostname(name, MPI_MAX_PROCESSOR_NAME) != 0)
@@ -29,8 +34,8 @@ double environment_measure_tick(void)
 void environment_allocate(struct call *call, size_t size, void *place)
 {
     struct process *process = call->rank->process;
-    void *address =
-        process->hosting ? process->hosting->allocate(size) : memory_allocate(process, size);
+    void *address = process->hosting ? process->hosting->allocate(size)
+                                     : memory_allocate(process, size, size >= LEAST_TO_SHARE);
 
     if (call_check(call, address != NULL, MPI_ERR_NO_MEM, "the size is too large"))
         memcpy(place, &address, sizeof address);

@@ -3,36 +3,28 @@
 #include "comm/link/memory_file.h"
 #include "comm/rma/window.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct invitation {
     int pid;
     int descriptor;
-    uint64_t inode; /* in another PID namespace, the two above would name another file */
+    uint64_t inode;
 };
-
-static uint64_t inode_of(int descriptor)
-{
-    struct stat status;
-
-    return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
-}
 
 bool window_map_shared(struct window *window)
 {
     struct group *group = window->communicator->group;
     size_t size = window->mapping_size + 1; /* nothing cannot be mapped */
     int descriptor = group->own == 0 ? memory_file_create("lama-window", size) : -1;
-    struct invitation invitation = {getpid(), descriptor, inode_of(descriptor)};
+    struct invitation invitation = {getpid(), descriptor, memory_file_identify(descriptor)};
     struct schedule *schedule = schedule_create(window->rank, window->communicator);
 
     broadcast_among(schedule, group, 0, data_bytes(&invitation, sizeof invitation));
     schedule_run(schedule);
     if (group->own != 0)
-        descriptor = memory_file_open(invitation.pid, invitation.descriptor);
-    if (inode_of(descriptor) == invitation.inode &&
-        (window->mapping = memory_file_map(descriptor, size)))
+        descriptor =
+            memory_file_open_known(invitation.pid, invitation.descriptor, invitation.inode);
+    if ((window->mapping = memory_file_map(descriptor, size)))
         window->base = window->mapping + window_segment(window, group->own)->base;
     schedule = schedule_create(window->rank, window->communicator);
     barrier_among(schedule, group);

@@ -67,7 +67,7 @@ static bool open_memory(struct window *window)
 {
     struct process *process = window->rank->process;
     bool is_missing = window->flavour == WINDOW_ALLOCATED &&
-                      !(window->base = memory_allocate(process, (size_t)window->size));
+                      !(window->base = memory_allocate(process, (size_t)window->size, true));
 
     /* Memory that cannot be registered has no key, and is reached by packets. */
     if (process->links[LINK_UCX] && window->base && window->size > 0)

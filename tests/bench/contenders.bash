@@ -43,10 +43,15 @@ enter_open_mpi() {
     enter "$1-ucx" pmix 'OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any' "${@:2}"
 }
 
+# enter_lama PROGRAM
+enter_lama() {
+    enter lama pmi2 '' "$here/programs/$1.c" -I"$here/../../comm/include" -I"$build" -L"$build/.libs" -Wl,-rpath,"$build/.libs" -lmpi
+}
+
 # enter_all PROGRAM
 enter_all() {
     local source=$here/programs/$1.c prefix flags
-    enter lama pmi2 '' "$source" -I"$here/../../comm/include" -I"$build" -L"$build/.libs" -Wl,-rpath,"$build/.libs" -lmpi
+    enter_lama "$1"
     read -ra flags < <(pkg-config --cflags --libs ompi-c) && enter_open_mpi openmpi "$source" "${flags[@]}"
     read -ra flags < <(pkg-config --cflags --libs mpich) && enter mpich pmi2 '' "$source" "${flags[@]}"
     for prefix in "${prefixes[@]}"; do
