@@ -127,7 +127,7 @@ HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_ran
 static struct step *append_step(struct schedule *schedule)
 {
     if (schedule->step_count == schedule->step_room) {
-        schedule->step_room = 2 * schedule->step_room + 8;
+        schedule->step_room = 2 * schedule->step_room + 1;
         schedule->steps =
             reallocarray(schedule->steps, schedule->step_room, sizeof *schedule->steps);
         if (!schedule->steps)

@@ -96,7 +96,7 @@ static bool send_copy(const struct request *request)
     copy->peer = request->peer;
     copy->is_abandoned = true;
     copy->send.buffer = buffer;
-    send_start_from(copy, &segment->node, false);
+    send_start_from(copy, &segment->node, SENDER_LEAVES);
     return true;
 }
 

@@ -85,7 +85,7 @@ void send_cancel(struct request *request)
     if (!is_unanswered(request))
         return;
     if (request->send.flags & RTS_HAS_TICKET) {
-        if (ticket_take(peer->endpoint->link->tickets, request->send.serial))
+        if (ticket_take(peer->endpoint->link->tickets->sends, request->send.serial))
             drop(request);
     } else if (request->send.flags & RTS_CAN_GET) {
         /* Held by this, the request keeps its index until the packet has left. */

@@ -56,6 +56,7 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
         return send_take_fin(peer, &range);
     case PACKET_CTS:
     case PACKET_FETCH:
+    case PACKET_OFFER:
         return length <= LINK_MOST_KEY && send_take_cts(peer, &range, bytes, length);
     case PACKET_FRAGMENT:
         return length == range.length && slice_take_fragment(peer, &range, bytes);

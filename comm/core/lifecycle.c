@@ -2,6 +2,7 @@
 
 #include "comm/core/delivery.h"
 #include "comm/core/outbox.h"
+#include "comm/core/progress_thread.h"
 #include "comm/core/protocol.h"
 
 #include <stdlib.h>
@@ -77,6 +78,8 @@ void process_start(struct process *process)
     if ((!process->boot && !(process->boot = boot_open(&error))) ||
         !settings_read(&process->settings, environ, &error))
         process_abort(process, 1, "%s", error.text);
+    if (process->hosting && process->settings.progress_thread)
+        process_abort(process, 1, "virtual ranks have no threads. Unset LAMA_MPI_PROGRESS_THREAD");
     boot_begin_round(process->boot, process->starts++);
     if (process->settings.print_settings && process->boot->process == 0)
         settings_print(stderr, &process->settings, environ);
@@ -97,6 +100,7 @@ void process_start(struct process *process)
 
 void process_close(struct process *process)
 {
+    progress_thread_stop(process);
     process->stage = PROCESS_FINISHED;
     memory_release_all(process);
     for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)

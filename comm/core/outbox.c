@@ -169,12 +169,12 @@ bool outbox_flush(struct progress_hook *backlog)
 {
     struct peer *peer = OWNER_OF(backlog, struct peer, backlog);
     unsigned long long packets_before = peer->rank->packets_sent;
+    bool progressed = false;
 
     while (!list_is_empty(&peer->outbox) &&
            try_item(peer, OWNER_OF(peer->outbox.next, struct outgoing, node)))
-        continue;
-
-    bool progressed = peer->rank->packets_sent != packets_before;
+        progressed = true;
+    progressed |= peer->rank->packets_sent != packets_before;
     if (progressed)
         peer->backlog_since = 0;
     else if (is_stalled(peer))

@@ -128,6 +128,28 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
     return process->endpoints[other] = endpoint;
 }
 
+struct endpoint *process_network_endpoint(struct process *process, unsigned other)
+{
+    struct link *ucx = process->links[LINK_UCX];
+    bool is_own = other == process->host.process;
+    struct endpoint *endpoint = is_own ? NULL : process_endpoint(process, other);
+    size_t length = ucx->address_length;
+    struct error error;
+
+    if (endpoint && endpoint->link == ucx)
+        return endpoint;
+
+    void *fetched = endpoint ? process->boot->fetch(process->boot, BOOT_JOB, other, &length) : NULL;
+    error_unmet(&error, "%s does not have its address", process->boot->name);
+    endpoint = fetched || is_own
+                   ? ucx->connect(ucx, other, is_own ? ucx->address : fetched, length, &error)
+                   : NULL;
+    free(fetched);
+    if (!endpoint)
+        process_abort(process, 1, "%s %u is lost: %s", process_noun(process), other, error.text);
+    return endpoint;
+}
+
 unsigned process_node_of_rank(struct process *process, int world_rank)
 {
     if (process_foreigner(process, (unsigned)world_rank))

@@ -52,6 +52,7 @@ struct process {
     struct rank *idle_rank;    /* the one for that time; without links, it only holds objects */
     struct hosting *hosting;   /* NULL unless this is lama-vrun */
     struct threads threads;
+    struct progress_thread *progress_thread; /* NULL without one */
     enum process_stage stage;
     enum process_stage world_stage; /* of MPI_Init and MPI_Finalize; a virtual rank has its own */
     unsigned starts;                /* how often the links have been opened */
@@ -135,6 +136,9 @@ unsigned process_node_of_rank(struct process *process, int world_rank);
 
 /* Connects on first use. NULL only for a process that is gone, and whose loss was no failure. */
 struct endpoint *process_endpoint(struct process *process, unsigned other);
+
+/* One of UCX, which must be open, even to a process of this node. It ends the job on failure. */
+struct endpoint *process_network_endpoint(struct process *process, unsigned other);
 
 /* Ends the job, unless this process is leaving, or the other is a foreigner that we have parted
  * from. See struct link_host. */

@@ -28,7 +28,7 @@ inline bool progress_poll(struct process *process)
 
 /* One that has called the program has let other threads in, which may have removed the next. So
  * among many threads, the hooks that have not had their turn wait for the next round. */
-inline bool progress_advance(struct rank *rank)
+static inline bool advance_hooks(struct rank *rank, bool spares_program)
 {
     bool progressed = false;
 
@@ -37,13 +37,23 @@ inline bool progress_advance(struct rank *rank)
         bool may_call_program = hook->may_call_program;
 
         next = node->next;
-        if (!hook->advance(hook))
+        if ((may_call_program && spares_program) || !hook->advance(hook))
             continue;
         progressed = true;
         if (may_call_program && threads_are_many(&rank->process->threads))
             break;
     }
     return progressed;
+}
+
+inline bool progress_advance(struct rank *rank)
+{
+    return advance_hooks(rank, false);
+}
+
+bool progress_advance_library(struct rank *rank)
+{
+    return advance_hooks(rank, true);
 }
 
 bool progress_has_hook(const struct rank *rank, bool (*advance)(struct progress_hook *hook))
@@ -134,7 +144,7 @@ static void yield(struct process *process, long long now)
 
 /* A sleep lasts at most an eighth of the time waited so far. That bounds what a missed wake-up
  * costs, and what it costs to wait for room in a peer's inbox, for which there is none. */
-static void sleep_a_while(struct process *process, enum patience patience, long long idle)
+void progress_sleep(struct process *process, enum patience patience, long long idle)
 {
     long long longest = patience == WAIT_BRIEFLY ? 10 * BRIEF_SLEEP : LONGEST_SLEEP;
     long long share = BRIEF_SLEEP + idle / 8;
@@ -168,7 +178,7 @@ __attribute__((noinline)) static void rest(struct process *process, enum patienc
     long long idle = now - process->idle_since;
     if (idle >= 1000 * (long long)process->settings.awake_microseconds &&
         patience != WAIT_NOT_AT_ALL)
-        sleep_a_while(process, patience, idle);
+        progress_sleep(process, patience, idle);
     else if (process->crowding ||
              now - process->last_yield >= 1000 * (long long)process->settings.spin_microseconds)
         yield(process, now);

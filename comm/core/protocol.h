@@ -29,11 +29,11 @@ static inline void *message_bytes(struct message *message)
 
 /* Starts a standard or synchronous send, whose key and peer are set. If its data lies in a
  * segment of the attached buffer, that is freed when it completes. */
-void send_start_from(struct request *request, struct list *segment, bool may_be_cancelled);
+void send_start_from(struct request *request, struct list *segment, enum sender sender);
 
 static inline void send_start(struct request *request)
 {
-    send_start_from(request, NULL, false);
+    send_start_from(request, NULL, SENDER_LEAVES);
 }
 
 bool send_take_fin(struct peer *peer, const struct range_packet *range);

@@ -17,6 +17,7 @@ struct peer *rank_add_peer(struct rank *rank, int world_rank)
     list_init(&peer->starved.sends);
     list_init(&peer->starved.copies);
     list_init(&peer->unfetched);
+    list_init(&peer->offers.list);
     rank->peers[world_rank] = peer;
     return peer;
 }

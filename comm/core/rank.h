@@ -32,6 +32,13 @@ struct starved_sends {
     struct progress_hook hook; /* its function is NULL while it is not in the rank's list */
 };
 
+/* Long messages from one peer whose fragments we could do without; see offer.h. */
+struct offers {
+    struct list list;
+    long long quiet_since; /* 0 if a fragment has just come */
+    struct progress_hook hook;
+};
+
 /* Another rank, from the first time that we deal with it. */
 struct peer {
     struct rank *rank;
@@ -52,6 +59,7 @@ struct peer {
     bool is_pressed;              /* what is sent now must not wait for room in the link */
     struct parcel *parcel;        /* what outbox_reserve() has returned, if not the link's room */
     struct starved_sends starved;
+    struct offers offers;
     bool owes_held;        /* it has not answered our last HOLD */
     size_t waiting_bytes;  /* of its payload that came, or is being fetched, before its receive */
     struct list unfetched; /* its messages that we are to fetch once there is room */

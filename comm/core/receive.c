@@ -189,7 +189,7 @@ static bool claim(struct peer *peer, const struct rts_packet *rts)
 {
     const struct endpoint *endpoint = rts->flags & RTS_HAS_TICKET ? peer_endpoint(peer) : NULL;
 
-    return !endpoint || !endpoint->tickets || ticket_take(endpoint->tickets, rts->serial);
+    return !endpoint || !endpoint->tickets || ticket_take(endpoint->tickets->sends, rts->serial);
 }
 
 /* The same for a probe, which leaves the sender free to cancel. */
@@ -197,7 +197,8 @@ static bool could_claim(struct peer *peer, const struct rts_packet *rts)
 {
     const struct endpoint *endpoint = rts->flags & RTS_HAS_TICKET ? peer_endpoint(peer) : NULL;
 
-    return !endpoint || !endpoint->tickets || ticket_is_there(endpoint->tickets, rts->serial);
+    return !endpoint || !endpoint->tickets ||
+           ticket_is_there(endpoint->tickets->sends, rts->serial);
 }
 
 void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const void *bytes,

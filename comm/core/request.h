@@ -52,6 +52,13 @@ struct outgoing {
     bool may_be_overtaken;
 };
 
+/* What the program may do once a send has started. */
+enum sender {
+    SENDER_WAITS,
+    SENDER_LEAVES,
+    SENDER_MAY_CANCEL, /* and leaves */
+};
+
 struct send_state {
     struct outgoing outgoing;
     struct list *segment;           /* of an attached buffer, if the data lies there */
@@ -59,7 +66,7 @@ struct send_state {
     char *copy;                     /* the data, if this has taken the place of another send */
     uint32_t original;              /* the index of that one, by which the receiver knows it */
     struct lease lease;
-    bool may_be_cancelled;
+    enum sender sender;
 
     /* From its RTS on. */
     uint32_t serial;

@@ -12,6 +12,7 @@ struct filling {
     struct request *request;
     struct range_packet range;
     size_t sent;
+    bool is_offer; /* which the receiver may take back, until we have taken its ticket */
     struct lease lease;
 };
 
@@ -34,10 +35,16 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
     struct process *process = request->rank->process;
     const struct data *data = &request->data;
     enum rendezvous_choice choice = process->settings.rendezvous;
+    /* A virtual rank that waits lets another one compute. */
+    uint32_t leaves =
+        endpoint->tickets && (request->send.sender != SENDER_WAITS || process->hosting)
+            ? RTS_MAY_LEAVE
+            : 0;
 
-    if (!data->contiguous || !endpoint->can_transfer || endpoint->prefers_packets ||
-        data->size <= endpoint->eager_limit)
+    if (!endpoint->can_transfer || endpoint->prefers_packets || data->size <= endpoint->eager_limit)
         return 0;
+    if (!data->contiguous)
+        return leaves ? leaves | RTS_CAN_GATHER : 0;
     if (!memory_is_cheap(process, endpoint->link, data->contiguous, data->size))
         return RTS_CAN_PUT;
     if (choice == RENDEZVOUS_PUT)
@@ -45,7 +52,7 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
     memory_return(&request->send.lease); /* from an earlier try */
     if (!memory_lease(process, endpoint->link, data->contiguous, data->size, &request->send.lease))
         return 0;
-    return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP;
+    return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP | leaves;
 }
 
 static uint32_t choose_flags(struct request *request, struct peer *peer)
@@ -61,25 +68,29 @@ static uint32_t choose_flags(struct request *request, struct peer *peer)
  * that may be cancelled must not offer a get. */
 static uint32_t add_ticket(struct request *request, uint32_t flags)
 {
-    _Atomic uint32_t *tickets = request->peer->endpoint->link->tickets;
+    struct tickets *tickets = request->peer->endpoint->link->tickets;
 
-    if (!request->send.may_be_cancelled || !tickets || flags == RTS_IS_STARVED)
+    if (request->send.sender != SENDER_MAY_CANCEL || !tickets || flags == RTS_IS_STARVED)
         return flags;
     for (unsigned tried = 0;
          request->peer->open_rts_count < LINK_TICKET_COUNT && tried < LINK_TICKET_COUNT; tried++) {
-        if (ticket_issue(tickets, request->send.serial))
+        if (ticket_issue(tickets->sends, request->send.serial))
             return flags | RTS_HAS_TICKET;
         request->send.serial = ++request->rank->process->last_serial;
     }
-    return flags & ~(uint32_t)RTS_CAN_GET;
+    return flags & ~(uint32_t)(RTS_CAN_GET | RTS_CAN_GATHER);
 }
 
 static bool try_send_rts(struct request *request, struct peer *peer)
 {
-    const struct region *region = &request->send.lease.region;
-    size_t size = request->data.size;
+    const struct data *data = &request->data;
+    size_t size = data->size;
     uint32_t flags = choose_flags(request, peer);
-    size_t length = flags & RTS_HAS_PAYLOAD ? size : flags & RTS_CAN_GET ? region->key_length : 0;
+    uint64_t type = (uintptr_t)data->type;
+    struct region key = flags & RTS_CAN_GET      ? request->send.lease.region
+                        : flags & RTS_CAN_GATHER ? (struct region){NULL, &type, sizeof type}
+                                                 : (struct region){0};
+    size_t length = flags & RTS_HAS_PAYLOAD ? size : key.key_length;
     struct rts_packet *packet = outbox_reserve(peer, sizeof *packet + length);
     if (!packet)
         return false;
@@ -91,13 +102,15 @@ static bool try_send_rts(struct request *request, struct peer *peer)
         .serial = request->send.serial,
         .flags = flags,
         .size = size,
-        .address = flags & RTS_CAN_GET ? (uintptr_t)request->data.contiguous : 0,
+        .address = flags & RTS_CAN_GET      ? (uintptr_t)data->contiguous
+                   : flags & RTS_CAN_GATHER ? (uintptr_t)data->buffer
+                                            : 0,
     };
     if (flags & RTS_HAS_PAYLOAD) {
-        data_read(&request->data, 0, size, packet + 1);
+        data_read(data, 0, size, packet + 1);
         peer->credit_in_use += size;
     } else if (length > 0) {
-        memcpy(packet + 1, region->key, length);
+        memcpy(packet + 1, key.key, length);
     }
     outbox_commit(peer, &request->completion);
     request->send.unanswered = size;
@@ -124,7 +137,7 @@ static bool try_send_queued(struct outgoing *outgoing, struct peer *peer)
     return try_send(OWNER_OF(outgoing, struct request, send.outgoing), peer);
 }
 
-void send_start_from(struct request *request, struct list *segment, bool may_be_cancelled)
+void send_start_from(struct request *request, struct list *segment, enum sender sender)
 {
     struct peer *peer = request->peer;
 
@@ -132,7 +145,7 @@ void send_start_from(struct request *request, struct list *segment, bool may_be_
     request->send.lease.owner = NULL;
     request->send.segment = segment;
     request->send.copy = NULL;
-    request->send.may_be_cancelled = may_be_cancelled;
+    request->send.sender = sender;
     if (request->has_no_peer) {
         request_end_protocol(request);
         return;
@@ -206,10 +219,6 @@ static bool start_put(struct filling *filling, const void *key, size_t key_lengt
     struct request *request = filling->request;
     struct endpoint *endpoint = request->peer->endpoint;
     const struct range_packet *range = &filling->range;
-
-    if (!range->address || !request->data.contiguous)
-        return false;
-
     struct transfer put = {
         .is_put = true,
         .local = request->data.contiguous + range->offset,
@@ -228,6 +237,11 @@ static bool start_put(struct filling *filling, const void *key, size_t key_lengt
     return true;
 }
 
+static _Atomic uint32_t *offers_to(const struct request *request)
+{
+    return request->peer->endpoint->link->tickets->offers;
+}
+
 /* Each fragment is packed straight into the link, while the receiver unpacks those before it. */
 static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
 {
@@ -237,10 +251,12 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
 
     if (peer->is_pressed && !request->send.must_not_wait)
         return false;
-    while (filling->sent < filling->range.length) {
+    while (filling->sent < filling->range.length &&
+           (!filling->is_offer || ticket_is_there(offers_to(request), filling->range.serial))) {
         size_t left = filling->range.length - filling->sent;
         struct range_packet fragment = {
             .header = outbox_header(peer, PACKET_FRAGMENT),
+            .serial = filling->is_offer ? filling->range.serial : 0,
             .receive = filling->range.receive,
             .offset = filling->range.offset + filling->sent,
             .length = left < most ? left : most,
@@ -252,17 +268,26 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
         filling->sent += fragment.length;
         process_note_work(peer->rank->process);
     }
+    if (filling->is_offer && ticket_take(offers_to(request), filling->range.serial))
+        count_answered(request, filling->range.length);
     end_filling(filling);
     return true;
 }
 
+/* Of an offer, a put takes the ticket first, and fragments take it last. */
 bool send_take_cts(struct peer *peer, const struct range_packet *range, const void *key,
                    size_t key_length)
 {
     struct request *request = find_announced(peer, range);
+    bool is_offer = range->header.kind == PACKET_OFFER;
 
-    if (!request || range->length == 0)
-        return false;
+    /* The send may be over, if the offer has been taken back. */
+    if (!request || range->length == 0 || (is_offer && !(request->send.flags & RTS_MAY_LEAVE)))
+        return is_offer;
+
+    bool can_put = range->address && request->data.contiguous;
+    if (is_offer && can_put && !ticket_take(offers_to(request), range->serial))
+        return true;
 
     struct filling *filling = process_allocate(peer->rank->process, sizeof *filling);
     *filling = (struct filling){
@@ -271,12 +296,14 @@ bool send_take_cts(struct peer *peer, const struct range_packet *range, const vo
                      .may_be_overtaken = true},
         .request = request,
         .range = *range,
+        .is_offer = is_offer && !can_put,
     };
     if (range->header.kind == PACKET_FETCH)
         peer->credit_in_use += range->length;
     completion_hold(&request->completion);
-    if (!start_put(filling, key, key_length))
+    if (!filling->is_offer)
+        count_answered(request, range->length);
+    if (!can_put || !start_put(filling, key, key_length))
         outbox_append(peer, &filling->outgoing);
-    count_answered(request, range->length);
     return true;
 }

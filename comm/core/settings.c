@@ -43,6 +43,14 @@ static const struct setting table[] = {
      .may_change = true, .help = "how many seconds MPI_Comm_connect and MPI_Comm_spawn wait"},
     {PREFIX "INITIAL_ERRHANDLER", FIELD(initial_handler), "mpi_errors_are_fatal",
      .words = {INITIAL_HANDLER_WORDS}, .help = "the error handler with which a program starts"},
+    {PREFIX "PROGRESS_THREAD", FIELD(progress_thread), "no", .words = {"no", "yes"},
+     .help = "let a thread serve the other ranks while this one computes"},
+    {PREFIX "ATOMICS", FIELD(atomics), "auto", .words = {"auto", "cpu", "network"},
+     .help = "whose atomics lock a window: the processor's, or those of UCX"},
+    {PREFIX "IDLE_TIMEOUT", FIELD(idle_timeout), "60", .most = GIBIBYTE,
+     .help = "after how many seconds an unused connection of UCX is closed; 0 for never"},
+    {PREFIX "RDMA_RINGS", FIELD(rdma_rings), "16", .most = 256,
+     .help = "how many of a rank's busiest peers may write short messages to it by RDMA"},
 };
 
 _Static_assert(ARRAY_LENGTH(table) <= 64, "each has a bit in `written`");

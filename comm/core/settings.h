@@ -19,6 +19,12 @@ enum rendezvous_choice {
     RENDEZVOUS_FRAGMENTS
 };
 
+enum atomics_choice {
+    ATOMICS_AUTO,
+    ATOMICS_CPU,
+    ATOMICS_NETWORK
+};
+
 /* In the order of their words. */
 enum initial_handler {
     INITIAL_HANDLER_FATAL,
@@ -48,6 +54,10 @@ struct settings {
     size_t print_settings;
     size_t connect_timeout;
     size_t initial_handler;
+    size_t progress_thread;
+    size_t atomics;
+    size_t idle_timeout;
+    size_t rdma_rings;
 
     uint64_t written; /* a bit for each that the program has set, whatever its variable says */
 };

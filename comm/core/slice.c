@@ -8,6 +8,7 @@
  *                                  first ones move
  *
  * Whatever cannot be registered or transferred falls back to fragments. */
+#include "comm/core/offer.h"
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
 
@@ -16,16 +17,6 @@
 enum {
     PIPELINE_DEPTH = 4,
     LEAST_SIZE_TO_HALVE = 32768
-};
-
-struct slice {
-    struct list node;
-    struct request *request;
-    size_t offset;
-    size_t length;
-    size_t arrived; /* in fragments */
-    struct lease lease;
-    struct completion get;
 };
 
 static struct range_packet range_of(const struct slice *slice)
@@ -56,7 +47,7 @@ static bool lease_slice(struct slice *slice)
                         request->data.contiguous + slice->offset, slice->length, &slice->lease);
 }
 
-static void send_cts(struct slice *slice, bool by_put)
+static void ask_for(struct slice *slice, enum packet_kind kind, bool by_put)
 {
     struct request *request = slice->request;
     struct range_packet range = range_of(slice);
@@ -64,8 +55,13 @@ static void send_cts(struct slice *slice, bool by_put)
     by_put = by_put && lease_slice(slice);
     if (by_put)
         range.address = (uintptr_t)(request->data.contiguous + slice->offset);
-    outbox_send_range(request->peer, request->kind == REQUEST_FETCH ? PACKET_FETCH : PACKET_CTS,
-                      range, by_put ? &slice->lease.region : NULL, &request->completion);
+    outbox_send_range(request->peer, kind, range, by_put ? &slice->lease.region : NULL,
+                      &request->completion);
+}
+
+static void send_cts(struct slice *slice, bool by_put)
+{
+    ask_for(slice, slice->request->kind == REQUEST_FETCH ? PACKET_FETCH : PACKET_CTS, by_put);
 }
 
 /* False if all bytes are in slices already. */
@@ -88,6 +84,8 @@ static void close_slice(struct slice *slice, enum protocol protocol)
 
     if (request->kind != REQUEST_FETCH)
         peer_count(request->peer, protocol, slice->length);
+    if (slice->offer)
+        offer_forget(slice);
     memory_return(&slice->lease);
     list_remove(&slice->node);
     free(slice);
@@ -95,13 +93,16 @@ static void close_slice(struct slice *slice, enum protocol protocol)
         request_end_protocol(request);
 }
 
-static void finish_get(struct completion *completion)
+void slice_finish_alone(struct slice *slice)
 {
-    struct slice *slice = OWNER_OF(completion, struct slice, get);
-
     outbox_send_range(slice->request->peer, PACKET_FIN, range_of(slice), NULL,
                       &slice->request->completion);
     close_slice(slice, PROTOCOL_GET);
+}
+
+static void finish_get(struct completion *completion)
+{
+    slice_finish_alone(OWNER_OF(completion, struct slice, get));
 }
 
 static void get(struct slice *slice, const struct rts_packet *rts, const void *key,
@@ -136,6 +137,39 @@ static bool is_worth_halving(const struct request *request)
            process->settings.rendezvous == RENDEZVOUS_AUTO && request->peer->open_rts_count == 0;
 }
 
+static void get_with_help(struct request *request, const struct rts_packet *rts, const void *key,
+                          size_t key_length)
+{
+    size_t size = request->outcome.size;
+    bool is_halved = is_worth_halving(request);
+    bool is_offered = is_halved && offer_issue(request, rts);
+
+    if (!is_offered && (!is_halved || (rts->flags & RTS_MAY_LEAVE))) {
+        get(add_slice(request, 0, size), rts, key, key_length);
+        return;
+    }
+
+    struct slice *first = add_slice(request, 0, size / 2);
+    struct slice *second = add_slice(request, size / 2, size - size / 2);
+    ask_for(second, is_offered ? PACKET_OFFER : PACKET_CTS, true);
+    get(first, rts, key, key_length);
+    if (is_offered && offer_take_back(request))
+        get(second, rts, key, key_length);
+}
+
+static void ask_for_fragments(struct request *request, const struct rts_packet *rts,
+                              const void *key, size_t key_length)
+{
+    struct slice *slice = add_slice(request, 0, request->outcome.size);
+
+    if (offer_issue(request, rts)) {
+        offer_watch(slice, rts, key, key_length);
+        ask_for(slice, PACKET_OFFER, false);
+    } else {
+        send_cts(slice, false);
+    }
+}
+
 static void open_slices(struct request *request, const struct rts_packet *rts, const void *key,
                         size_t key_length)
 {
@@ -147,7 +181,7 @@ static void open_slices(struct request *request, const struct rts_packet *rts, c
     if (!(rts->flags & RTS_CAN_PUT) || !request->data.contiguous || !endpoint ||
         !endpoint->can_transfer || endpoint->prefers_packets ||
         endpoint->link->kind != request->peer->arrives_by) {
-        send_cts(add_slice(request, 0, size), false);
+        ask_for_fragments(request, rts, key, key_length);
         return;
     }
 
@@ -155,11 +189,7 @@ static void open_slices(struct request *request, const struct rts_packet *rts, c
                     memory_is_cheap(process, endpoint->link, request->data.contiguous, size);
     request->receive.slice_size = is_cheap ? size : process->settings.rdma_fragment;
     if (is_cheap && (rts->flags & RTS_CAN_GET)) {
-        struct slice *own_part = add_slice(request, 0, is_worth_halving(request) ? size / 2 : size);
-
-        request->receive.next_offset = own_part->length;
-        send_next_put_cts(request);
-        get(own_part, rts, key, key_length);
+        get_with_help(request, rts, key, key_length);
         return;
     }
     request->receive.next_offset = 0;
@@ -205,12 +235,14 @@ static struct slice *find_slice(struct peer *peer, const struct range_packet *ra
     return NULL;
 }
 
+/* Those for an offer name their send, and may still come after it has been taken back. */
 bool slice_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes)
 {
     struct slice *slice = find_slice(peer, range);
 
-    if (!slice)
-        return false;
+    if (!slice || (range->serial && range->serial != slice->request->receive.serial))
+        return range->serial != 0;
+    peer->offers.quiet_since = 0;
     data_write(&slice->request->data, range->offset, range->length, bytes);
     slice->arrived += range->length;
     if (slice->arrived == slice->length)

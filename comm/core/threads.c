@@ -67,6 +67,18 @@ bool threads_enter(struct threads *threads)
     return true;
 }
 
+bool threads_enter_if_unused(struct threads *threads, unsigned turn)
+{
+    if (threads->turns != turn || pthread_mutex_trylock(&threads->lock) != 0)
+        return false;
+    if (threads->sleepers > 0 || threads->has_watcher) {
+        pthread_mutex_unlock(&threads->lock);
+        return false;
+    }
+    begin_turn(threads);
+    return true;
+}
+
 /* The ranks of lama-vrun share a thread, so one may have let go of the lock that another took. */
 void threads_leave(struct threads *threads)
 {

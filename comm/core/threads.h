@@ -13,7 +13,7 @@
 
 /* Starts as zeroes. */
 struct threads {
-    atomic_bool are_many; /* the level is MPI_THREAD_MULTIPLE */
+    atomic_bool are_many; /* the level is MPI_THREAD_MULTIPLE, or there is a progress thread */
     _Atomic(void *) holder;
     atomic_uint contenders;
     atomic_uint turns; /* how often the lock has been taken */
@@ -44,6 +44,9 @@ static inline bool threads_is_holder(const struct threads *threads)
  * then. */
 bool threads_enter(struct threads *threads);
 void threads_leave(struct threads *threads);
+
+/* Takes the lock only if nobody has had it since that turn, and no thread waits in the library. */
+bool threads_enter_if_unused(struct threads *threads, unsigned turn);
 
 /* These enclose a time in which the holder does nothing in the library. */
 void threads_let_go(struct threads *threads);

@@ -1,6 +1,6 @@
 /* Where two processes share memory, a send that may be cancelled has a ticket: a word there with
  * its serial number. The receiver takes it to match the message, and the sender to cancel it. So
- * neither has to ask the other. */
+ * neither has to ask the other. An offer (offer.h) has one too. */
 #ifndef COMM_CORE_TICKET_H
 #define COMM_CORE_TICKET_H
 
@@ -11,12 +11,8 @@
 /* False while an earlier ticket has its place. */
 static inline bool ticket_issue(_Atomic uint32_t *tickets, uint32_t serial)
 {
-    _Atomic uint32_t *place = &tickets[serial % LINK_TICKET_COUNT];
-
-    if (serial == 0 || atomic_load_explicit(place, memory_order_relaxed) != 0)
-        return false;
-    atomic_store_explicit(place, serial, memory_order_relaxed);
-    return true;
+    return serial != 0 && atomic_compare_exchange_strong(&tickets[serial % LINK_TICKET_COUNT],
+                                                         &(uint32_t){0}, serial);
 }
 
 static inline bool ticket_is_there(_Atomic uint32_t *tickets, uint32_t serial)

@@ -6,6 +6,8 @@
  *                gets a slice itself and answers FIN, or asks for it with a CTS. The sender then
  *                sends FRAGMENTs, or puts the slice and says FILLED. A FIN also covers what a
  *                short buffer cuts off.
+ *   offering     Within a node, a sender that may have left MPI gets an OFFER in place of a CTS.
+ *                If it does not come, the receiver takes that back; see offer.h.
  *   starving     A short message without credit is announced by an RTS too. Once the receiver has
  *                room for it, it asks with a FETCH, which is a CTS into a buffer of its own.
  *   cancelling   DROP, WITHDRAW and HOLD take back an RTS that is not matched yet; see cancel.c.
@@ -41,6 +43,7 @@ enum packet_kind {
     PACKET_DROP,
     PACKET_GOODBYE,
     PACKET_GOODBYE_HEARD,
+    PACKET_OFFER,
     PACKET_KIND_COUNT
 };
 
@@ -90,7 +93,9 @@ enum rts_flags {
     RTS_CAN_PUT = 4,
     RTS_IS_CHEAP = 8, /* for the sender to register whole */
     RTS_IS_STARVED = 16,
-    RTS_HAS_TICKET = 32, /* see ticket.h */
+    RTS_HAS_TICKET = 32,  /* see ticket.h */
+    RTS_MAY_LEAVE = 64,   /* the sender need not be in MPI until it is over */
+    RTS_CAN_GATHER = 128, /* the data is scattered, and the address of its type follows */
 };
 
 struct rts_packet {

@@ -45,7 +45,7 @@ struct inbox {
     alignas(2 * CACHE_LINE) _Atomic uint64_t consumed;
     alignas(2 * CACHE_LINE) struct cell cells[INBOX_CELLS];
     unsigned char bulk[INBOX_BULK_BYTES];
-    _Atomic uint32_t tickets[LINK_TICKET_COUNT];
+    struct tickets tickets;
 };
 
 static inline uint64_t inbox_pack(struct inbox_place place)

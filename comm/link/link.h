@@ -30,6 +30,12 @@ enum link_kind {
 
 struct link;
 
+/* Zeroed words that a process and all its peers can reach, for the layer above. */
+struct tickets {
+    _Atomic uint32_t sends[LINK_TICKET_COUNT];
+    _Atomic uint32_t offers[LINK_TICKET_COUNT];
+};
+
 /* Counts what is still under way. Whoever starts something that it cannot finish at once holds the
  * completion, and releases it later. */
 struct completion {
@@ -82,11 +88,12 @@ struct endpoint {
     struct link *link;
     unsigned process;
     bool can_transfer;
+    bool has_atomics;            /* which the device carries out, without the peer */
     bool prefers_packets;        /* its transfers are only packets in disguise, and slower */
     bool commits_at_once;        /* a packet that is committed needs no more help */
     bool is_clear;               /* the peer has taken what we sent, as far as the link can tell */
     _Atomic size_t parcel_count; /* entrusted, and not gone yet */
-    _Atomic uint32_t *tickets;   /* those of the peer's link */
+    struct tickets *tickets;     /* those of the peer's link */
 
     /* The payloads at which it is fastest. */
     size_t eager_limit;
@@ -125,6 +132,14 @@ struct transfer {
     size_t remote_key_length;
 };
 
+/* A compare-and-swap of a remote word. `value` is the new one at first, and then the old one. */
+struct swap {
+    uint64_t expected;
+    uint64_t value;
+    uint64_t remote_address;
+    struct region remote;
+};
+
 /* Each link's state starts with this. An operation that is marked optional may be NULL. */
 struct link {
     enum link_kind kind;
@@ -134,10 +149,9 @@ struct link {
     const void *address;
     size_t address_length;
 
-    /* Optional. LINK_TICKET_COUNT words, zeroed, that all its peers can reach too. */
-    _Atomic uint32_t *tickets;
+    struct tickets *tickets; /* optional */
 
-    /* The link owns its endpoints. */
+    /* The link owns its endpoints. UCX's gives the same one again for the same process. */
     struct endpoint *(*connect)(struct link *link, unsigned process, const void *address,
                                 size_t address_length, struct error *error);
 
@@ -172,6 +186,9 @@ struct link {
     bool (*transfer)(struct endpoint *endpoint, const struct transfer *transfer,
                      struct completion *completion);
 
+    /* Optional, and like the last. It is atomic only against others of its kind. */
+    bool (*swap)(struct endpoint *endpoint, struct swap *swap, struct completion *completion);
+
     /* Optional. Copies between our bytes and up to LINK_MOST_PIECES of the peer's memory, before it
      * returns and without the peer's help. False if not all could be copied. */
     bool (*copy_pieces)(struct endpoint *endpoint, bool is_put, void *bytes,
@@ -197,6 +214,9 @@ struct link {
 struct link *self_link_open(struct link_host *host, struct error *error);
 
 struct link *shm_link_open(struct link_host *host, bool cross_memory, struct error *error);
+
+/* The process that such a link's address belongs to. */
+pid_t shm_link_find_pid(const void *address, size_t length);
 
 struct ucx_settings {
     size_t cache_bytes; /* of registrations; 0 for no cache, SIZE_MAX for no limit */

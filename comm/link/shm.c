@@ -17,6 +17,14 @@ enum {
     PARCEL_PAUSE_MICROSECONDS = 200
 };
 
+static struct shm_address read_address(const void *bytes, size_t length)
+{
+    struct shm_address address = {0};
+
+    memcpy(&address, bytes, length == sizeof address ? length : 0);
+    return address;
+}
+
 static bool attach(struct shm_endpoint *peer, const struct shm_address *address)
 {
     int descriptor = memory_file_open(address->pid, address->inbox_descriptor);
@@ -45,9 +53,8 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
 {
     struct shm_link *shm = (struct shm_link *)link;
     struct shm_endpoint *peer = calloc(1, sizeof *peer);
-    struct shm_address address = {0};
+    struct shm_address address = read_address(address_bytes, address_length);
 
-    memcpy(&address, address_bytes, address_length == sizeof address ? sizeof address : 0);
     errno = EINVAL;
     if (!peer || !attach(peer, &address)) {
         explain_failure(error, "its shared memory cannot be opened",
@@ -59,7 +66,7 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&address);
     peer->endpoint.commits_at_once = true;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
-    peer->endpoint.tickets = peer->inbox->tickets;
+    peer->endpoint.tickets = &peer->inbox->tickets;
     peer->pid = address.pid;
     peer->doorbell_descriptor = address.doorbell_descriptor;
     peer->doorbell_inode = address.doorbell_inode;
@@ -142,7 +149,7 @@ static bool create_inbox(struct shm_link *shm)
     address->doorbell_inode = memory_file_identify(shm->doorbell[1]);
     address->cookie_address = (uintptr_t)&address->cookie;
     shm->inbox->cookie = address->cookie;
-    shm->link.tickets = shm->inbox->tickets;
+    shm->link.tickets = &shm->inbox->tickets;
     return true;
 }
 
@@ -190,4 +197,9 @@ struct link *shm_link_open(struct link_host *host, bool cross_memory, struct err
     if (cross_memory)
         prctl(PR_SET_PTRACER, getppid());
     return &shm->link;
+}
+
+pid_t shm_link_find_pid(const void *address, size_t length)
+{
+    return read_address(address, length).pid;
 }

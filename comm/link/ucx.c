@@ -75,6 +75,8 @@ static struct endpoint *connect_peer(struct ucx_link *ucx, unsigned process, con
 {
     struct ucx_peer *peer = ucx_find_peer(ucx, process);
 
+    if (peer && peer->address)
+        return &peer->endpoint;
     if (!peer || !(peer->address = malloc(address_length))) {
         error_no_memory(error);
         return NULL;
@@ -248,7 +250,7 @@ static ucs_status_t start_worker(struct ucx_link *ucx)
 {
     ucp_params_t parameters = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
-        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_WAKEUP,
         .estimated_num_eps = ucx->link.host->process_count,
     };
     ucp_worker_params_t worker_parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
@@ -311,6 +313,7 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         .register_region = ucx_register_region,
         .release_region = ucx_release_region,
         .transfer = ucx_transfer,
+        .swap = ucx_swap,
         .poll = ucx_poll,
         .prepare_sleep = ucx_prepare_sleep,
         .watch = ucx_watch,

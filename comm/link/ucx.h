@@ -104,5 +104,6 @@ bool ucx_register_region(struct link *link, void *address, size_t length, struct
 void ucx_release_region(struct link *link, struct region *region);
 bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
                   struct completion *completion);
+bool ucx_swap(struct endpoint *endpoint, struct swap *swap, struct completion *completion);
 
 #endif

@@ -14,6 +14,7 @@
 
 #define UCX_FUNCTIONS(EACH)                                                                        \
     EACH(ucp_am_send_nbx)                                                                          \
+    EACH(ucp_atomic_op_nbx)                                                                        \
     EACH(ucp_cleanup)                                                                              \
     EACH(ucp_ep_close_nbx)                                                                         \
     EACH(ucp_ep_create)                                                                            \

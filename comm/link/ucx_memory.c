@@ -69,25 +69,37 @@ static ucs_status_ptr_t start_put(const struct ucx_peer *peer, const struct tran
     return ucx->library.ucp_ep_flush_nbx(peer->handle, parameters);
 }
 
+/* NULL without memory, or if the key is of no use. */
+static struct ucx_operation *create_operation(struct ucx_peer *peer, const void *key,
+                                              size_t key_length, struct completion *completion)
+{
+    struct ucx_operation *operation = calloc(1, sizeof *operation);
+
+    if (!operation || key_length == 0 ||
+        ucx_link_of(peer)->library.ucp_ep_rkey_unpack(peer->handle, key, &operation->remote_key) !=
+            UCS_OK) {
+        free(operation);
+        return NULL;
+    }
+    operation->peer = peer;
+    operation->completion = completion;
+    return operation;
+}
+
 static bool start_transfer(struct ucx_peer *peer, const struct transfer *transfer,
                            struct completion *completion)
 {
     const struct ucx_link *ucx = ucx_link_of(peer);
-    struct ucx_operation *operation = calloc(1, sizeof *operation);
+    struct ucx_operation *operation =
+        create_operation(peer, transfer->remote_key, transfer->remote_key_length, completion);
 
-    if (!operation || transfer->remote_key_length == 0 ||
-        ucx->library.ucp_ep_rkey_unpack(peer->handle, transfer->remote_key,
-                                        &operation->remote_key) != UCS_OK) {
-        free(operation);
+    if (!operation)
         return false;
-    }
-    operation->peer = peer;
-    operation->completion = completion;
 
     ucp_request_param_t parameters = ucx_parameters(operation);
     ucp_request_param_t with_memory = parameters;
-    with_memory.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
     with_memory.memh = transfer->local_region->registration;
+    with_memory.op_attr_mask |= with_memory.memh ? UCP_OP_ATTR_FIELD_MEMH : 0;
     ucx_follow(operation,
                transfer->is_put
                    ? start_put(peer, transfer, operation->remote_key, &with_memory, &parameters)
@@ -107,4 +119,27 @@ bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
     bool is_started = start_transfer(peer, transfer, completion);
     courier_leave(&ucx_link_of(peer)->courier);
     return is_started;
+}
+
+bool ucx_swap(struct endpoint *endpoint, struct swap *swap, struct completion *completion)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    struct ucx_link *ucx = ucx_link_of(peer);
+
+    courier_enter(&ucx->courier);
+
+    struct ucx_operation *operation =
+        create_operation(peer, swap->remote.key, swap->remote.key_length, completion);
+    if (operation) {
+        ucp_request_param_t parameters = ucx_parameters(operation);
+
+        parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
+        parameters.datatype = ucp_dt_make_contig(sizeof swap->value);
+        parameters.reply_buffer = &swap->value;
+        ucx_follow(operation, ucx->library.ucp_atomic_op_nbx(
+                                  peer->handle, UCP_ATOMIC_OP_CSWAP, &swap->expected, 1,
+                                  swap->remote_address, operation->remote_key, &parameters));
+    }
+    courier_leave(&ucx->courier);
+    return operation != NULL;
 }

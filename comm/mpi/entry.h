@@ -237,12 +237,12 @@ HOT struct request *call_make_request(struct call *call, enum request_kind kind,
     return request;
 }
 
-HOT bool call_start(struct call *call, struct request *request, bool may_be_cancelled)
+HOT bool call_start(struct call *call, struct request *request, enum sender sender)
 {
     if (request->kind == REQUEST_RECEIVE)
         receive_start(request);
     else if (request->kind != REQUEST_BUFFERED_SEND)
-        send_start_from(request, NULL, may_be_cancelled);
+        send_start_from(request, NULL, sender);
     else
         return call_check(call, buffered_send_start(request), MPI_ERR_BUFFER,
                           "the attached buffer has no room for the message");

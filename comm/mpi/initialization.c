@@ -2,6 +2,7 @@
 
 #include "comm/core/lifecycle.h"
 #include "comm/core/outbox.h"
+#include "comm/core/progress_thread.h"
 #include "comm/core/session.h"
 #include "comm/mpi/gpu.h"
 #include "comm/mpi/info_environment.h"
@@ -103,6 +104,10 @@ static void start_process(struct process *process)
     gpu_watch_faults(process);
     process->current_rank = environment_create_rank(process, (int)process->host.process, 0,
                                                     (int)process->host.process_count);
+    if (process->settings.progress_thread) {
+        environment_admit_threads(process);
+        progress_thread_start(process);
+    }
     if (process->starts > 1)
         return;
     spawn_find_parent(process->current_rank);

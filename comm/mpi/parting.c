@@ -98,7 +98,7 @@ static struct request *start_signal(struct call *call, enum request_kind kind, l
         return NULL;
 
     struct request *request = call_make_request(call, kind, &(struct data){0}, &address);
-    call_start(call, request, false);
+    call_start(call, request, SENDER_LEAVES);
     return request;
 }
 

@@ -15,7 +15,7 @@ int transmission_exchange(struct call *call, const struct data *sent,
     struct request *receive = call_make_request(call, REQUEST_RECEIVE, received, source);
 
     /* In this order, the receive knows that the peer has copying to do as well. */
-    send_start(send);
+    send_start_from(send, NULL, SENDER_WAITS);
     receive_start(receive);
     call_finish(call, send, MPI_STATUS_IGNORE);
     return call_finish(call, receive, status);

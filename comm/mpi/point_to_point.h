@@ -8,14 +8,14 @@
 /* NULL after an error. */
 HOT struct request *transmission_start(struct call *call, enum request_kind kind,
                                        const struct data *data, const struct address *address,
-                                       bool may_be_cancelled)
+                                       enum sender sender)
 {
     if (kind == REQUEST_SEND && address->peer &&
         eager_send_at_once(address->peer, &address->key, data))
         return call->rank->sent;
 
     struct request *request = call_make_request(call, kind, data, address);
-    if (call_start(call, request, may_be_cancelled))
+    if (call_start(call, request, sender))
         return request;
     request_destroy(request);
     return NULL;
@@ -25,7 +25,7 @@ HOT struct request *transmission_start(struct call *call, enum request_kind kind
 HOT int transmission_run(struct call *call, enum request_kind kind, const struct data *data,
                          const struct address *address, MPI_Status *status)
 {
-    struct request *request = transmission_start(call, kind, data, address, false);
+    struct request *request = transmission_start(call, kind, data, address, SENDER_WAITS);
 
     return request && request != call->rank->sent ? call_finish(call, request, status)
                                                   : call->result;
@@ -34,7 +34,7 @@ HOT int transmission_run(struct call *call, enum request_kind kind, const struct
 HOT void transmission_begin(struct call *call, enum request_kind kind, const struct data *data,
                             const struct address *address, MPI_Request *handle)
 {
-    struct request *request = transmission_start(call, kind, data, address, true);
+    struct request *request = transmission_start(call, kind, data, address, SENDER_MAY_CANCEL);
 
     if (request)
         *handle = handle_make(HANDLE_REQUEST, request->index);

@@ -65,7 +65,7 @@ void requests_start(struct call *call, struct request *request)
     else if (request->kind == REQUEST_PARTITIONED)
         partitioned_start(request);
     else
-        call_start(call, request, true);
+        call_start(call, request, SENDER_MAY_CANCEL);
 }
 
 void requests_start_all(struct call *call, int count, const MPI_Request *handles)

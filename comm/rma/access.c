@@ -2,6 +2,8 @@
 
 #include "comm/core/outbox.h"
 #include "comm/core/progress.h"
+#include "comm/rma/control.h"
+#include "comm/rma/piece.h"
 
 #include <stdlib.h>
 
@@ -57,7 +59,6 @@ static struct access *create(struct target *target, const struct access_plan *pl
             datatype_hold(types[i]);
     target->under_way++;
     target->window->under_way++;
-    process_note_work(rank->process);
     return access;
 }
 
@@ -69,12 +70,10 @@ static size_t count_of(const struct data *remote)
 
 static bool try_copy(const struct target *target, const struct access_plan *plan)
 {
-    char *base;
-
-    if (!window_find_mapped(target->window, target->member, &base))
+    if (!target->is_mapped || target->window->flavour == WINDOW_DYNAMIC)
         return false;
 
-    struct data remote = data_describe(address_add(base, (ptrdiff_t)plan->remote.buffer),
+    struct data remote = data_describe(address_add(target->base, (ptrdiff_t)plan->remote.buffer),
                                        count_of(&plan->remote), plan->remote.type);
     if (plan->kind == ACCESS_UPDATE)
         data_copy(&plan->origin, &remote);
@@ -109,54 +108,96 @@ static bool try_transfer(struct access *access)
            endpoint->link->transfer(endpoint, &transfer, &access->completion);
 }
 
-/* Lists the runs of the next piece, which ends with a whole number. */
-static struct access_packet plan_piece(const struct access *access, struct run *runs)
+/* The piece from `offset` on, which ends with a whole number. */
+static void plan_piece(const struct target *target, const struct access_plan *plan, size_t offset,
+                       struct piece *piece)
 {
-    const struct access_plan *plan = &access->plan;
-    const struct target *target = access->target;
-    size_t left = plan->remote.size - access->sent;
+    size_t left = plan->remote.size - offset;
     size_t run_count = left > 0 ? ACCESS_MOST_RUNS : 0;
     enum number number = left > 0 ? plan->remote.type->number : NUMBER_NONE;
-    size_t length = left > 0
-                        ? datatype_list_runs(
-                              plan->remote.type, (ptrdiff_t)plan->remote.buffer, access->sent,
-                              left < ACCESS_MOST_BYTES ? left : ACCESS_MOST_BYTES, runs, &run_count)
-                        : 0;
+    size_t length =
+        left > 0 ? datatype_list_runs(plan->remote.type, (ptrdiff_t)plan->remote.buffer, offset,
+                                      left < ACCESS_MOST_BYTES ? left : ACCESS_MOST_BYTES,
+                                      piece->runs, &run_count)
+                 : 0;
 
-    return (struct access_packet){
+    piece->head = (struct access_packet){
         .header = outbox_header(target->peer, PACKET_ACCESS),
-        .access = access->index,
         .window = window_segment(target->window, target->member)->index,
         .member = target->window->communicator->group->own,
         .kind = (uint8_t)plan->kind,
         .operation = (uint8_t)plan->operation,
         .number = (uint8_t)number,
         .run_count = (uint32_t)run_count,
-        .offset = access->sent,
+        .offset = offset,
         .length = length == left ? length
                                  : length - length % arithmetic_packed_size(&arithmetics[number]),
     };
+}
+
+static size_t count_carried(const struct access_plan *plan, const struct piece *piece)
+{
+    return plan->origin.size > 0 ? piece->head.length : 0;
+}
+
+static void read_carried(const struct access_plan *plan, const struct piece *piece, char *bytes)
+{
+    data_read(&plan->origin, piece->head.offset, count_carried(plan, piece), bytes);
+    data_read(&plan->compare, 0, plan->compare.size, bytes + count_carried(plan, piece));
+}
+
+/* The kernel and the network are slower than a target's own serving, so they are only for epochs in
+ * which it may be computing. Nothing may pass an accumulate that is under way. */
+static bool needs_no_help(const struct target *target, const struct access_plan *plan)
+{
+    bool is_passive = !target->window->is_fenced && !target->is_started;
+
+    if (target->window->uses_network)
+        return is_passive && plan->is_atomic;
+    return target->control && target->under_way == 0 && (is_passive || target->is_mapped);
+}
+
+/* Returns how many of the bytes are dealt with. */
+static size_t carry_out(struct target *target, const struct access_plan *plan)
+{
+    char bytes[ACCESS_MOST_BYTES];
+    char old[ACCESS_MOST_BYTES];
+    struct piece piece;
+    size_t done = 0;
+
+    for (; done < plan->remote.size; done += piece.head.length) {
+        plan_piece(target, plan, done, &piece);
+        read_carried(plan, &piece, bytes);
+
+        enum piece_outcome outcome = piece_carry_out(target, &piece, bytes, old);
+        if (outcome == PIECE_OUT_OF_REACH)
+            break;
+        if (outcome == PIECE_REFUSED)
+            target->window->was_refused = true;
+        else if (plan->kind != ACCESS_UPDATE)
+            data_write(&plan->result, done, piece.head.length, old);
+    }
+    return done;
 }
 
 static bool try_send_piece(struct access *access)
 {
     const struct access_plan *plan = &access->plan;
     struct peer *peer = access->target->peer;
-    struct run runs[ACCESS_MOST_RUNS];
-    struct access_packet head = plan_piece(access, runs);
-    size_t runs_size = head.run_count * sizeof *runs;
-    size_t carried = plan->origin.size > 0 ? head.length : 0;
-    char *packet = outbox_reserve(peer, sizeof head + runs_size + carried + plan->compare.size);
+    struct piece piece;
 
+    plan_piece(access->target, plan, access->sent, &piece);
+    piece.head.access = access->index;
+
+    size_t head_size = sizeof piece.head + piece.head.run_count * sizeof *piece.runs;
+    char *packet =
+        outbox_reserve(peer, head_size + count_carried(plan, &piece) + plan->compare.size);
     if (!packet)
         return false;
-    memcpy(packet, &head, sizeof head);
-    memcpy(packet + sizeof head, runs, runs_size);
-    packet += sizeof head + runs_size;
-    data_read(&plan->origin, access->sent, carried, packet);
-    data_read(&plan->compare, 0, plan->compare.size, packet + carried);
+    memcpy(packet, &piece, head_size);
+    read_carried(plan, &piece, packet + head_size);
     outbox_commit(peer, NULL);
-    access->sent += head.length;
+    access->sent += piece.head.length;
     access->unanswered++;
     access->target->unanswered++;
     completion_hold(&access->completion);
@@ -195,12 +236,23 @@ static void enqueue(struct access *access)
         progress_add_hook(target->window->rank, &target->hook);
     }
     list_append(&target->queue, &access->node);
+    process_note_work(target->window->rank->process);
     advance(&target->hook);
+}
+
+static void carry_out_or_send(struct access *access, bool is_alone)
+{
+    if (is_alone)
+        access->sent = carry_out(access->target, &access->plan);
+    if (access->sent == access->plan.remote.size)
+        completion_release(&access->completion);
+    else
+        enqueue(access);
 }
 
 void access_start(struct target *target, const struct access_plan *plan, struct request *request)
 {
-    if (plan->remote.size == 0 || (!plan->is_atomic && try_copy(target, plan))) {
+    if (plan->remote.size == 0 || (!plan->is_atomic && try_copy(window_reach(target), plan))) {
         if (request)
             request_end_protocol(request);
         return;
@@ -208,11 +260,12 @@ void access_start(struct target *target, const struct access_plan *plan, struct 
     while (target->under_way >= MOST_UNDER_WAY)
         progress_wait(target->window->rank, WAIT_FOR_LINKS);
 
+    bool is_alone = needs_no_help(window_reach(target), plan);
     struct access *access = create(target, plan, request);
     if (!plan->is_atomic && try_transfer(access))
         completion_release(&access->completion);
     else
-        enqueue(access);
+        carry_out_or_send(access, is_alone);
 }
 
 void access_signal(struct target *target, enum access_kind kind)

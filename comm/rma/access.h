@@ -1,7 +1,11 @@
-/* One-sided operations, at their origin. A put or a get goes the first of these ways that is open:
- * a copy, where the target's memory is mapped here; the link's put or get, where the data is
- * contiguous at both ends; or packets. All else goes as packets, which the target serves whenever
- * it is in the library. An access is complete when it is so at both ends. */
+/* One-sided operations, at their origin. Each goes the first of these ways that is open:
+ *
+ *   a copy               for a put or a get, where the target's memory is mapped here
+ *   the link's transfer  for a put or a get that is contiguous at both ends
+ *   piece by piece       by the origin itself, under the target's guard; see piece.h
+ *   packets              which the target serves whenever it is in the library
+ *
+ * An access is complete when it is so at both ends. */
 #ifndef COMM_RMA_ACCESS_H
 #define COMM_RMA_ACCESS_H
 

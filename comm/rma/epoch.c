@@ -3,9 +3,9 @@
 #include "comm/coll/collectives.h"
 #include "comm/core/progress.h"
 #include "comm/rma/access.h"
+#include "comm/rma/control.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 bool epoch_has_locked(const struct window *window, int member)
 {
@@ -24,35 +24,50 @@ void epoch_synchronise(struct window *window)
     progress_wait(window->rank, WAIT_NOT_AT_ALL);
 }
 
-/* A program may spin on its own window with nothing but flushes, so each serves the others. */
-static void wait_for_none(struct window *window, const size_t *under_way)
+static void await_none(struct window *window, const size_t *under_way)
 {
-    if (*under_way == 0)
-        epoch_synchronise(window);
     while (*under_way > 0)
         progress_wait(window->rank, WAIT_FOR_LINKS);
 }
 
+/* A program may spin on its own window with nothing but flushes, so each serves the others. */
+static void flush(struct window *window, const size_t *under_way)
+{
+    if (*under_way == 0)
+        epoch_synchronise(window);
+    await_none(window, under_way);
+}
+
 void epoch_flush(struct target *target)
 {
-    wait_for_none(target->window, &target->under_way);
+    flush(target->window, &target->under_way);
 }
 
 void epoch_flush_all(struct window *window)
 {
-    wait_for_none(window, &window->under_way);
+    flush(window, &window->under_way);
 }
 
 static void acquire(struct target *target, enum lock lock)
 {
-    access_signal(target, lock == LOCK_SHARED ? ACCESS_LOCK_SHARED : ACCESS_LOCK_EXCLUSIVE);
-    target->must_unlock = true;
-    epoch_flush(target);
+    struct lock_claim claim = {.lock = lock};
+
+    target->must_unlock = target->is_locking = true;
+    if (control_is_in_reach(window_reach(target))) {
+        while (!control_try_lock(target, &claim))
+            progress_wait(target->window->rank, WAIT_BRIEFLY);
+    } else {
+        access_signal(target, lock == LOCK_SHARED ? ACCESS_LOCK_SHARED : ACCESS_LOCK_EXCLUSIVE);
+        epoch_flush(target);
+    }
+    target->is_locking = false;
 }
 
 static void release(struct target *target)
 {
-    if (target->must_unlock)
+    if (target->must_unlock && control_is_in_reach(target))
+        control_unlock(target);
+    else if (target->must_unlock)
         access_signal(target, ACCESS_UNLOCK);
     target->must_unlock = false;
 }
@@ -63,7 +78,7 @@ void epoch_enter(struct target *target)
 
     if (window->locks_all && !window->locks_all_unchecked && !target->must_unlock)
         acquire(target, LOCK_SHARED);
-    while (target->needs_post && target->posts == 0)
+    while (target->is_locking || (target->needs_post && target->posts == 0))
         progress_wait(window->rank, WAIT_FOR_LINKS);
     target->posts -= target->needs_post;
     target->needs_post = false;
@@ -89,7 +104,7 @@ void epoch_lock(struct target *target, enum lock lock, bool is_checked)
 
 void epoch_unlock(struct target *target)
 {
-    epoch_flush(target);
+    await_none(target->window, &target->under_way);
     release(target);
     epoch_flush(target);
     target->lock = LOCK_NONE;
@@ -118,66 +133,55 @@ void epoch_unlock_all(struct window *window)
     window->locks_all = false;
 }
 
-/* The group's ranks as members of the window, or NULL. The caller frees them. */
-static int *find_members(const struct window *window, const struct group *group)
+static bool has_all(struct window *window, const struct group *group)
 {
-    int *index = group_index(window->rank, window->communicator->group);
-    int *members = process_allocate(window->rank->process, (size_t)group->size * sizeof(int));
+    for (int i = 0; i < group->size; i++)
+        if (window_find_member(window, group_world_rank(group, i)) == GROUP_ABSENT)
+            return false;
+    return true;
+}
 
-    for (int i = 0; members && i < group->size; i++) {
-        if ((members[i] = index[group_world_rank(group, i)]) == GROUP_ABSENT) {
-            free(members);
-            members = NULL;
-        }
-    }
-    free(index);
-    return members;
+static struct target *target_in(struct window *window, const struct group *group, int i)
+{
+    return window_target(window, window_find_member(window, group_world_rank(group, i)));
 }
 
 bool epoch_post(struct window *window, const struct group *origins, bool is_checked)
 {
-    int *members = find_members(window, origins);
-
-    if (!members)
+    if (!has_all(window, origins))
         return false;
     window->is_posted = true;
     window->completions_due += origins->size;
     for (int i = 0; is_checked && i < origins->size; i++)
-        access_signal(window_target(window, members[i]), ACCESS_POST);
-    free(members);
+        access_signal(target_in(window, origins, i), ACCESS_POST);
     return true;
 }
 
 bool epoch_start(struct window *window, struct group *targets, bool is_checked)
 {
-    int *members = find_members(window, targets);
-
-    if (!members)
+    if (!has_all(window, targets))
         return false;
     window->started = group_hold(targets);
     for (int i = 0; i < targets->size; i++) {
-        struct target *target = window_target(window, members[i]);
+        struct target *target = target_in(window, targets, i);
 
         target->is_started = true;
         target->needs_post = is_checked;
         if (window->mapping)
             epoch_enter(target);
     }
-    free(members);
     return true;
 }
 
 void epoch_complete(struct window *window)
 {
     epoch_flush_all(window);
-    LIST_FOR_EACH (node, &window->known_targets) {
-        struct target *target = OWNER_OF(node, struct target, node);
+    for (int i = 0; i < window->started->size; i++) {
+        struct target *target = target_in(window, window->started, i);
 
-        if (target->is_started) {
-            epoch_enter(target);
-            access_signal(target, ACCESS_COMPLETE);
-            target->is_started = false;
-        }
+        epoch_enter(target);
+        access_signal(target, ACCESS_COMPLETE);
+        target->is_started = false;
     }
     epoch_flush_all(window);
     group_release(window->started);

@@ -1,5 +1,5 @@
 /* The packets of one-sided communication. An ACCESS says all that its target must know, is carried
- * out as it arrives, and gets an ANSWER. So accumulates are atomic, and keep their order. */
+ * out as it arrives, and gets an ANSWER. So accumulates keep their order. */
 #ifndef COMM_RMA_PACKETS_H
 #define COMM_RMA_PACKETS_H
 
@@ -45,5 +45,6 @@ struct answer_packet {
 
 /* serve.c */
 packet_handler window_take_access;
+bool window_is_any_lock_awaited(const struct rank *rank);
 
 #endif

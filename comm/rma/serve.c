@@ -1,8 +1,8 @@
 /* The target's side of one-sided communication. */
-#include "comm/coll/operation.h"
+#include "comm/coll/kernels.h"
 #include "comm/core/outbox.h"
-#include "comm/rma/packets.h"
-#include "comm/rma/window.h"
+#include "comm/rma/control.h"
+#include "comm/rma/piece.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ struct asker {
 struct lock_waiter {
     struct list node;
     struct asker asker;
-    enum lock lock;
+    struct lock_claim claim;
 };
 
 static void answer(struct asker asker, bool is_refused, const void *bytes, size_t length)
@@ -25,41 +25,6 @@ static void answer(struct asker asker, bool is_refused, const void *bytes, size_
                                    asker.offset, is_refused};
 
     outbox_send(asker.peer, &packet, sizeof packet, bytes, length, NULL);
-}
-
-/* Copies between the runs and `length` packed bytes. */
-static void copy_runs(const struct window *window, const struct run *runs, char *packed,
-                      size_t length, bool writes)
-{
-    for (; length > 0; runs++) {
-        size_t part = runs->length < length ? runs->length : length;
-        char *memory = address_add(window->base, runs->start);
-
-        memcpy(writes ? memory : packed, writes ? packed : memory, part);
-        packed += part;
-        length -= part;
-    }
-}
-
-static void carry_out(const struct window *window, const struct access_packet *head,
-                      const struct run *runs, const char *bytes, struct asker asker)
-{
-    char old[ACCESS_MOST_BYTES];
-    char combined[ACCESS_MOST_BYTES];
-    size_t length = head->length;
-    bool writes = head->operation != OPERATION_NONE;
-
-    if (head->kind != ACCESS_UPDATE || head->operation != OPERATION_REPLACE)
-        copy_runs(window, runs, old, length, false);
-    if (head->kind == ACCESS_SWAP) {
-        writes = memcmp(old, bytes + length, length) == 0;
-    } else if (head->operation < OPERATION_REPLACE) {
-        operation_apply_packed(head->operation, head->number, old, bytes, combined, length);
-        bytes = combined;
-    }
-    if (writes)
-        copy_runs(window, runs, (char *)bytes, length, true);
-    answer(asker, false, old, head->kind == ACCESS_UPDATE ? 0 : length);
 }
 
 static bool is_sound(const struct access_packet *head, size_t length)
@@ -77,64 +42,86 @@ static bool is_sound(const struct access_packet *head, size_t length)
             head->length % arithmetic_packed_size(arithmetic) == 0);
 }
 
-static bool take_data(const struct window *window, const struct access_packet *head,
-                      const char *bytes, size_t length, struct asker asker)
+static bool take_data(struct window *window, const struct access_packet *head, const char *bytes,
+                      size_t length, struct asker asker)
 {
-    struct run runs[ACCESS_MOST_RUNS];
+    struct piece piece;
+    char old[ACCESS_MOST_BYTES];
+    size_t runs_size = head->run_count * sizeof *piece.runs;
     size_t covered = 0;
 
     if (!is_sound(head, length))
         return false;
-    memcpy(runs, bytes, head->run_count * sizeof *runs);
-    for (size_t i = 0; i < head->run_count; covered += runs[i++].length) {
-        if (!window_holds(window, runs[i])) {
-            answer(asker, true, NULL, 0);
-            return true;
-        }
-    }
-    if (covered >= head->length)
-        carry_out(window, head, runs, bytes + head->run_count * sizeof *runs, asker);
-    return covered >= head->length;
+    piece.head = *head;
+    memcpy(piece.runs, bytes, runs_size);
+    for (size_t i = 0; i < head->run_count; i++)
+        covered += piece.runs[i].length;
+    if (covered < head->length)
+        return false;
+
+    bool is_done = piece_serve(window, &piece, bytes + runs_size, old) == PIECE_DONE;
+    answer(asker, !is_done, old, is_done && head->kind != ACCESS_UPDATE ? head->length : 0);
+    return true;
 }
 
-/* A shared lock passes an exclusive one that waits: its holders may be waiting for the newcomer. */
-static void grant_locks(struct window *window)
+/* The lock may be given back without a packet, so this polls. */
+static bool grant_locks(struct progress_hook *hook)
 {
-    for (struct list *node = window->lock_waiters.next, *next;
-         node != &window->lock_waiters && window->lock != LOCK_EXCLUSIVE; node = next) {
+    struct window *window = OWNER_OF(hook, struct window, granting);
+    bool progressed = false;
+
+    for (struct list *node = window->lock_waiters.next, *next; node != &window->lock_waiters;
+         node = next) {
         struct lock_waiter *waiter = OWNER_OF(node, struct lock_waiter, node);
 
         next = node->next;
-        if (window->lock == LOCK_NONE || waiter->lock == LOCK_SHARED) {
-            window->lock = waiter->lock;
-            window->lock_holders++;
+        if (control_try_lock(window_own_target(window), &waiter->claim)) {
             answer(waiter->asker, false, NULL, 0);
             list_remove(node);
             free(waiter);
+            progressed = true;
         }
     }
+    if (list_is_empty(&window->lock_waiters))
+        progress_remove_hook(hook);
+    return progressed;
+}
+
+bool window_is_any_lock_awaited(const struct rank *rank)
+{
+    return progress_has_hook(rank, grant_locks);
+}
+
+static void take_lock(struct window *window, enum lock lock, struct asker asker)
+{
+    struct lock_claim claim = {.lock = lock};
+
+    if (control_try_lock(window_own_target(window), &claim)) {
+        answer(asker, false, NULL, 0);
+        return;
+    }
+
+    struct lock_waiter *waiter = process_allocate(window->rank->process, sizeof *waiter);
+    *waiter = (struct lock_waiter){.asker = asker, .claim = claim};
+    if (list_is_empty(&window->lock_waiters)) {
+        window->granting = (struct progress_hook){.advance = grant_locks, .polls = true};
+        progress_add_hook(window->rank, &window->granting);
+    }
+    list_append(&window->lock_waiters, &waiter->node);
 }
 
 static bool take_signal(struct window *window, const struct access_packet *head, struct asker asker)
 {
-    if (head->kind == ACCESS_LOCK_SHARED || head->kind == ACCESS_LOCK_EXCLUSIVE) {
-        struct lock_waiter *waiter = process_allocate(window->rank->process, sizeof *waiter);
-
-        waiter->asker = asker;
-        waiter->lock = head->kind == ACCESS_LOCK_SHARED ? LOCK_SHARED : LOCK_EXCLUSIVE;
-        list_append(&window->lock_waiters, &waiter->node);
-        grant_locks(window);
-        return true;
-    }
-    if (head->kind == ACCESS_UNLOCK && window->lock_holders > 0) {
-        if (--window->lock_holders == 0)
-            window->lock = LOCK_NONE;
-        grant_locks(window);
-    } else if (head->kind == ACCESS_POST) {
+    if (head->kind == ACCESS_POST) {
         window_target(window, head->member)->posts++;
     } else if (head->kind == ACCESS_COMPLETE) {
         window->completions_due--;
-    } else {
+    } else if (window->uses_network || head->kind > ACCESS_UNLOCK) {
+        return false;
+    } else if (head->kind != ACCESS_UNLOCK) {
+        take_lock(window, head->kind == ACCESS_LOCK_SHARED ? LOCK_SHARED : LOCK_EXCLUSIVE, asker);
+        return true;
+    } else if (!control_unlock(window_own_target(window))) {
         return false;
     }
     answer(asker, false, NULL, 0);

@@ -1,19 +1,21 @@
 #include "comm/rma/window.h"
 
 #include "comm/coll/collectives.h"
+#include "comm/rma/control.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-struct attachment {
-    struct list node;
-    struct run run;
+struct group_entry {
+    int world_rank;
+    int member;
 };
 
 static void exchange_segments(struct window *window, size_t key_room)
 {
     const struct group *group = window->communicator->group;
     const struct region *region = &window->lease.region;
+    const struct region *control = &window->control_lease.region;
     struct schedule *schedule = schedule_create(window->rank, window->communicator);
 
     window->segment_stride = sizeof(struct window_segment) + (key_room + 7) / 8 * 8;
@@ -22,10 +24,17 @@ static void exchange_segments(struct window *window, size_t key_room)
 
     struct window_segment *own =
         memset(window_segment(window, group->own), 0, window->segment_stride);
-    *own = (struct window_segment){(uintptr_t)window->base, (size_t)window->size,
-                                   (uint32_t)window->unit, window->index, region->key_length};
+    *own = (struct window_segment){.base = (uintptr_t)window->base,
+                                   .size = (size_t)window->size,
+                                   .unit = (uint32_t)window->unit,
+                                   .index = window->index,
+                                   .control = (uintptr_t)window->control.start,
+                                   .key_length = (uint32_t)region->key_length,
+                                   .control_key_length = (uint32_t)control->key_length};
     if (region->key_length > 0)
         memcpy(own->key, region->key, region->key_length);
+    if (control->key_length > 0)
+        memcpy(own->key + region->key_length, control->key, control->key_length);
 
     struct blocks all = blocks_regular(data_bytes(window->segments, window->segment_stride));
     allgather_among(schedule, group, data_bytes(own, window->segment_stride), &all);
@@ -63,21 +72,66 @@ static bool share(struct window *window)
     return fits && !find_largest(window, !window_map_shared(window));
 }
 
+static bool spans_nodes(struct window *window)
+{
+    const struct group *group = window->communicator->group;
+    struct process *process = window->rank->process;
+
+    for (int member = 0; member < group->size; member++)
+        if (process_node_of_rank(process, group_world_rank(group, member)) !=
+            process_node_of_rank(process, window->rank->world_rank))
+            return true;
+    return false;
+}
+
+/* A progress thread serves packets sooner than an origin makes its round trips. */
+static bool wants_network(struct window *window)
+{
+    struct process *process = window->rank->process;
+
+    if (!process_began_ucx(process) || process->settings.atomics == ATOMICS_CPU ||
+        window->flavour == WINDOW_DYNAMIC || window->flavour == WINDOW_SHARED)
+        return false;
+    return process->settings.atomics == ATOMICS_NETWORK ||
+           (!process->settings.progress_thread && spans_nodes(window) &&
+            process_network_endpoint(process, process->host.process)->has_atomics);
+}
+
+/* Memory that cannot be registered has no key, and is reached by packets. */
+static void register_memory(struct window *window)
+{
+    struct process *process = window->rank->process;
+    struct link *ucx = process->links[LINK_UCX];
+    bool is_empty = !window->base || window->size == 0;
+
+    if (ucx &&
+        (is_empty ||
+         memory_lease(process, ucx, window->base, (size_t)window->size, &window->lease)) &&
+        wants_network(window))
+        memory_lease(process, ucx, window->control.start, window->control.size,
+                     &window->control_lease);
+}
+
 static bool open_memory(struct window *window)
 {
     struct process *process = window->rank->process;
-    bool is_missing = window->flavour == WINDOW_ALLOCATED &&
-                      !(window->base = memory_allocate(process, (size_t)window->size, true));
 
-    /* Memory that cannot be registered has no key, and is reached by packets. */
-    if (process->links[LINK_UCX] && window->base && window->size > 0)
-        memory_lease(process, process->links[LINK_UCX], window->base, (size_t)window->size,
-                     &window->lease);
+    window->control = memory_share(process, sizeof(struct window_control));
+
+    bool is_missing = !window->control.start ||
+                      (window->flavour == WINDOW_ALLOCATED &&
+                       !(window->base = memory_allocate(process, (size_t)window->size, true)));
+    if (!is_missing)
+        register_memory(window);
 
     uint64_t key_room =
-        find_largest(window, is_missing ? UINT64_MAX : window->lease.region.key_length);
-    if (key_room > LINK_MOST_KEY)
+        find_largest(window, is_missing ? UINT64_MAX
+                                        : window->lease.region.key_length +
+                                              window->control_lease.region.key_length);
+    if (key_room > 2 * LINK_MOST_KEY)
         return false;
+    if (key_room > 0)
+        window->uses_network = !find_largest(window, !window->control_lease.owner);
     exchange_segments(window, key_room);
     return window->flavour != WINDOW_SHARED || share(window);
 }
@@ -96,7 +150,6 @@ struct window *window_create(struct rank *rank, struct communicator *communicato
         .unit = plan->unit,
         .targets = calloc((size_t)communicator->group->size, sizeof(struct target *)),
     };
-    list_init(&window->attachments);
     list_init(&window->known_targets);
     list_init(&window->lock_waiters);
     if (!window->targets || !table_add(&rank->windows, window, &window->index))
@@ -107,25 +160,59 @@ struct window *window_create(struct rank *rank, struct communicator *communicato
     return NULL;
 }
 
+static struct published_attachments *published_by(const struct window *window)
+{
+    return &((struct window_control *)window->control.start)->attachments;
+}
+
 void window_destroy(struct window *window)
 {
     memory_return(&window->lease);
+    memory_return(&window->control_lease);
     if (window->flavour == WINDOW_ALLOCATED && window->base)
         memory_free(window->rank->process, window->base);
     if (window->mapping)
         munmap(window->mapping, window->mapping_size + 1);
-    while (!list_is_empty(&window->attachments))
-        free(list_take_first(&window->attachments));
+    if (window->control.start)
+        attachments_clear(&window->attachments, published_by(window));
+    memory_unshare(window->rank->process, window->control);
+    if (!list_is_empty(&window->lock_waiters))
+        progress_remove_hook(&window->granting);
     while (!list_is_empty(&window->lock_waiters))
         free(list_take_first(&window->lock_waiters));
-    while (!list_is_empty(&window->known_targets))
-        free(OWNER_OF(list_take_first(&window->known_targets), struct target, node));
+    while (!list_is_empty(&window->known_targets)) {
+        struct target *target =
+            OWNER_OF(list_take_first(&window->known_targets), struct target, node);
+
+        free(target->attachments.runs);
+        free(target);
+    }
     table_remove(&window->rank->windows, window->index);
     group_release(window->started);
     communicator_release(window->communicator);
     free(window->targets);
     free(window->segments);
+    free(window->members);
     free(window);
+}
+
+/* A dynamic window's memory is wherever its owner's process has it. */
+void window_survey(struct target *target)
+{
+    const struct window *window = target->window;
+    const struct window_segment *segment = window_segment(window, target->member);
+    struct process *process = window->rank->process;
+    int other = target->peer->world_rank;
+
+    target->is_surveyed = true;
+    target->control = memory_map(process, other, segment->control, sizeof *target->control);
+    if (window_find_mapped(window, target->member, &target->base)) {
+        target->is_mapped = true;
+    } else {
+        target->base = memory_map(process, other, segment->base, segment->size);
+        target->is_mapped =
+            target->base || process_of_rank(process, other) == process->host.process;
+    }
 }
 
 struct target *window_target(struct window *window, int member)
@@ -151,47 +238,54 @@ bool window_find_mapped(const struct window *window, int member, char **base)
            (member == window->communicator->group->own && window->flavour != WINDOW_DYNAMIC);
 }
 
-static bool run_holds(struct run outer, struct run inner)
+static int compare_entries(const void *left, const void *right)
 {
-    size_t offset = (size_t)inner.start - (size_t)outer.start;
+    return ((const struct group_entry *)left)->world_rank -
+           ((const struct group_entry *)right)->world_rank;
+}
 
-    return offset <= outer.length && inner.length <= outer.length - offset;
+int window_find_member(struct window *window, int world_rank)
+{
+    const struct group *group = window->communicator->group;
+    size_t count = (size_t)group->size;
+
+    if (!group->members)
+        return group_find(group, world_rank);
+    if (!window->members) {
+        window->members = process_allocate(window->rank->process, count * sizeof *window->members);
+        for (int member = 0; member < group->size; member++)
+            window->members[member] = (struct group_entry){group->members[member], member};
+        qsort(window->members, count, sizeof *window->members, compare_entries);
+    }
+
+    const struct group_entry *found =
+        bsearch(&(struct group_entry){.world_rank = world_rank}, window->members, count,
+                sizeof *found, compare_entries);
+    return found ? found->member : GROUP_ABSENT;
 }
 
 bool window_attach(struct window *window, void *base, size_t size)
 {
-    struct run run = {(ptrdiff_t)base, size};
+    control_enter_guard(window_own_target(window));
 
-    LIST_FOR_EACH (node, &window->attachments) {
-        struct run other = OWNER_OF(node, struct attachment, node)->run;
-
-        if (run.start < other.start + (ptrdiff_t)other.length &&
-            other.start - run.start < (ptrdiff_t)size)
-            return false;
-    }
-
-    struct attachment *attachment = process_allocate(window->rank->process, sizeof *attachment);
-    attachment->run = run;
-    list_append(window->attachments.next, &attachment->node);
-    return true;
+    bool is_added = attachments_add(window->rank->process, &window->attachments,
+                                    published_by(window), (struct run){(ptrdiff_t)base, size});
+    control_leave_guard(window_own_target(window));
+    return is_added;
 }
 
 bool window_detach(struct window *window, const void *base)
 {
-    LIST_FOR_EACH (node, &window->attachments) {
-        if (OWNER_OF(node, struct attachment, node)->run.start == (ptrdiff_t)base) {
-            list_remove(node);
-            free(node);
-            return true;
-        }
-    }
-    return false;
+    control_enter_guard(window_own_target(window));
+
+    bool is_removed =
+        attachments_remove(&window->attachments, published_by(window), (ptrdiff_t)base);
+    control_leave_guard(window_own_target(window));
+    return is_removed;
 }
 
 bool window_holds(const struct window *window, struct run run)
 {
-    LIST_FOR_EACH (node, &window->attachments)
-        if (run_holds(OWNER_OF(node, struct attachment, node)->run, run))
-            return true;
-    return run_holds((struct run){0, (size_t)window->size}, run);
+    return run_holds((struct run){0, (size_t)window->size}, run) ||
+           attachments_hold(&window->attachments, run);
 }

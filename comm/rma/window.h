@@ -4,6 +4,8 @@
 #define COMM_RMA_WINDOW_H
 
 #include "comm/core/request.h"
+#include "comm/rma/attachments.h"
+#include "comm/rma/lock_word.h"
 
 /* With MPI's values. */
 enum window_flavour {
@@ -13,19 +15,15 @@ enum window_flavour {
     WINDOW_SHARED,
 };
 
-enum lock {
-    LOCK_NONE,
-    LOCK_SHARED,
-    LOCK_EXCLUSIVE,
-};
-
 /* A member's part of the window, as it describes that to the others. */
 struct window_segment {
     uint64_t base; /* in a shared window, from the start of the mapping */
     uint64_t size;
     uint32_t unit;
     uint32_t index;
-    uint64_t key_length;
+    uint64_t control; /* its address; see control.h */
+    uint32_t key_length;
+    uint32_t control_key_length; /* that key follows the other, if the window uses the network */
     char key[];
 };
 
@@ -36,6 +34,14 @@ struct target {
     struct peer *peer;
     struct list node;
 
+    bool is_surveyed; /* the next three are set; see window_reach() */
+    bool is_mapped;   /* its memory is in our address space, at the next */
+    char *base;
+    struct window_control *control; /* NULL unless that is mapped */
+    struct endpoint *network;       /* NULL until used */
+    union lock_word lock_word;      /* our best guess */
+    struct known_attachments attachments;
+
     struct list queue;         /* accesses that are not wholly sent */
     struct progress_hook hook; /* while there are any */
     size_t under_way;          /* accesses */
@@ -43,6 +49,7 @@ struct target {
 
     enum lock lock;   /* that the program has on it */
     bool must_unlock; /* we did ask for one */
+    bool is_locking;  /* and a thread waits for it */
     bool is_started;  /* it is in the group of MPI_Win_start */
     bool needs_post;
     unsigned posts; /* that it has sent, and that we have not used */
@@ -64,7 +71,11 @@ struct window {
     size_t segment_stride;
     char *mapping; /* of a shared window */
     size_t mapping_size;
-    struct list attachments; /* of a dynamic one */
+    struct attachments attachments; /* of a dynamic one */
+    struct shared_block control;
+    struct lease control_lease;
+    bool uses_network;           /* for its atomics */
+    struct group_entry *members; /* by world rank, if the group is uneven; NULL until used */
 
     /* As an origin. */
     struct target **targets; /* by member; NULL until used */
@@ -80,9 +91,8 @@ struct window {
     /* As a target. */
     bool is_posted;
     int completions_due;
-    enum lock lock;
-    int lock_holders;
-    struct list lock_waiters;
+    struct list lock_waiters;      /* that have asked by packet */
+    struct progress_hook granting; /* while there are any */
 };
 
 struct window_plan {
@@ -106,7 +116,31 @@ static inline struct window_segment *window_segment(const struct window *window,
                                              (size_t)member * window->segment_stride);
 }
 
+static inline struct region window_control_key(const struct window_segment *segment)
+{
+    return (struct region){NULL, segment->key + segment->key_length, segment->control_key_length};
+}
+
 struct target *window_target(struct window *window, int member);
+
+/* Finds out what of a target we can map. Any other than our own must wait until the window is made.
+ */
+void window_survey(struct target *target);
+
+static inline struct target *window_reach(struct target *target)
+{
+    if (!target->is_surveyed)
+        window_survey(target);
+    return target;
+}
+
+static inline struct target *window_own_target(struct window *window)
+{
+    return window_reach(window_target(window, window->communicator->group->own));
+}
+
+/* Which member a rank of the world is, or GROUP_ABSENT. */
+int window_find_member(struct window *window, int world_rank);
 
 /* Whether a member's memory is in our address space, and where it starts. */
 bool window_find_mapped(const struct window *window, int member, char **base);

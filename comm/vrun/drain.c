@@ -22,11 +22,12 @@ static bool is_half_way(const struct request *request)
            (request->stage == STAGE_RTS_SENT && request->completion.holds > 1);
 }
 
-/* One that waits for a window's lock polls, and may do so until after the sync point. */
+/* One at whose window a lock is awaited polls, and may do so until after the sync point. */
 static bool is_busy(const struct rank *rank)
 {
     bool is_found =
-        progress_has_hook(rank, outbox_flush) || (!rank->is_parked && !access_is_any_queued(rank));
+        progress_has_hook(rank, outbox_flush) ||
+        (!rank->is_parked && !access_is_any_queued(rank) && !window_is_any_lock_awaited(rank));
 
     for (uint32_t index = 0; !is_found && table_get(&rank->requests, index); index++)
         is_found = is_half_way(table_get(&rank->requests, index));
@@ -69,7 +70,7 @@ static void forget_place(struct message *message)
 static void forget_offer(struct request *request)
 {
     if (request->send.flags & RTS_HAS_TICKET)
-        ticket_take(request->peer->endpoint->link->tickets, request->send.serial);
+        ticket_take(request->peer->endpoint->link->tickets->sends, request->send.serial);
     memory_return(&request->send.lease);
     request->send.serial = request->send.flags = 0;
 }

@@ -1,9 +1,9 @@
-# A short send does not wait while its receiver has room, nor does one that is cancelled, whatever that receiver does.
+# Calls that do not wait for a rank that computes: short and cancelled sends, receives, and one-sided operations.
 load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" unhindered
+    build_programs "$FILES/bin" unhindered absent
 }
 
 # unhindered [SETTING=VALUE]... SRUN-OPTION...: all cases, with a new folder for their flags.
@@ -39,4 +39,28 @@ unhindered() {
 @test "the receiver still holds no more than the credits" {
     run -0 mpi COUNTERS=yes CREDITS=200000 -N1 -n2 unhindered fast_pairs pairs_past_a_backlog room_that_comes_later
     (($(grep -oP 'rank=0 .*most-unexpected-bytes=\K\d+' <<<"$output") <= 200000))
+}
+
+# absent [SETTING=VALUE]... SRUN-OPTION...
+absent() {
+    passes absent "$@" env FLAGS="$(as_user mktemp -d)"
+}
+
+@test "within a node, a receiver and an origin finish alone" {
+    absent -N1 -n2
+    absent -N1 -n4
+}
+
+@test "with a progress thread they do between nodes too, and without cross-memory access" {
+    absent PROGRESS_THREAD=yes -N2 -n4 --distribution=cyclic
+    absent PROGRESS_THREAD=yes CROSS_MEMORY=no -N1 -n2
+}
+
+@test "the network's atomics lock a window for near and far origins alike" {
+    absent PROGRESS_THREAD=yes ATOMICS=network -N2 -n4 --distribution=cyclic
+}
+
+@test "virtual ranks refuse a progress thread" {
+    run ! vrun PROGRESS_THREAD=yes -N1 -n1 lama-vrun --ranks 2 absent
+    contains "$output" 'virtual ranks have no threads. Unset LAMA_MPI_PROGRESS_THREAD'
 }

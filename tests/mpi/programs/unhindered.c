@@ -1,6 +1,5 @@
-/* Calls that must return whatever another rank does. Rank 0 receives, and all others send. A rank
- * that "computes" stays outside MPI until a file appears in the folder FLAGS. */
-#include "harness.h"
+/* Calls that must return whatever another rank does. Rank 0 receives, and all others send. */
+#include "flags.h"
 
 #include <ampi.h>
 #include <stdio.h>
@@ -13,7 +12,6 @@ enum {
 };
 
 static unsigned char bytes[MOST_SHORT];
-static int flag_number;
 
 static int read_setting(const char *name, int usual)
 {
@@ -25,29 +23,6 @@ static int read_setting(const char *name, int usual)
 static int credits(void)
 {
     return read_setting("LAMA_MPI_CREDITS", 1 << 20);
-}
-
-static const char *name_flag(int owner)
-{
-    static char path[4096];
-
-    snprintf(path, sizeof path, "%s/%d-%d", getenv("FLAGS"), flag_number, owner);
-    return path;
-}
-
-static void raise_flag(void)
-{
-    FILE *file = fopen(name_flag(rank), "w");
-
-    CHECK(file && fclose(file) == 0);
-}
-
-static void compute_until_flag_of(int owner)
-{
-    for (int turn = 0; access(name_flag(owner), F_OK) != 0; turn++) {
-        CHECK(turn < 20000);
-        usleep(1000);
-    }
 }
 
 static void send_number(int length, int tag, int number)

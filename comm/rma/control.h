@@ -1,0 +1,51 @@
+/* Each member of a window has a few words by which origins lock it without its help. The origins of
+ * its node map them, and use the processor's atomics; the others send packets, for which the member
+ * does the same. In a window that uses the network's atomics, all use only those, as they are not
+ * atomic against the processor's. */
+#ifndef COMM_RMA_CONTROL_H
+#define COMM_RMA_CONTROL_H
+
+#include "comm/rma/window.h"
+
+struct window_control {
+    _Atomic uint64_t lock;  /* the program's; see lock_word.h */
+    _Atomic uint64_t guard; /* 1 while somebody accumulates, or uses the next */
+    struct published_attachments attachments;
+};
+
+static inline bool control_is_in_reach(const struct target *target)
+{
+    return target->control || target->window->uses_network;
+}
+
+/* The rest is for a target whose control is in reach. Only with the network's atomics do these
+ * functions make progress. */
+
+/* Starts as zeroes, but for its lock. */
+struct lock_claim {
+    enum lock lock;
+    bool has_joined;
+    union lock_word before;
+    union lock_word last_seen;
+};
+
+/* To be repeated until it is true. */
+bool control_try_lock(struct target *target, struct lock_claim *claim);
+
+/* False if it was not locked. */
+bool control_unlock(struct target *target);
+
+void control_enter_guard(struct target *target);
+void control_leave_guard(struct target *target);
+
+/* With the network's atomics: the endpoint for them, and for the data that they guard. */
+struct endpoint *control_endpoint(struct target *target);
+
+/* Waits until the caller's is the only hold on a completion. */
+static inline void control_await(struct rank *rank, const struct completion *completion)
+{
+    while (completion->holds > 1)
+        progress_wait(rank, WAIT_BRIEFLY);
+}
+
+#endif
