@@ -1,6 +1,6 @@
 /* Barrier and broadcast. */
-#include "comm/coll/collectives.h"
 #include "comm/coll/levels.h"
+#include "comm/coll/on_board.h"
 #include "comm/coll/patterns.h"
 
 /* From these sizes on, a broadcast is a scatter and an allgather, in which nobody sends more than
@@ -25,21 +25,34 @@ static void disseminate(struct schedule *schedule, const struct group *group)
 void barrier_among(struct schedule *schedule, struct group *group)
 {
     struct levels levels;
+    bool has_levels = levels_find(schedule, group, 0, false, &levels);
+    struct board *board = board_find(schedule, has_levels ? levels.node : group, true);
 
-    if (!levels_find(schedule->rank, group, 0, false, &levels)) {
-        disseminate(schedule, group);
+    if (!has_levels) {
+        if (board)
+            board_barrier(board);
+        else
+            disseminate(schedule, group);
         return;
     }
-    tree_arrive(schedule, levels.node, levels.leader);
+    if (board)
+        board_arrive(board);
+    else
+        tree_arrive(schedule, levels.node, levels.leader);
     if (levels.leaders)
         disseminate(schedule, levels.leaders);
-    tree_broadcast(schedule, levels.node, levels.leader, (struct data){0});
+    if (board) {
+        schedule_settle(schedule);
+        board_release(board);
+    } else {
+        tree_broadcast(schedule, levels.node, levels.leader, (struct data){0});
+    }
     levels_release(&levels);
 }
 
 /* The members' types may differ, so it is the packed bytes that are divided. */
-static void broadcast_level(struct schedule *schedule, const struct group *group, int root,
-                            struct data data)
+static void broadcast_by_messages(struct schedule *schedule, const struct group *group, int root,
+                                  struct data data)
 {
     if (group->size <= 3 || data.size < LEAST_TO_DIVIDE ||
         data.size / (size_t)group->size < LEAST_SHARE) {
@@ -58,16 +71,30 @@ static void broadcast_level(struct schedule *schedule, const struct group *group
         schedule_copy(schedule, packed.whole, data);
 }
 
+/* Long data for a single reader is copied once, by both of them. */
+static void broadcast_level(struct schedule *schedule, struct group *group, int root,
+                            struct data data)
+{
+    struct board *board = group->size > 2 || data.size <= BOARD_MOST_FOR_A_PAIR
+                              ? board_find(schedule, group, data.size > BOARD_MOST_POST)
+                              : NULL;
+
+    if (board)
+        board_broadcast(board, root, data);
+    else
+        broadcast_by_messages(schedule, group, root, data);
+}
+
 void broadcast_among(struct schedule *schedule, struct group *group, int root, struct data data)
 {
     struct levels levels;
 
-    if (!levels_find(schedule->rank, group, root, false, &levels)) {
+    if (!levels_find(schedule, group, root, false, &levels)) {
         broadcast_level(schedule, group, root, data);
         return;
     }
     if (levels.leaders)
-        broadcast_level(schedule, levels.leaders, levels.root, data);
+        broadcast_by_messages(schedule, levels.leaders, levels.root, data);
     broadcast_level(schedule, levels.node, levels.leader, data);
     levels_release(&levels);
 }

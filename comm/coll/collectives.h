@@ -51,9 +51,15 @@ void collective_gather(struct schedule *schedule, int root, struct data own,
                        const struct blocks *all);
 void collective_scatter(struct schedule *schedule, int root, const struct blocks *all,
                         struct data own);
-void allgather_among(struct schedule *schedule, const struct group *group, struct data own,
+void allgather_among(struct schedule *schedule, struct group *group, struct data own,
                      const struct blocks *all);
 void collective_allgather(struct schedule *schedule, struct data own, const struct blocks *all);
+
+/* by_leaders.c. Both are false, and do nothing, where they would not pay. For the first, the rank's
+ * own block is in its place. */
+bool allgather_by_leaders(struct schedule *schedule, struct group *group, const struct blocks *all);
+bool alltoall_by_leaders(struct schedule *schedule, const struct blocks *outgoing,
+                         const struct blocks *incoming);
 
 /* exchange.c */
 void collective_alltoall(struct schedule *schedule, const struct blocks *outgoing,

@@ -1,5 +1,5 @@
 /* All-to-all, and the neighbourhood collectives. */
-#include "comm/coll/collectives.h"
+#include "comm/coll/on_board.h"
 #include "comm/coll/patterns.h"
 
 #include <stdlib.h>
@@ -97,11 +97,20 @@ static void exchange_in_place(struct schedule *schedule, const struct blocks *bl
 void collective_alltoall(struct schedule *schedule, const struct blocks *outgoing,
                          const struct blocks *incoming)
 {
-    const struct communicator *communicator = schedule->communicator;
+    struct group *group = schedule->communicator->group;
     size_t size = incoming->first.size;
+    bool is_even = !communicator_is_inter(schedule->communicator) && incoming->is_regular &&
+                   size > 0 && outgoing->first.size == size;
 
-    if (!communicator_is_inter(communicator) && incoming->is_regular && size > 0 &&
-        size <= MOST_BLOCK_TO_FORWARD && communicator->group->size >= LEAST_MEMBERS_TO_FORWARD)
+    if (is_even && alltoall_by_leaders(schedule, outgoing, incoming))
+        return;
+
+    struct board *board = is_even && size <= BOARD_MOST_POST / (size_t)group->size
+                              ? board_find(schedule, group, true)
+                              : NULL;
+    if (board)
+        board_alltoall(board, outgoing, incoming);
+    else if (is_even && size <= MOST_BLOCK_TO_FORWARD && group->size >= LEAST_MEMBERS_TO_FORWARD)
         exchange_by_forwarding(schedule, outgoing, incoming);
     else if (outgoing == incoming)
         exchange_in_place(schedule, incoming);

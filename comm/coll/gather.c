@@ -1,7 +1,7 @@
 /* Gather, scatter and allgather. Short regular blocks go over a tree. Others go straight between
  * the root and each member: the root's link is then the limit, or only the root knows their sizes.
  */
-#include "comm/coll/collectives.h"
+#include "comm/coll/on_board.h"
 #include "comm/coll/patterns.h"
 
 #include <stdlib.h>
@@ -116,11 +116,21 @@ static void allgather_irregular(struct schedule *schedule, const struct group *g
     free(starts);
 }
 
-void allgather_among(struct schedule *schedule, const struct group *group, struct data own,
+void allgather_among(struct schedule *schedule, struct group *group, struct data own,
                      const struct blocks *all)
 {
+    bool suits_board =
+        group->size <= BOARD_MOST_TO_DIVIDE &&
+        (group->size > 2 || !all->is_regular || all->first.size <= BOARD_MOST_FOR_A_PAIR);
+
     schedule_copy(schedule, own, blocks_at(all, group->own));
-    if (!all->is_regular)
+    if (allgather_by_leaders(schedule, group, all))
+        return;
+
+    struct board *board = suits_board ? board_find(schedule, group, true) : NULL;
+    if (board)
+        board_gather(board, BOARD_TO_ALL, all);
+    else if (!all->is_regular)
         allgather_irregular(schedule, group, all);
     else if (all->first.size >= LEAST_BLOCK_IN_RING)
         pass_round_ring(schedule, group, all);

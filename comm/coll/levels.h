@@ -3,7 +3,7 @@
 #ifndef COMM_COLL_LEVELS_H
 #define COMM_COLL_LEVELS_H
 
-#include "comm/core/group.h"
+#include "comm/coll/schedule.h"
 
 struct levels {
     struct group *node;
@@ -12,14 +12,40 @@ struct levels {
     int root;              /* in that group */
 };
 
+/* Whether all members are on this node. */
+bool levels_is_near(struct rank *rank, struct group *group);
+
+/* For the next. */
+bool levels_find_across(struct rank *rank, struct group *group, int root, bool keeps_order,
+                        struct levels *levels);
+
 /* `root` leads its node, and the first member each other. False where levels gain nothing, or would
- * change an order that must be kept. Otherwise the caller releases them; it needs no messages. */
-bool levels_find(struct rank *rank, struct group *group, int root, bool keeps_order,
-                 struct levels *levels);
+ * change an order that must be kept. Otherwise the caller releases them; it needs no messages.
+ *
+ * Virtual ranks may move between two members' starts of a collective that does not block. */
+static inline bool levels_find(const struct schedule *schedule, struct group *group, int root,
+                               bool keeps_order, struct levels *levels)
+{
+    const struct process *process = schedule->rank->process;
+
+    return !process->has_one_node && group->size > 2 &&
+           (!process->hosting || schedule->is_blocking) &&
+           levels_find_across(schedule->rank, group, root, keeps_order, levels);
+}
 
 static inline void levels_release(struct levels *levels)
 {
     group_release(levels->leaders);
 }
+
+/* The members of a group that has levels, node by node, in the order of their leaders. */
+struct roll {
+    int *members;
+    int *starts; /* of each node among those, and their end */
+    int own_node;
+};
+
+/* Its memory is the schedule's. */
+struct roll levels_call_roll(struct schedule *schedule, const struct group *group);
 
 #endif

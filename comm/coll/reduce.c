@@ -1,7 +1,7 @@
 /* Reductions. A result is either computed at one member and passed on, or computed by all with the
  * same operands on the same sides; so all get the same bits. */
-#include "comm/coll/collectives.h"
 #include "comm/coll/levels.h"
+#include "comm/coll/on_board.h"
 #include "comm/coll/patterns.h"
 
 enum {
@@ -48,10 +48,43 @@ static void reduce_over_tree(struct schedule *schedule, const struct group *grou
     schedule_wait(schedule);
 }
 
+/* Virtual ranks move, so a result that depends on its order must not depend on where they are. */
+static bool has_fixed_order(const struct schedule *schedule, const struct data *input)
+{
+    return schedule->rank->process->hosting && input->size > 0 &&
+           (schedule->operation.function || !number_is_discrete(input->type->number));
+}
+
+static bool find_levels(struct schedule *schedule, struct group *group, int root,
+                        const struct data *input, struct levels *levels)
+{
+    return !has_fixed_order(schedule, input) &&
+           levels_find(schedule, group, root, !schedule->operation.commutes, levels);
+}
+
+/* A board combines in the tree's order, and so can stand in for that even where the order is fixed.
+ */
+static struct board *find_board(struct schedule *schedule, struct group *group,
+                                const struct data *input, bool all_wait)
+{
+    bool is_long = input->size >= LEAST_TO_DIVIDE;
+
+    if (schedule->operation.function || input->size == 0 ||
+        (is_long && (group->size > BOARD_MOST_TO_DIVIDE || has_fixed_order(schedule, input))))
+        return NULL;
+    return board_find(schedule, group, all_wait || is_long);
+}
+
 /* Only the root has an output. */
-static void reduce_level(struct schedule *schedule, const struct group *group, int root,
+static void reduce_level(struct schedule *schedule, struct group *group, int root,
                          struct data input, struct data output)
 {
+    struct board *board = find_board(schedule, group, &input, false);
+
+    if (board) {
+        board_reduce(board, schedule->operation.kind, root, &input, &output);
+        return;
+    }
     if (group->size <= 2 || !is_worth_dividing(schedule, group, &input)) {
         reduce_over_tree(schedule, group, root, input, output);
         return;
@@ -68,7 +101,7 @@ static void reduce_among(struct schedule *schedule, struct group *group, int roo
 {
     struct levels levels;
 
-    if (!levels_find(schedule->rank, group, root, !schedule->operation.commutes, &levels)) {
+    if (!find_levels(schedule, group, root, &input, &levels)) {
         reduce_level(schedule, group, root, input, output);
         return;
     }
@@ -120,11 +153,19 @@ static void allreduce_by_doubling(struct schedule *schedule, const struct group 
     }
 }
 
-static void allreduce_level(struct schedule *schedule, const struct group *group, struct data input,
+static void allreduce_level(struct schedule *schedule, struct group *group, struct data input,
                             struct data output)
 {
-    if (group->size == 1) {
+    struct board *board = find_board(schedule, group, &input, true);
+
+    if (board) {
+        board_reduce(board, schedule->operation.kind, BOARD_TO_ALL, &input, &output);
+    } else if (group->size == 1) {
         schedule_copy(schedule, input, output);
+    } else if (schedule->is_blocking && input.size < LEAST_TO_DIVIDE &&
+               has_fixed_order(schedule, &input)) {
+        reduce_over_tree(schedule, group, 0, input, output);
+        broadcast_among(schedule, group, 0, output);
     } else if (is_worth_dividing(schedule, group, &input)) {
         struct partition shares = {output, input.type->size, NULL};
 
@@ -140,10 +181,11 @@ void allreduce_among(struct schedule *schedule, struct group *group, struct data
 {
     struct levels levels;
 
-    if (!levels_find(schedule->rank, group, 0, !schedule->operation.commutes, &levels)) {
+    if (!find_levels(schedule, group, 0, &input, &levels)) {
         allreduce_level(schedule, group, input, output);
         return;
     }
+    board_find(schedule, levels.node, true); /* all wait for all, so it may be set up */
     reduce_level(schedule, levels.node, levels.leader, input, output);
     if (levels.leaders)
         allreduce_level(schedule, levels.leaders, output, output);

@@ -10,8 +10,7 @@
 
 enum {
     LEAST_SPARSE_SPAN = 1 << 30,
-    LEAST_SPARSENESS = 1 << 12,
-    PERSISTENT_TAG = 1 << 30 /* a bit that no other has, however many follow */
+    LEAST_SPARSENESS = 1 << 12
 };
 
 enum step_kind {
@@ -51,7 +50,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
     schedule->at_end = NULL;
     schedule->hook.may_call_program = false;
     schedule->step_count = schedule->next_step = schedule->small_scratch_used = 0;
-    schedule->must_wait = false;
+    schedule->must_wait = schedule->is_blocking = false;
     list_init(&schedule->scratch);
     schedule->request = request_create(rank, REQUEST_COLLECTIVE, communicator, &(struct data){0});
     schedule->request->whole.steps_under_way = 0;
@@ -62,10 +61,7 @@ static struct schedule *create(struct rank *rank, struct communicator *communica
 
 struct schedule *schedule_create(struct rank *rank, struct communicator *communicator)
 {
-    int tag = communicator->collective_count & (PERSISTENT_TAG - 1);
-
-    communicator->collective_count = tag + 1;
-    return create(rank, communicator, CONTEXT_COLLECTIVES, tag);
+    return create(rank, communicator, CONTEXT_COLLECTIVES, schedule_take_tag(communicator));
 }
 
 struct schedule *schedule_create_aside(struct rank *rank, struct communicator *communicator,
@@ -96,7 +92,7 @@ static void start_message(struct schedule *schedule, bool receives, int world_ra
     if (receives)
         receive_start(request);
     else
-        send_start(request);
+        send_start_from(request, NULL, schedule->is_blocking ? SENDER_WAITS : SENDER_LEAVES);
 }
 
 static bool is_waiting(const struct schedule *schedule)
@@ -140,7 +136,7 @@ struct schedule *schedule_create_persistent(struct rank *rank, struct communicat
 {
     struct schedule *schedule = schedule_create(rank, communicator);
 
-    schedule->tag |= PERSISTENT_TAG;
+    schedule->tag |= SCHEDULE_PERSISTENT_TAG;
     schedule->request->is_persistent = true;
     schedule->request->stage = STAGE_INACTIVE;
     schedule->request->whole.schedule = schedule;
@@ -245,11 +241,17 @@ struct data schedule_room_for(struct schedule *schedule, const struct data *mode
                          type);
 }
 
-static void release(struct schedule *schedule)
+static void drop_steps(struct schedule *schedule)
 {
     for (size_t number = 0; number < schedule->step_count; number++)
         for (int i = 0; i < schedule->steps[number].data_count; i++)
             datatype_release(schedule->steps[number].data[i].type);
+    schedule->step_count = schedule->next_step = 0;
+}
+
+static void release(struct schedule *schedule)
+{
+    drop_steps(schedule);
     while (!list_is_empty(&schedule->scratch)) {
         struct scratch *scratch =
             OWNER_OF(list_take_first(&schedule->scratch), struct scratch, node);
@@ -281,6 +283,13 @@ static void take_held_steps(struct schedule *schedule)
             break;
         take_step(schedule, step->kind, step->world_rank, step->data);
     }
+}
+
+void schedule_run_steps(struct schedule *schedule)
+{
+    for (take_held_steps(schedule); is_waiting(schedule); take_held_steps(schedule))
+        progress_wait(schedule->rank, WAIT_FOR_LINKS);
+    drop_steps(schedule);
 }
 
 static bool advance(struct progress_hook *hook);

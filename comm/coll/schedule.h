@@ -16,7 +16,8 @@ struct schedule {
     struct communicator *communicator;
     struct request *request;
     uint64_t context;
-    int tag; /* tells this collective from others that are under way in the communicator */
+    int tag;          /* tells this collective from others that are under way in the communicator */
+    bool is_blocking; /* for all members, so adding its steps may wait */
 
     /* A reduction's caller sets the operation, and may set the other two. */
     struct operation operation;
@@ -33,6 +34,19 @@ struct schedule {
     size_t small_scratch_used;
     max_align_t small_scratch[16];
 };
+
+enum {
+    SCHEDULE_PERSISTENT_TAG = 1 << 30 /* a bit that no other has, however many follow */
+};
+
+/* Each collective takes one. */
+static inline int schedule_take_tag(struct communicator *communicator)
+{
+    int tag = communicator->collective_count & (SCHEDULE_PERSISTENT_TAG - 1);
+
+    communicator->collective_count = tag + 1;
+    return tag;
+}
 
 struct schedule *schedule_create(struct rank *rank, struct communicator *communicator);
 
@@ -64,6 +78,16 @@ void schedule_combine(struct schedule *schedule, struct data left, struct data r
 /* Memory that lasts as long as the schedule: plain bytes, or elements like the model's. */
 struct data schedule_bytes(struct schedule *schedule, size_t size);
 struct data schedule_room_for(struct schedule *schedule, const struct data *model);
+
+/* For the next. */
+void schedule_run_steps(struct schedule *schedule);
+
+/* For a blocking one: waits until all its steps so far are complete. */
+static inline void schedule_settle(struct schedule *schedule)
+{
+    if (schedule->step_count > 0 || schedule->request->whole.steps_under_way > 0)
+        schedule_run_steps(schedule);
+}
 
 /* Ends the adding, and returns the request. The schedule ends when that completes. */
 struct request *schedule_close(struct schedule *schedule);

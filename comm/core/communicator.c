@@ -38,6 +38,8 @@ struct communicator *communicator_create(struct rank *rank, struct group *group,
 
 void communicator_destroy(struct communicator *communicator)
 {
+    if (communicator->board)
+        communicator->leave_board(communicator->board);
     group_release(communicator->group);
     group_release(communicator->partners);
     group_release(communicator->everyone);

@@ -20,6 +20,8 @@ struct communicator {
     struct group *partners; /* whom its ranks name: the remote group, or `group` again */
     struct group *everyone; /* both of those, in an order that they agree on */
     int collective_count;
+    struct board *board; /* the collectives keep these two; NULL until used */
+    void (*leave_board)(struct board *board);
     struct attached_buffer *buffer; /* NULL unless it has one of its own */
 
     /* The entry points keep these. A window's communicator has the window's. */

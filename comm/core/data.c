@@ -1,11 +1,9 @@
 #include "comm/core/data.h"
 
-struct data data_part(const struct data *data, size_t offset, size_t size)
+struct data data_part_of_elements(const struct data *data, size_t offset, size_t size)
 {
     struct datatype *type = data->type;
 
-    if (!type || type->size == 0)
-        return data_bytes(address_add(data->contiguous, (ptrdiff_t)offset), size);
     return data_describe(address_add(data->buffer, (ptrdiff_t)(offset / type->size) * type->extent),
                          size / type->size, type);
 }

@@ -36,8 +36,21 @@ static inline struct data data_bytes(const void *bytes, size_t size)
     return (struct data){(void *)bytes, NULL, size, (char *)bytes};
 }
 
+/* For the next. */
+struct data data_part_of_elements(const struct data *data, size_t offset, size_t size);
+
 /* `size` packed bytes from `offset`. Where the data has a type, both are whole elements. */
-struct data data_part(const struct data *data, size_t offset, size_t size);
+static inline struct data data_part(const struct data *data, size_t offset, size_t size)
+{
+    struct datatype *type = data->type;
+
+    if (!type || type->size == 0)
+        return data_bytes(address_add(data->contiguous, (ptrdiff_t)offset), size);
+    if (data->contiguous && type->extent == (ptrdiff_t)type->size)
+        return (struct data){address_add(data->buffer, (ptrdiff_t)offset), type, size,
+                             data->contiguous + offset};
+    return data_part_of_elements(data, offset, size);
+}
 
 /* A number or two, the commonest message, is not worth a call. */
 static inline void data_copy_bytes(char *to, const char *from, size_t length)
@@ -60,8 +73,7 @@ static inline void data_read(const struct data *data, size_t offset, size_t leng
         datatype_pack(data->type, data->buffer, offset, length, packed);
 }
 
-static inline void data_write(const struct data *data, size_t offset, size_t length,
-                              const void *packed)
+HOT void data_write(const struct data *data, size_t offset, size_t length, const void *packed)
 {
     if (data->contiguous)
         data_copy_bytes(data->contiguous + offset, packed, length);

@@ -62,6 +62,8 @@ static bool take_range(struct peer *peer, const char *bytes, size_t length)
         return length == range.length && slice_take_fragment(peer, &range, bytes);
     case PACKET_FILLED:
         return slice_take_filled(peer, &range);
+    case PACKET_WAKE:
+        return true;
     case PACKET_CREDIT:
         return send_take_credit(peer, &range);
     case PACKET_WITHDRAW:

@@ -19,8 +19,10 @@ struct group {
     uint64_t session; /* see session.h; or 0 */
 
     /* How it lies on the nodes; the collectives find that out. */
-    bool is_surveyed;
+    unsigned survey; /* 1 + the process's placement at that time; or 0 */
+    bool is_near;    /* it is all on this node */
     bool has_nodes_in_order;
+    int most_on_a_node;
     struct group *node;
     struct group *leaders;
 };

@@ -78,8 +78,6 @@ void process_start(struct process *process)
     if ((!process->boot && !(process->boot = boot_open(&error))) ||
         !settings_read(&process->settings, environ, &error))
         process_abort(process, 1, "%s", error.text);
-    if (process->hosting && process->settings.progress_thread)
-        process_abort(process, 1, "virtual ranks have no threads. Unset LAMA_MPI_PROGRESS_THREAD");
     boot_begin_round(process->boot, process->starts++);
     if (process->settings.print_settings && process->boot->process == 0)
         settings_print(stderr, &process->settings, environ);
@@ -91,6 +89,7 @@ void process_start(struct process *process)
         .lose = process_lose_peer,
     };
     list_init(&process->leases);
+    list_init(&process->boards);
     process->endpoints = calloc(process->host.process_count, sizeof(struct endpoint *));
     if (process->endpoints ? !open_links(process, &error) : !error_no_memory(&error))
         process_abort(process, 1, "%s", error.text);
@@ -107,6 +106,7 @@ void process_close(struct process *process)
         if (process->links[kind])
             process->links[kind]->close(process->links[kind]);
     memset(process->links, 0, sizeof process->links);
+    process->own_inbox = NULL;
     while (process->foreigner_count > 0)
         free(process->foreigners[--process->foreigner_count].address);
     free(process->foreigners);

@@ -122,15 +122,10 @@ __attribute__((noinline)) void matcher_index_receives(struct matcher *matcher)
     matcher->queued_count = 0;
 }
 
-void matcher_unpost(struct matcher *matcher, struct posted *posted)
+void matcher_unpost_indexed(struct matcher *matcher, struct posted *posted)
 {
-    if (posted->is_indexed) {
-        matcher->receive_counts[pattern_of(&posted->entry.key)]--;
-        index_remove(&matcher->receives, &posted->entry);
-    } else {
-        list_remove(&posted->entry.node);
-        matcher->queued_count--;
-    }
+    matcher->receive_counts[pattern_of(&posted->entry.key)]--;
+    index_remove(&matcher->receives, &posted->entry);
 }
 
 inline __attribute__((always_inline)) struct posted *

@@ -71,7 +71,18 @@ static inline void matcher_post(struct matcher *matcher, struct posted *posted,
     matcher->queued_count++;
 }
 
-void matcher_unpost(struct matcher *matcher, struct posted *posted);
+/* For the next. */
+void matcher_unpost_indexed(struct matcher *matcher, struct posted *posted);
+
+static inline void matcher_unpost(struct matcher *matcher, struct posted *posted)
+{
+    if (posted->is_indexed) {
+        matcher_unpost_indexed(matcher, posted);
+    } else {
+        list_remove(&posted->entry.node);
+        matcher->queued_count--;
+    }
+}
 
 /* Hashes the queued receives, and so gives each its number. */
 void matcher_index_receives(struct matcher *matcher);
@@ -80,16 +91,18 @@ void matcher_index_receives(struct matcher *matcher);
 struct posted *matcher_find_indexed(struct matcher *matcher, const struct match_key *key);
 struct posted *matcher_take_indexed(struct matcher *matcher, const struct match_key *key);
 
+static inline bool match_key_fits(const struct match_key *receive, const struct match_key *message)
+{
+    return receive->context == message->context &&
+           (receive->tag == message->tag || receive->tag == MATCH_ANY_TAG) &&
+           (receive->source == message->source || receive->source == MATCH_ANY_SOURCE);
+}
+
 static inline bool matcher_fits_oldest(const struct matcher *matcher, const struct match_key *key)
 {
-    if (matcher->receives.entry_count > 0 || list_is_empty(&matcher->queued_receives))
-        return false;
-
-    const struct match_key *oldest =
-        &OWNER_OF(matcher->queued_receives.next, struct match_entry, node)->key;
-    return oldest->context == key->context &&
-           (oldest->tag == key->tag || oldest->tag == MATCH_ANY_TAG) &&
-           (oldest->source == key->source || oldest->source == MATCH_ANY_SOURCE);
+    return matcher->receives.entry_count == 0 && !list_is_empty(&matcher->queued_receives) &&
+           match_key_fits(&OWNER_OF(matcher->queued_receives.next, struct match_entry, node)->key,
+                          key);
 }
 
 /* The receive for a message, or NULL. The second removes it too. */
@@ -117,6 +130,12 @@ void matcher_remove_message(struct matcher *matcher, struct waiting *waiting);
 static inline bool matcher_has_messages(const struct matcher *matcher)
 {
     return !list_is_empty(&matcher->messages_in_order);
+}
+
+static inline bool matcher_is_empty(const struct matcher *matcher)
+{
+    return !matcher_has_messages(matcher) &&
+           matcher->queued_count + matcher->receives.entry_count == 0;
 }
 
 /* The message for a receive, or NULL. It stays in the matcher. */

@@ -120,7 +120,7 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
         return NULL;
     }
     if (settings->eager_limit != SETTING_AUTO)
-        endpoint->eager_limit = endpoint->crowded_eager_limit = settings->eager_limit;
+        endpoint->eager_limit = endpoint->roomy_eager_limit = settings->eager_limit;
     if (settings->fragment != SETTING_AUTO)
         endpoint->fragment = settings->fragment;
     if (settings->rendezvous != RENDEZVOUS_AUTO)

@@ -6,6 +6,7 @@
 
 #include "comm/boot/boot.h"
 #include "comm/core/hosting.h"
+#include "comm/core/locality.h"
 #include "comm/core/settings.h"
 #include "comm/core/threads.h"
 #include "comm/core/tools.h"
@@ -63,12 +64,18 @@ struct process {
     struct link_host host;
     packet_handler *handlers[PACKET_KIND_COUNT]; /* of the kinds that the layers above register */
     struct link *links[LINK_KIND_COUNT];         /* NULL where one is not open */
-    struct endpoint **endpoints;                 /* by process; NULL until first used */
-    void *pinned;         /* memory from MPI_Alloc_mem, as a tree for tsearch() */
-    struct list leases;   /* all that is registered */
-    uint32_t last_serial; /* of an RTS */
+    struct shm_link *own_inbox;  /* that link, unless it serves many ranks; see arrival.h */
+    struct endpoint **endpoints; /* by process; NULL until first used */
+    void *pinned;                /* memory from MPI_Alloc_mem, as a tree for tsearch() */
+    struct list leases;          /* all that is registered */
+    uint32_t last_serial;        /* of an RTS */
     bool has_one_node;
     unsigned *nodes; /* as from boot_read_node(); NULL until first used */
+
+    struct locality locality;
+    bool has_locality;
+    unsigned placement; /* counts the times that virtual ranks have moved */
+    struct list boards; /* the memory of those that its ranks have founded */
 
     uint64_t job;                 /* as in an identity; 0 until first used */
     struct foreigner *foreigners; /* their numbers, and their endpoints, follow the job's own */
@@ -82,6 +89,7 @@ struct process {
     long long last_yield;
     long long next_watch;
     bool was_woken;
+    bool is_drowsy; /* as of the last rest */
     unsigned crowding;
 
     /* A peer that was lost while this process was leaving, and when. */

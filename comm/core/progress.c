@@ -1,5 +1,7 @@
 #include "comm/core/progress.h"
 
+#include "comm/core/arrival.h"
+
 #include <poll.h>
 #include <sched.h>
 
@@ -15,14 +17,21 @@ enum {
 #define BRIEF_SLEEP 200000LL
 #define LONGEST_SLEEP 100000000LL
 
+static inline bool poll_link(struct link *link)
+{
+    return link && link->poll(link);
+}
+
 inline bool progress_poll(struct process *process)
 {
-    struct link *const *links = process->links;
-    bool progressed = false;
+    struct shm_link *inbox = process->own_inbox;
+    bool progressed = poll_link(process->links[LINK_SELF]);
 
-    for (enum link_kind kind = 0; kind < LINK_KIND_COUNT; kind++)
-        if (links[kind])
-            progressed |= links[kind]->poll(links[kind]);
+    if (!inbox)
+        progressed |= poll_link(process->links[LINK_SHM]);
+    else if (shm_peek(inbox))
+        progressed |= arrival_serve(process->current_rank, inbox);
+    progressed |= poll_link(process->links[LINK_UCX]);
     return progressed;
 }
 
@@ -176,6 +185,7 @@ __attribute__((noinline)) static void rest(struct process *process, enum patienc
     watch_peers(process, now);
 
     long long idle = now - process->idle_since;
+    process->is_drowsy = idle >= 500 * (long long)process->settings.awake_microseconds;
     if (idle >= 1000 * (long long)process->settings.awake_microseconds &&
         patience != WAIT_NOT_AT_ALL)
         progress_sleep(process, patience, idle);
@@ -239,4 +249,6 @@ void progress_wait(struct rank *rank, enum patience patience)
         wait_among_threads(rank, patience, must_rest);
     else if (must_rest)
         rest(process, progress_limit_patience(rank, patience));
+    else if (process->idle_polls > 0 && patience != WAIT_NOT_AT_ALL)
+        progress_pause();
 }

@@ -17,6 +17,17 @@ static inline void progress_remove_hook(struct progress_hook *hook)
 
 bool progress_has_hook(const struct rank *rank, bool (*advance)(struct progress_hook *hook));
 
+/* For each look at a word that another CPU will write. Without it, the loads that have run ahead
+ * must all be undone then, which makes a short message a fifth slower. */
+static inline void progress_pause(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("yield");
+#endif
+}
+
 /* Serves the links and the hooks once. If nothing has happened for a while
  * it yields, and later sleeps. Callers repeat it until what they wait for is done. */
 void progress_wait(struct rank *rank, enum patience patience);
@@ -31,6 +42,13 @@ void progress_serve(struct process *process, enum patience patience);
  * idle nanoseconds. */
 bool progress_advance_library(struct rank *rank);
 void progress_sleep(struct process *process, enum patience patience, long long idle);
+
+/* Whether a rank that waits is about to sleep, unless a packet comes. A virtual one does at once.
+ */
+static inline bool progress_is_drowsy(const struct process *process)
+{
+    return process->hosting || (process->rests > 0 && process->is_drowsy);
+}
 
 /* Less than it has, if one of the rank's hooks polls. */
 enum patience progress_limit_patience(const struct rank *rank, enum patience patience);

@@ -1,9 +1,10 @@
 #include "comm/core/progress_thread.h"
 
-#include "comm/core/place.h"
+#include "comm/core/locality.h"
 #include "comm/core/progress.h"
 #include "common/thread.h"
 
+#include <hwloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -71,7 +72,7 @@ static void leave_out_other_ranks(struct process *process, hwloc_bitmap_t cpus)
                             : NULL;
 
         if (address) {
-            place_read_affinity(shm_link_find_pid(address, length), theirs);
+            locality_read_affinity(shm_link_find_pid(address, length), theirs);
             hwloc_bitmap_andnot(cpus, cpus, theirs);
         }
         free(address);
@@ -88,8 +89,8 @@ static int find_spare_cpu(struct process *process)
     int cpu = -1;
 
     if (own && spare) {
-        place_read_affinity(0, own);
-        place_read_core(hwloc_bitmap_last(own), spare);
+        locality_read_affinity(0, own);
+        locality_read_core(hwloc_bitmap_last(own), spare);
         hwloc_bitmap_and(own, own, spare);
         if (!hwloc_bitmap_iszero(own))
             hwloc_bitmap_clr(spare, (unsigned)hwloc_bitmap_first(own));

@@ -38,6 +38,9 @@ void rank_print_counters(const struct rank *rank, FILE *stream)
                         rank->world_rank, links[link], protocols[protocol],
                         rank->received[link][protocol].pieces,
                         rank->received[link][protocol].bytes);
+    if (rank->boarded > 0)
+        fprintf(stream, "lama-mpi: rank=%d shared-memory-collectives=%llu\n", rank->world_rank,
+                rank->boarded);
     for (unsigned other = 0; other < process->host.process_count; other++)
         endpoint_count += process->endpoints[other] != NULL;
     if (process->links[LINK_UCX])

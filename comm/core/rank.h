@@ -145,6 +145,7 @@ struct rank {
     struct counter received[LINK_KIND_COUNT][PROTOCOL_COUNT];
     size_t waiting_bytes; /* of payload that came before its receive */
     size_t most_waiting_bytes;
+    unsigned long long boarded; /* collectives, or parts of one, that needed no messages */
     struct recording recording;
 
     /* Only under lama-vrun. */

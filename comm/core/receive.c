@@ -1,16 +1,14 @@
+#include "comm/core/arrival.h"
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
 #include "comm/core/ticket.h"
 
 #include <stdlib.h>
 
-static inline void return_credit(struct peer *peer, size_t size)
+void receive_return_credit(struct peer *peer)
 {
-    peer->credit_owed += size;
-    if (peer->credit_owed > settings_credit_lump(&peer->rank->process->settings)) {
-        outbox_press_range(peer, PACKET_CREDIT, (struct range_packet){.length = peer->credit_owed});
-        peer->credit_owed = 0;
-    }
+    outbox_press_range(peer, PACKET_CREDIT, (struct range_packet){.length = peer->credit_owed});
+    peer->credit_owed = 0;
 }
 
 static void note_match(struct request *request, struct peer *peer, const struct match_key *key,
@@ -29,7 +27,7 @@ HOT void accept_payload(struct request *request, struct peer *peer, const struct
     note_match(request, peer, key, length);
     data_write(&request->data, 0, request->outcome.size, bytes);
     peer_count(peer, PROTOCOL_EAGER, length);
-    return_credit(peer, length);
+    peer_owe_credit(peer, length);
 }
 
 static void accept_rts(struct request *request, struct peer *peer, const struct rts_packet *rts,
@@ -213,7 +211,7 @@ void receive_take_rts(struct peer *peer, const struct rts_packet *rts, const voi
         matcher_unpost(matcher, posted);
         accept_rts(OWNER_OF(posted, struct request, receive.posted), peer, rts, bytes, length);
     } else if (rts->flags & RTS_HAS_PAYLOAD) {
-        return_credit(peer, length);
+        peer_owe_credit(peer, length);
     }
 }
 
@@ -284,7 +282,7 @@ void receive_hold_message(struct message *message)
 void receive_drop_message(struct message *message)
 {
     matcher_remove_message(&message->peer->rank->matcher, &message->waiting);
-    return_credit(message->peer, payload_of(message));
+    peer_owe_credit(message->peer, payload_of(message));
     free_message(message);
 }
 

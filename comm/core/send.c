@@ -146,7 +146,8 @@ void send_start_from(struct request *request, struct list *segment, enum sender 
     request->send.segment = segment;
     request->send.copy = NULL;
     request->send.sender = sender;
-    if (request->has_no_peer) {
+    if (request->has_no_peer || (request->kind == REQUEST_SEND &&
+                                 eager_send_at_once(peer, &request->key, &request->data))) {
         request_end_protocol(request);
         return;
     }

@@ -13,6 +13,7 @@
  *   cancelling   DROP, WITHDRAW and HOLD take back an RTS that is not matched yet; see cancel.c.
  *   one-sided    An ACCESS to a window gets an ANSWER. The core only passes these to their
  *                handlers.
+ *   waking       WAKE says nothing, and only ends the sleep of a rank that waits at a board.
  *   parting      A process that ends says GOODBYE to those of other jobs, and waits for
  *                GOODBYE_HEARD.
  *
@@ -44,6 +45,7 @@ enum packet_kind {
     PACKET_GOODBYE,
     PACKET_GOODBYE_HEARD,
     PACKET_OFFER,
+    PACKET_WAKE,
     PACKET_KIND_COUNT
 };
 

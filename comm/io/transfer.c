@@ -228,7 +228,7 @@ static bool may_go_ahead(const struct file_transfer *transfer, const struct summ
 static void start_collective(struct file_transfer *transfer)
 {
     struct file *file = transfer->file;
-    const struct group *group = file->communicator->group;
+    struct group *group = file->communicator->group;
     unsigned number = file->exchange_count++ % (INT32_MAX / EXCHANGE_TAG_COUNT);
 
     transfer->exchange =

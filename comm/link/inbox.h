@@ -84,9 +84,11 @@ static inline unsigned char *inbox_advance(struct inbox *inbox, struct inbox_pla
     return &inbox->bulk[offset];
 }
 
-static inline bool inbox_has_room(struct inbox_place end, struct inbox_place consumed)
+static inline bool inbox_has_room(struct inbox_place end, struct inbox_place consumed,
+                                  uint32_t spare)
 {
-    return end.cell - consumed.cell <= INBOX_CELLS && end.bulk - consumed.bulk <= INBOX_BULK_BYTES;
+    return end.cell - consumed.cell <= INBOX_CELLS &&
+           end.bulk - consumed.bulk <= INBOX_BULK_BYTES - spare;
 }
 
 #endif

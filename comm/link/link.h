@@ -97,7 +97,7 @@ struct endpoint {
 
     /* The payloads at which it is fastest. */
     size_t eager_limit;
-    size_t crowded_eager_limit; /* while we share a CPU, and a handshake costs turns on it */
+    size_t roomy_eager_limit; /* while the peer has plenty of room; 0 for no more */
     size_t fragment;
     size_t most_to_copy; /* into a packet, rather than use commit_with(); 0 for no limit */
 };
@@ -110,7 +110,6 @@ static inline struct endpoint endpoint_usual(struct link *link, unsigned process
         .process = process,
         .can_transfer = true,
         .eager_limit = 8192,
-        .crowded_eager_limit = 32768,
         .fragment = 32768,
     };
 }

@@ -65,8 +65,10 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->endpoint = endpoint_usual(link, process);
     peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&address);
     peer->endpoint.commits_at_once = true;
+    peer->endpoint.roomy_eager_limit = 32768;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->endpoint.tickets = &peer->inbox->tickets;
+    peer->own_number = link->host->process;
     peer->pid = address.pid;
     peer->doorbell_descriptor = address.doorbell_descriptor;
     peer->doorbell_inode = address.doorbell_inode;

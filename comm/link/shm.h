@@ -31,11 +31,19 @@ struct shm_link {
     struct courier courier;
 };
 
+/* Room for a packet in a peer's inbox. */
+struct shm_claim {
+    unsigned char *bytes;
+    struct cell *cell;
+    uint32_t turn;
+};
+
 struct shm_endpoint {
     struct endpoint endpoint;
     struct inbox *inbox;
     struct inbox_place consumed; /* as last seen: the real one is read only when this is too old */
-    struct inbox_place reserved;
+    struct shm_claim reserved;
+    uint32_t own_number; /* our process's */
     pid_t pid;
     int doorbell_descriptor; /* in its process */
     uint64_t doorbell_inode;

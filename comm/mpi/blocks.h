@@ -2,7 +2,7 @@
 #ifndef COMM_MPI_BLOCKS_H
 #define COMM_MPI_BLOCKS_H
 
-#include "comm/coll/collectives.h"
+#include "comm/coll/on_board.h"
 #include "comm/mpi/entry.h"
 
 enum side_form {
@@ -73,10 +73,27 @@ static inline bool call_check_apart(struct call *call, bool is_same_place)
 /* The same for the block that this rank would pass to itself. */
 bool call_check_own_block(struct call *call, struct data own, const struct blocks *all);
 
+/* A short blocking collective within a node needs no schedule, which would take as long as all the
+ * rest. If this gives a board, carry it out there; as it would be with a schedule. */
+static inline struct board *call_take_board(const struct call *call, size_t most_posted)
+{
+    struct communicator *communicator = call->communicator;
+
+    if (!call->is_blocking || most_posted > BOARD_MOST_SHORT ||
+        !board_is_ready(communicator->board, communicator->group))
+        return NULL;
+    schedule_take_tag(communicator);
+    return communicator->board;
+}
+
 static inline struct schedule *call_schedule(const struct call *call)
 {
-    return call->is_persistent ? schedule_create_persistent(call->rank, call->communicator)
-                               : schedule_create(call->rank, call->communicator);
+    if (call->is_persistent)
+        return schedule_create_persistent(call->rank, call->communicator);
+
+    struct schedule *schedule = schedule_create(call->rank, call->communicator);
+    schedule->is_blocking = call->is_blocking;
+    return schedule;
 }
 
 #endif

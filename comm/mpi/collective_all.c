@@ -14,6 +14,46 @@ static bool check_apart(struct call *call, const struct side *sent, const struct
                                 incoming);
 }
 
+static struct schedule *gather_to_all(struct call *call, struct data own, const struct blocks *all)
+{
+    const struct group *group = call->communicator->group;
+    struct board *board =
+        all->is_regular && group->size <= BOARD_MOST_TO_DIVIDE && own.size == all->first.size
+            ? call_take_board(call, own.size)
+            : NULL;
+
+    if (board) {
+        struct data place = blocks_at(all, group->own);
+
+        data_copy(&own, &place);
+        board_gather(board, BOARD_TO_ALL, all);
+        return NULL;
+    }
+
+    struct schedule *schedule = call_schedule(call);
+    collective_allgather(schedule, own, all);
+    return schedule;
+}
+
+static struct schedule *send_to_all(struct call *call, const struct blocks *outgoing,
+                                    const struct blocks *incoming)
+{
+    size_t size = incoming->first.size;
+    struct board *board =
+        incoming->is_regular && size > 0 && outgoing->first.size == size
+            ? call_take_board(call, size * (size_t)call->communicator->group->size)
+            : NULL;
+
+    if (board) {
+        board_alltoall(board, outgoing, incoming);
+        return NULL;
+    }
+
+    struct schedule *schedule = call_schedule(call);
+    collective_alltoall(schedule, outgoing, incoming);
+    return schedule;
+}
+
 struct schedule *start_exchange(struct call *call, struct side sent, struct side received)
 {
     const struct group *partners = call->communicator->partners;
@@ -25,13 +65,12 @@ struct schedule *start_exchange(struct call *call, struct side sent, struct side
     if (call_find_blocks(call, &received, partners->size, &incoming) &&
         (is_in_place || (call_find_blocks(call, &sent, partners->size, &outgoing) &&
                          check_apart(call, &sent, &received, &outgoing, &incoming)))) {
-        schedule = call_schedule(call);
         if (sent.form == SIDE_SINGLE)
-            collective_allgather(schedule,
-                                 is_in_place ? blocks_at(&incoming, partners->own) : outgoing.first,
-                                 &incoming);
+            schedule = gather_to_all(
+                call, is_in_place ? blocks_at(&incoming, partners->own) : outgoing.first,
+                &incoming);
         else
-            collective_alltoall(schedule, is_in_place ? &incoming : &outgoing, &incoming);
+            schedule = send_to_all(call, is_in_place ? &incoming : &outgoing, &incoming);
     }
     free(outgoing.each);
     free(incoming.each);

@@ -5,28 +5,52 @@
 #include <stdlib.h>
 
 /* Either data may be NULL, where this rank has none. */
+HOT bool find_operands(struct call *call, const struct reduction *arguments, struct data *input,
+                       struct data *output, struct operation *operation)
+{
+    bool is_in_place = output && call_is_in_place(call, arguments->sent);
+    struct datatype *type;
+
+    return call_find_type(call, arguments->type, &type) &&
+           call_find_operation(call, arguments->operation, type, operation) &&
+           (!output ||
+            call_find_data(call, arguments->received, arguments->count, arguments->type, output)) &&
+           (!input || call_find_data(call, is_in_place ? arguments->received : arguments->sent,
+                                     arguments->count, arguments->type, input)) &&
+           call_check_apart(call, output && output->size > 0 && arguments->sent &&
+                                      arguments->sent == arguments->received);
+}
+
+static struct schedule *make_schedule(struct call *call, const struct reduction *arguments,
+                                      struct operation operation)
+{
+    struct schedule *schedule = call_schedule(call);
+
+    schedule->operation = operation;
+    if (operation.function)
+        type_lend_handle(handle_type(call->rank, arguments->type), schedule);
+    return schedule;
+}
+
 static struct schedule *prepare(struct call *call, const struct reduction *arguments,
                                 struct data *input, struct data *output)
 {
-    bool is_in_place = output && call_is_in_place(call, arguments->sent);
     struct operation operation;
-    struct datatype *type;
 
-    if (!call_find_type(call, arguments->type, &type) ||
-        !call_find_operation(call, arguments->operation, type, &operation) ||
-        (output &&
-         !call_find_data(call, arguments->received, arguments->count, arguments->type, output)) ||
-        (input && !call_find_data(call, is_in_place ? arguments->received : arguments->sent,
-                                  arguments->count, arguments->type, input)) ||
-        !call_check_apart(call, output && output->size > 0 && arguments->sent &&
-                                    arguments->sent == arguments->received))
-        return NULL;
+    return find_operands(call, arguments, input, output, &operation)
+               ? make_schedule(call, arguments, operation)
+               : NULL;
+}
 
-    struct schedule *schedule = call_schedule(call);
-    schedule->operation = operation;
-    if (operation.function)
-        type_lend_handle(type, schedule);
-    return schedule;
+static bool reduce_at_once(struct call *call, const struct operation *operation, int root,
+                           const struct data *input, const struct data *output)
+{
+    struct board *board =
+        !operation->function && input->size > 0 ? call_take_board(call, input->size) : NULL;
+
+    if (board)
+        board_reduce(board, operation->kind, root, input, output);
+    return board != NULL;
 }
 
 struct schedule *start_reduce(struct call *call, const struct reduction *arguments,
@@ -34,14 +58,17 @@ struct schedule *start_reduce(struct call *call, const struct reduction *argumen
 {
     struct data input = {0};
     struct data output = {0};
+    struct operation operation;
 
     if (role.root == MPI_PROC_NULL)
         return call_schedule(call);
+    if (!find_operands(call, arguments, role.takes_part ? &input : NULL,
+                       role.is_root ? &output : NULL, &operation) ||
+        reduce_at_once(call, &operation, role.root, &input, &output))
+        return NULL;
 
-    struct schedule *schedule =
-        prepare(call, arguments, role.takes_part ? &input : NULL, role.is_root ? &output : NULL);
-    if (schedule)
-        collective_reduce(schedule, role.root, input, output);
+    struct schedule *schedule = make_schedule(call, arguments, operation);
+    collective_reduce(schedule, role.root, input, output);
     return schedule;
 }
 
@@ -49,10 +76,14 @@ struct schedule *start_allreduce(struct call *call, const struct reduction *argu
 {
     struct data input;
     struct data output;
-    struct schedule *schedule = prepare(call, arguments, &input, &output);
+    struct operation operation;
 
-    if (schedule)
-        collective_allreduce(schedule, input, output);
+    if (!find_operands(call, arguments, &input, &output, &operation) ||
+        reduce_at_once(call, &operation, BOARD_TO_ALL, &input, &output))
+        return NULL;
+
+    struct schedule *schedule = make_schedule(call, arguments, operation);
+    collective_allreduce(schedule, input, output);
     return schedule;
 }
 

@@ -4,8 +4,14 @@
 
 struct schedule *start_barrier(struct call *call)
 {
-    struct schedule *schedule = call_schedule(call);
+    struct board *board = call_take_board(call, 0);
 
+    if (board) {
+        board_barrier(board);
+        return NULL;
+    }
+
+    struct schedule *schedule = call_schedule(call);
     barrier_among(schedule, call->communicator->everyone);
     return schedule;
 }
@@ -17,6 +23,12 @@ struct schedule *start_broadcast(struct call *call, struct side side, struct rol
     if (role.root != MPI_PROC_NULL &&
         !call_find_data(call, side.buffer, side.count, side.type, &data))
         return NULL;
+
+    struct board *board = call_take_board(call, data.size);
+    if (board) {
+        board_broadcast(board, role.root, data);
+        return NULL;
+    }
 
     struct schedule *schedule = call_schedule(call);
     collective_broadcast(schedule, role.root, data);

@@ -73,7 +73,7 @@ struct vote {
 /* Everyone's, in the order of `everyone`. The caller frees them. */
 static struct vote *gather_votes(struct call *call, int colour, int key)
 {
-    const struct group *everyone = call->communicator->everyone;
+    struct group *everyone = call->communicator->everyone;
     struct vote own = {colour, key, communicator_found_context(call->rank)};
     struct vote *votes = process_allocate(call->rank->process, (size_t)everyone->size * sizeof own);
     struct blocks all = blocks_regular(data_bytes(votes, sizeof own));

@@ -1,5 +1,7 @@
 #include "comm/mpi/completion.h"
 
+#include "comm/coll/board.h"
+#include "comm/core/arrival.h"
 #include "comm/mpi/files.h"
 #include "comm/mpi/generalized.h"
 
@@ -28,7 +30,16 @@ int call_finish(struct call *call, struct request *request, MPI_Status *status)
 
 int call_complete(struct call *call, struct schedule *schedule)
 {
-    return schedule ? call_finish(call, schedule_close(schedule), MPI_STATUS_IGNORE) : call->result;
+    struct board *board = call->communicator->board;
+    bool is_truncated = board && board->is_truncated;
+
+    if (is_truncated)
+        board->is_truncated = false;
+    if (!schedule)
+        return is_truncated ? call_raise(*call, MPI_ERR_TRUNCATE, "the ranks' counts disagree")
+                            : call->result;
+    schedule->request->outcome.is_truncated |= is_truncated;
+    return call_finish(call, schedule_close(schedule), MPI_STATUS_IGNORE);
 }
 
 int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *handle)
@@ -201,6 +212,20 @@ static int complete_some(struct call *call, int count, const MPI_Request *handle
         }
     }
     return call->result ? raise_blamed(*call, call->result) : MPI_SUCCESS;
+}
+
+int requests_wait(struct call *call, MPI_Request *handle, MPI_Status *status)
+{
+    struct request *request = find_active(call, *handle);
+
+    if (!request) {
+        empty_status(status);
+        return MPI_SUCCESS;
+    }
+    arrival_wait(request);
+
+    int error = retire(call, request, handle, status);
+    return error ? raise_blamed(*call, error) : MPI_SUCCESS;
 }
 
 int requests_complete_any(struct call *call, int count, MPI_Request *handles, int *index, int *flag,

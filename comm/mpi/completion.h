@@ -1,4 +1,4 @@
-/* Completing requests. Each Wait shares its code with its Test. */
+/* Completing requests. Each Wait for several shares its code with its Test. */
 #ifndef COMM_MPI_COMPLETION_H
 #define COMM_MPI_COMPLETION_H
 
@@ -16,6 +16,7 @@ HOT bool call_check_requests(struct call *call, int count, const MPI_Request *ha
     return true;
 }
 
+int requests_wait(struct call *call, MPI_Request *handle, MPI_Status *status);
 int requests_complete_any(struct call *call, int count, MPI_Request *handles, int *index, int *flag,
                           MPI_Status *status, enum patience patience);
 int requests_complete_all(struct call *call, int count, MPI_Request *handles, int *flag,

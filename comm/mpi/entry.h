@@ -18,6 +18,7 @@ struct call {
     const char *function;
     int result;
     bool is_large;      /* the function is a large-count form */
+    bool is_blocking;   /* it waits for its collective */
     bool is_persistent; /* it prepares a collective, and does not start it */
 };
 
@@ -182,9 +183,15 @@ HOT bool call_find_elements(struct call *call, MPI_Count count, MPI_Datatype han
 HOT bool call_find_data(struct call *call, const void *buffer, MPI_Count count, MPI_Datatype handle,
                         struct data *data)
 {
-    struct datatype *type;
+    struct datatype *type = handle_basic_type(call->rank, handle);
     size_t size;
 
+    /* Most data is a plain array, about which little can be wrong. */
+    if (__builtin_expect(type && count >= 0 && count <= INT_MAX && buffer && buffer != MPI_IN_PLACE,
+                         true)) {
+        *data = (struct data){(void *)buffer, type, (size_t)count * type->size, (char *)buffer};
+        return true;
+    }
     if (!call_find_elements(call, count, handle, &type, &size) ||
         /* With MPI_BOTTOM, the type must hold the addresses. */
         !call_check(call, buffer || size == 0 || type->true_lower_bound > 0, MPI_ERR_BUFFER,
@@ -273,7 +280,7 @@ static inline int status_from_request(MPI_Status *status, const struct request *
 }
 
 /* The two ends of a collective: wait for it, or give the program its request. The schedule is NULL
- * if a check has failed. */
+ * if a check has failed, or if it is over already. */
 int call_complete(struct call *call, struct schedule *schedule);
 int call_hand_over(struct call *call, struct schedule *schedule, MPI_Request *handle);
 

@@ -95,6 +95,14 @@ static inline size_t handle_basic_size(MPI_Datatype handle)
     return (uint32_t)handle >> 8 & 0xff;
 }
 
+/* NULL for a derived type, and for a pair. */
+static inline struct datatype *handle_basic_type(const struct rank *rank, MPI_Datatype handle)
+{
+    struct datatype *type = rank->predefined_types[(uint8_t)handle];
+
+    return type && type->handle == handle ? type : NULL;
+}
+
 static inline struct datatype *handle_type(const struct rank *rank, MPI_Datatype handle)
 {
     struct datatype *predefined = rank->predefined_types[handle_type_slot(handle)];

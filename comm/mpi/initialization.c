@@ -80,8 +80,9 @@ static void finish_recording(struct rank *rank)
                 rank->peers[other] ? &rank->peers[other]->sent[is_collective] : NULL;
 
             if (sent && sent->pieces > 0)
-                rows[count++] =
-                    (struct recorded_row){other, is_collective, sent->bytes, sent->pieces};
+                rows[count++] = (struct recorded_row){
+                    is_collective && other == rank->world_rank ? RECORDED_TO_ALL : other,
+                    is_collective, sent->bytes, sent->pieces};
         }
     }
     if (!recording_finish(&rank->recording, rows, count, &error))
@@ -101,6 +102,7 @@ static void report(struct rank *rank)
 static void start_process(struct process *process)
 {
     process_start(process);
+    process->own_inbox = (struct shm_link *)process->links[LINK_SHM];
     gpu_watch_faults(process);
     process->current_rank = environment_create_rank(process, (int)process->host.process, 0,
                                                     (int)process->host.process_count);

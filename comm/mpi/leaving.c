@@ -1,5 +1,6 @@
 #include "comm/mpi/leaving.h"
 
+#include "comm/coll/board.h"
 #include "comm/coll/collectives.h"
 #include "comm/core/lifecycle.h"
 #include "comm/mpi/names.h"
@@ -87,6 +88,7 @@ bool process_finish(struct process *process, bool stays)
     parting_leave_all(rank);
     if (process_began_ucx(process) && process->host.process_count > 1)
         leave_through_launcher(process);
+    boards_close(process);
     process_close(process);
     return true;
 }

@@ -7,15 +7,28 @@
 _Static_assert(MPI_ANY_SOURCE == MATCH_ANY_SOURCE && MPI_ANY_TAG == MATCH_ANY_TAG,
                "wildcards go to the matcher as they are");
 
+int transmission_run_request(struct call call, enum request_kind kind, struct data data,
+                             struct address address, MPI_Status *status)
+{
+    struct request *request = call_make_request(&call, kind, &data, &address);
+
+    if (call_start(&call, request, SENDER_WAITS))
+        return call_finish(&call, request, status);
+    request_destroy(request);
+    return call.result;
+}
+
 int transmission_exchange(struct call *call, const struct data *sent,
                           const struct address *destination, const struct data *received,
                           const struct address *source, MPI_Status *status)
 {
-    struct request *send = call_make_request(call, REQUEST_SEND, sent, destination);
-    struct request *receive = call_make_request(call, REQUEST_RECEIVE, received, source);
+    struct request *send = transmission_start(call, REQUEST_SEND, sent, destination, SENDER_WAITS);
+
+    if (send == call->rank->sent)
+        return transmission_run(call, REQUEST_RECEIVE, received, source, status);
 
     /* In this order, the receive knows that the peer has copying to do as well. */
-    send_start_from(send, NULL, SENDER_WAITS);
+    struct request *receive = call_make_request(call, REQUEST_RECEIVE, received, source);
     receive_start(receive);
     call_finish(call, send, MPI_STATUS_IGNORE);
     return call_finish(call, receive, status);

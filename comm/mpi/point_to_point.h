@@ -2,6 +2,7 @@
 #ifndef COMM_MPI_POINT_TO_POINT_H
 #define COMM_MPI_POINT_TO_POINT_H
 
+#include "comm/core/arrival.h"
 #include "comm/core/eager.h"
 #include "comm/mpi/entry.h"
 
@@ -21,14 +22,25 @@ HOT struct request *transmission_start(struct call *call, enum request_kind kind
     return NULL;
 }
 
+/* For the next. Its arguments are copies, so that the caller's own can stay in registers. */
+int transmission_run_request(struct call call, enum request_kind kind, struct data data,
+                             struct address address, MPI_Status *status);
+
 /* The blocking, the non-blocking and the persistent form. */
 HOT int transmission_run(struct call *call, enum request_kind kind, const struct data *data,
                          const struct address *address, MPI_Status *status)
 {
-    struct request *request = transmission_start(call, kind, data, address, SENDER_WAITS);
+    struct outcome outcome;
 
-    return request && request != call->rank->sent ? call_finish(call, request, status)
-                                                  : call->result;
+    if (kind == REQUEST_SEND && address->peer &&
+        eager_send_at_once(address->peer, &address->key, data))
+        return MPI_SUCCESS;
+    if (kind == REQUEST_RECEIVE && !address->is_nobody &&
+        arrival_await(call->rank, &address->key, data, &outcome)) {
+        status_fill(status, &outcome);
+        return MPI_SUCCESS;
+    }
+    return transmission_run_request(*call, kind, *data, *address, status);
 }
 
 HOT void transmission_begin(struct call *call, enum request_kind kind, const struct data *data,

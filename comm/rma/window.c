@@ -13,7 +13,7 @@ struct group_entry {
 
 static void exchange_segments(struct window *window, size_t key_room)
 {
-    const struct group *group = window->communicator->group;
+    struct group *group = window->communicator->group;
     const struct region *region = &window->lease.region;
     const struct region *control = &window->control_lease.region;
     struct schedule *schedule = schedule_create(window->rank, window->communicator);

@@ -99,6 +99,7 @@ unsigned sync_point_move(const unsigned *wanted_homes)
         hosting->homes[rank] = has_moved[rank] ? wanted_homes[rank] : hosting->homes[rank];
         moved_count += has_moved[rank];
     }
+    this_process.placement += moved_count > 0;
     free(has_moved);
     return moved_count;
 }

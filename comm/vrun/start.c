@@ -39,6 +39,9 @@ void host_start(void)
     struct host *host = &this_host;
 
     process_start(&this_process);
+    if (this_process.settings.progress_thread)
+        process_abort(&this_process, 1,
+                      "virtual ranks have no threads. Unset LAMA_MPI_PROGRESS_THREAD");
     host->process = this_process.host.process;
     host->process_count = this_process.host.process_count;
     if (host->options.rank_count == 0)

@@ -5,6 +5,8 @@
  *   halo     a ring of any number of ranks, each of which computes and trades with both neighbours
  *   start    MPI_Init and MPI_Finalize
  *   counted  1,000 short messages, each sent or received in counted(), for callgrind
+ *   posted   the same, with MPI_Irecv before the send and MPI_Wait after it
+ *   absent   what share of a rank's absence another waits for it
  *   leave    end without MPI_Finalize, in which MPICH 4.0 hangs after a job on two nodes */
 #include "timer.h"
 
@@ -138,6 +140,25 @@ static void allreduce(long repetitions)
         MPI_Allreduce(outgoing, incoming, count / (int)sizeof(double), MPI_DOUBLE, MPI_SUM, WORLD);
 }
 
+static void reduce(long repetitions)
+{
+    for (int root = 0; root < 2 * repetitions; root++)
+        MPI_Reduce(outgoing, incoming, count / (int)sizeof(double), MPI_DOUBLE, MPI_SUM, root % 2,
+                   WORLD);
+}
+
+static void allgather(long repetitions)
+{
+    while (repetitions-- > 0)
+        MPI_Allgather(outgoing, count, type, incoming, count, type, WORLD);
+}
+
+static void alltoall(long repetitions)
+{
+    while (repetitions-- > 0)
+        MPI_Alltoall(outgoing, count, type, incoming, count, type, WORLD);
+}
+
 static void report(const char *test, void (*run)(long), int bytes, double units)
 {
     count = bytes;
@@ -189,9 +210,15 @@ static void run_pair(void)
     report("barrier", barrier, 0, 1);
     report("bcast-8", broadcast, 8, 2);
     report("bcast-1M", broadcast, MEBIBYTE, 2);
-    memset(outgoing, 0, MEBIBYTE);
+    memset(outgoing, 0, 2 * MEBIBYTE);
     report("allreduce-8", allreduce, 8, 1);
     report("allreduce-1M", allreduce, MEBIBYTE, 1);
+    report("reduce-8", reduce, 8, 2);
+    report("reduce-1M", reduce, MEBIBYTE, 2);
+    report("allgather-8", allgather, 8, 1);
+    report("allgather-1M", allgather, MEBIBYTE, 1);
+    report("alltoall-8", alltoall, 8, 1);
+    report("alltoall-1M", alltoall, MEBIBYTE, 1);
 }
 
 static void run_sizes(void)
@@ -242,20 +269,89 @@ __attribute__((noinline)) static void counted(int round)
     checksum = round;
 }
 
-/* Each message has been sent before its receive starts, so that no poll is in vain. */
-static void run_counted(void)
+__attribute__((noinline)) static void counted_post(void)
+{
+    checksum = MPI_Irecv(incoming, 8, MPI_BYTE, other, 0, WORLD, requests);
+}
+
+__attribute__((noinline)) static void counted_wait(void)
+{
+    checksum = MPI_Wait(requests, MPI_STATUS_IGNORE);
+}
+
+/* Each message has been sent before its receive waits, so that no poll is in vain. */
+static void run_counted(int is_posted)
 {
     type = MPI_BYTE;
     count = 8;
     there_and_back(100);
     for (int i = 0; i < 1000; i++) {
+        if (rank == 1 && is_posted)
+            counted_post();
+        timer_barrier();
         if (rank == 0)
             counted(i);
         timer_barrier();
         timer_barrier();
-        if (rank == 1)
+        if (rank == 1 && is_posted)
+            counted_wait();
+        else if (rank == 1)
             counted(i);
         timer_barrier();
+    }
+}
+
+/* Rank 0 computes for 50 ms, and rank 1 times what it does meanwhile. */
+static void time_absence(const char *test, void (*run)(MPI_Win window), MPI_Win window)
+{
+    double start = timer_now();
+
+    if (rank == 1) {
+        run(window);
+        printf("absent-%s %.1f any\n", test, timer_now() - start);
+    }
+    while (rank == 0 && timer_now() - start < 50e6)
+        continue;
+}
+
+static void receive(MPI_Win window)
+{
+    (void)window;
+    MPI_Recv(incoming, count, type, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void count_up(MPI_Win window)
+{
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Fetch_and_op(&(long){1}, &(long){0}, MPI_LONG, 0, 0, MPI_SUM, window);
+    MPI_Win_unlock(0, window);
+}
+
+static void run_absent(void)
+{
+    MPI_Win windows[2];
+    long *allocated;
+
+    count = MEBIBYTE;
+    type = MPI_BYTE;
+    there_and_back(2);
+    for (int is_strided = 0; is_strided < 2; is_strided++) {
+        MPI_Barrier(WORLD);
+        if (rank == 0)
+            MPI_Isend(outgoing, count, type, 1, 0, WORLD, requests);
+        time_absence(is_strided ? "strided" : "receive", receive, MPI_WIN_NULL);
+        MPI_Waitall(rank == 0, requests, statuses);
+        count = 1;
+        MPI_Type_vector(MEBIBYTE / 256, 256, 512, MPI_BYTE, &type);
+        MPI_Type_commit(&type);
+    }
+    MPI_Win_allocate(sizeof(long), 1, MPI_INFO_NULL, WORLD, &allocated, &windows[0]);
+    MPI_Win_create(incoming, sizeof(long), 1, MPI_INFO_NULL, WORLD, &windows[1]);
+    for (int is_created = 0; is_created < 2; is_created++) {
+        count_up(windows[is_created]);
+        MPI_Barrier(WORLD);
+        time_absence(is_created ? "created" : "allocated", count_up, windows[is_created]);
+        MPI_Win_free(&windows[is_created]);
     }
 }
 
@@ -289,8 +385,10 @@ int main(int argc, char **argv)
             run_sizes();
         else if (strcmp(argv[i], "halo") == 0)
             run_halo();
-        else if (strcmp(argv[i], "counted") == 0)
-            run_counted();
+        else if (strcmp(argv[i], "counted") == 0 || strcmp(argv[i], "posted") == 0)
+            run_counted(strcmp(argv[i], "posted") == 0);
+        else if (strcmp(argv[i], "absent") == 0)
+            run_absent();
         else if (strcmp(argv[i], "leave") == 0)
             leave();
     }

@@ -1,9 +1,10 @@
-#include "comm/core/place.h"
+#include "comm/core/locality.h"
 
 #include "common/file.h"
 #include "common/text.h"
 
 #include <glob.h>
+#include <hwloc.h>
 #include <stdlib.h>
 
 static void parse_list(char *text, hwloc_bitmap_t cpus)
@@ -27,7 +28,7 @@ static void read_list(int cpu, const char *pattern, hwloc_bitmap_t cpus)
     free(text);
 }
 
-void place_read_affinity(pid_t pid, hwloc_bitmap_t cpus)
+void locality_read_affinity(pid_t pid, hwloc_bitmap_t cpus)
 {
     static const char label[] = "\nCpus_allowed_list:\t";
     char path[64] = "/proc/thread-self/status";
@@ -41,7 +42,7 @@ void place_read_affinity(pid_t pid, hwloc_bitmap_t cpus)
     free(status);
 }
 
-void place_read_core(int cpu, hwloc_bitmap_t cpus)
+void locality_read_core(int cpu, hwloc_bitmap_t cpus)
 {
     read_list(cpu, "topology/thread_siblings_list", cpus);
 }
@@ -52,18 +53,18 @@ static int find_holder(hwloc_const_bitmap_t own, const char *pattern, hwloc_bitm
     return hwloc_bitmap_isincluded(own, holder) ? hwloc_bitmap_first(holder) : -1;
 }
 
-struct place place_find(void)
+struct locality locality_find(void)
 {
     hwloc_bitmap_t own = hwloc_bitmap_alloc();
     hwloc_bitmap_t holder = hwloc_bitmap_alloc();
-    struct place place = {-1, -1};
+    struct locality locality = {-1, -1};
 
     if (own && holder) {
-        place_read_affinity(0, own);
-        place.l3 = find_holder(own, "cache/index3/shared_cpu_list", holder);
-        place.numa_node = find_holder(own, "node[0-9]*/cpulist", holder);
+        locality_read_affinity(0, own);
+        locality.l3 = find_holder(own, "cache/index3/shared_cpu_list", holder);
+        locality.numa_node = find_holder(own, "node[0-9]*/cpulist", holder);
     }
     hwloc_bitmap_free(own);
     hwloc_bitmap_free(holder);
-    return place;
+    return locality;
 }

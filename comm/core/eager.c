@@ -1,0 +1,31 @@
+#include "comm/core/eager.h"
+
+/* Copying a medium message twice takes less time than asking the kernel to copy it once. But it
+ * must leave credit for the short ones, and room for an RTS in every cell. */
+static bool send_medium(struct peer *peer, const struct match_key *key, const struct data *data)
+{
+    return data->size <= peer->endpoint->roomy_eager_limit &&
+           peer->credit_in_use + data->size <= peer->rank->process->settings.credits / 2 &&
+           eager_write_to_inbox(peer, key, data, INBOX_CELLS * sizeof(struct rts_packet));
+}
+
+bool eager_send_otherwise(struct peer *peer, const struct match_key *key, const struct data *data)
+{
+    struct endpoint *endpoint = peer->endpoint;
+
+    if (endpoint->link->kind == LINK_SHM)
+        return eager_is_allowed(peer, data->size)
+                   ? eager_write_to_inbox(peer, key, data, 0)
+                   : !eager_is_short(peer, data->size) && send_medium(peer, key, data);
+
+    struct eager_packet *packet =
+        endpoint->commits_at_once && eager_is_allowed(peer, data->size)
+            ? endpoint->link->reserve(endpoint, sizeof *packet + data->size)
+            : NULL;
+    if (!packet)
+        return false;
+    eager_fill(packet, peer, key, data);
+    endpoint->link->commit(endpoint, NULL);
+    eager_count(peer, key, data->size);
+    return true;
+}
