@@ -58,7 +58,7 @@ struct board {
 };
 
 /* For the next. */
-struct board *board_find_anew(struct schedule *schedule, struct group *group, bool all_wait);
+struct board *board_find_anew(struct schedule *schedule, struct group *group, bool is_urgent);
 
 static inline bool board_is_ready(const struct board *board, const struct group *group)
 {
@@ -67,18 +67,18 @@ static inline bool board_is_ready(const struct board *board, const struct group 
 }
 
 /* The board for a collective's part among a group, or NULL if that must go by messages. All members
- * of the group call it alike. It is set up when that holds up nobody, since all wait for all
- * anyway, or else once it has been asked for a few times. The schedule's steps so far are complete
- * if there is one. */
+ * of the group call it alike. Setting it up takes a few rounds of messages, which many
+ * communicators would never earn back. So that waits until it has been asked for a few times,
+ * unless it is urgent. The schedule's steps so far are complete if there is one. */
 static inline struct board *board_find(struct schedule *schedule, struct group *group,
-                                       bool all_wait)
+                                       bool is_urgent)
 {
     struct board *board = schedule->communicator->board;
 
     if (!schedule->is_blocking)
         return NULL;
     if (!board_is_ready(board, group))
-        board = board_find_anew(schedule, group, all_wait);
+        board = board_find_anew(schedule, group, is_urgent);
     if (board)
         schedule_settle(schedule);
     return board;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    REQUESTS_BEFORE_HOLDING_UP = 8,
+    REQUESTS_BEFORE_SETTING_UP = 8,
     MOST_SPARES = 4,
     PAGE = 4096
 };
@@ -208,15 +208,15 @@ static struct board *provide_board(struct schedule *schedule, struct group *grou
     return communicator->board;
 }
 
-struct board *board_find_anew(struct schedule *schedule, struct group *group, bool all_wait)
+struct board *board_find_anew(struct schedule *schedule, struct group *group, bool is_urgent)
 {
-    if (group->size == 1 || communicator_is_inter(schedule->communicator) ||
-        !levels_is_near(schedule->rank, group))
+    if (group->size == 1 || !schedule->rank->process->settings.cross_memory ||
+        communicator_is_inter(schedule->communicator) || !levels_is_near(schedule->rank, group))
         return NULL;
 
     struct board *board = provide_board(schedule, group);
     if (!board->users && !board->has_failed &&
-        (all_wait || board->requests++ == REQUESTS_BEFORE_HOLDING_UP))
+        (is_urgent || board->requests++ == REQUESTS_BEFORE_SETTING_UP))
         set_up(schedule, board);
     return board->users ? board : NULL;
 }

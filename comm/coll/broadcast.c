@@ -26,7 +26,7 @@ void barrier_among(struct schedule *schedule, struct group *group)
 {
     struct levels levels;
     bool has_levels = levels_find(schedule, group, 0, false, &levels);
-    struct board *board = board_find(schedule, has_levels ? levels.node : group, true);
+    struct board *board = board_find(schedule, has_levels ? levels.node : group, false);
 
     if (!has_levels) {
         if (board)
@@ -76,7 +76,7 @@ static void broadcast_level(struct schedule *schedule, struct group *group, int 
                             struct data data)
 {
     struct board *board = group->size > 2 || data.size <= BOARD_MOST_FOR_A_PAIR
-                              ? board_find(schedule, group, data.size > BOARD_MOST_POST)
+                              ? board_find(schedule, group, false)
                               : NULL;
 
     if (board)

@@ -21,7 +21,7 @@ static void gather_on_node(struct schedule *schedule, struct group *node, struct
                            const size_t *starts)
 {
     struct partition partition = {packed, 0, starts};
-    struct board *board = board_find(schedule, node, true);
+    struct board *board = board_find(schedule, node, false);
 
     if (!board) {
         tree_gather(schedule, node, 0, &partition);

@@ -106,7 +106,7 @@ void collective_alltoall(struct schedule *schedule, const struct blocks *outgoin
         return;
 
     struct board *board = is_even && size <= BOARD_MOST_POST / (size_t)group->size
-                              ? board_find(schedule, group, true)
+                              ? board_find(schedule, group, false)
                               : NULL;
     if (board)
         board_alltoall(board, outgoing, incoming);

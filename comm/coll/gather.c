@@ -127,7 +127,7 @@ void allgather_among(struct schedule *schedule, struct group *group, struct data
     if (allgather_by_leaders(schedule, group, all))
         return;
 
-    struct board *board = suits_board ? board_find(schedule, group, true) : NULL;
+    struct board *board = suits_board ? board_find(schedule, group, false) : NULL;
     if (board)
         board_gather(board, BOARD_TO_ALL, all);
     else if (!all->is_regular)

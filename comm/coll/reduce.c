@@ -48,11 +48,16 @@ static void reduce_over_tree(struct schedule *schedule, const struct group *grou
     schedule_wait(schedule);
 }
 
-/* Virtual ranks move, so a result that depends on its order must not depend on where they are. */
+static bool depends_on_order(const struct schedule *schedule, const struct data *input)
+{
+    return input->size > 0 &&
+           (schedule->operation.function || !number_is_discrete(input->type->number));
+}
+
+/* Virtual ranks move, so such a result must not depend on where they are. */
 static bool has_fixed_order(const struct schedule *schedule, const struct data *input)
 {
-    return schedule->rank->process->hosting && input->size > 0 &&
-           (schedule->operation.function || !number_is_discrete(input->type->number));
+    return schedule->rank->process->hosting && depends_on_order(schedule, input);
 }
 
 static bool find_levels(struct schedule *schedule, struct group *group, int root,
@@ -62,17 +67,29 @@ static bool find_levels(struct schedule *schedule, struct group *group, int root
            levels_find(schedule, group, root, !schedule->operation.commutes, levels);
 }
 
-/* A board combines in the tree's order, and so can stand in for that even where the order is fixed.
- */
-static struct board *find_board(struct schedule *schedule, struct group *group,
-                                const struct data *input, bool all_wait)
+static bool suits_board(const struct schedule *schedule, const struct group *group,
+                        const struct data *input)
 {
-    bool is_long = input->size >= LEAST_TO_DIVIDE;
+    return schedule->is_blocking && !schedule->operation.function && input->size > 0 &&
+           (input->size < LEAST_TO_DIVIDE || group->size <= BOARD_MOST_TO_DIVIDE);
+}
 
-    if (schedule->operation.function || input->size == 0 ||
-        (is_long && (group->size > BOARD_MOST_TO_DIVIDE || has_fixed_order(schedule, input))))
-        return NULL;
-    return board_find(schedule, group, all_wait || is_long);
+/* A board combines in the order of reduce_over_tree(). Where messages would take another, the board
+ * is urgent, so that the first call gives the same bits as the later ones. */
+static struct board *find_board(struct schedule *schedule, struct group *group,
+                                const struct data *input, bool is_for_all)
+{
+    bool is_urgent = (is_for_all || input->size >= LEAST_TO_DIVIDE) && group->size > 2 &&
+                     depends_on_order(schedule, input);
+
+    return suits_board(schedule, group, input) ? board_find(schedule, group, is_urgent) : NULL;
+}
+
+/* Whether the result must be the one that a board would give, if all members were on one node. */
+static bool must_equal_board(const struct schedule *schedule, const struct group *group,
+                             const struct data *input)
+{
+    return has_fixed_order(schedule, input) && suits_board(schedule, group, input);
 }
 
 /* Only the root has an output. */
@@ -85,7 +102,8 @@ static void reduce_level(struct schedule *schedule, struct group *group, int roo
         board_reduce(board, schedule->operation.kind, root, &input, &output);
         return;
     }
-    if (group->size <= 2 || !is_worth_dividing(schedule, group, &input)) {
+    if (group->size <= 2 || !is_worth_dividing(schedule, group, &input) ||
+        must_equal_board(schedule, group, &input)) {
         reduce_over_tree(schedule, group, root, input, output);
         return;
     }
@@ -162,8 +180,7 @@ static void allreduce_level(struct schedule *schedule, struct group *group, stru
         board_reduce(board, schedule->operation.kind, BOARD_TO_ALL, &input, &output);
     } else if (group->size == 1) {
         schedule_copy(schedule, input, output);
-    } else if (schedule->is_blocking && input.size < LEAST_TO_DIVIDE &&
-               has_fixed_order(schedule, &input)) {
+    } else if (must_equal_board(schedule, group, &input)) {
         reduce_over_tree(schedule, group, 0, input, output);
         broadcast_among(schedule, group, 0, output);
     } else if (is_worth_dividing(schedule, group, &input)) {
@@ -185,7 +202,6 @@ void allreduce_among(struct schedule *schedule, struct group *group, struct data
         allreduce_level(schedule, group, input, output);
         return;
     }
-    board_find(schedule, levels.node, true); /* all wait for all, so it may be set up */
     reduce_level(schedule, levels.node, levels.leader, input, output);
     if (levels.leaders)
         allreduce_level(schedule, levels.leaders, output, output);

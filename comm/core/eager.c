@@ -1,5 +1,9 @@
 #include "comm/core/eager.h"
 
+enum {
+    MOST_ON_A_CLEAR_WAY = 4096
+};
+
 /* Copying a medium message twice takes less time than asking the kernel to copy it once. But it
  * must leave credit for the short ones, and room for an RTS in every cell. */
 static bool send_medium(struct peer *peer, const struct match_key *key, const struct data *data)
@@ -18,8 +22,10 @@ bool eager_send_otherwise(struct peer *peer, const struct match_key *key, const 
                    ? eager_write_to_inbox(peer, key, data, 0)
                    : !eager_is_short(peer, data->size) && send_medium(peer, key, data);
 
+    bool commits_at_once =
+        endpoint->commits_at_once || (endpoint->is_clear && data->size <= MOST_ON_A_CLEAR_WAY);
     struct eager_packet *packet =
-        endpoint->commits_at_once && eager_is_allowed(peer, data->size)
+        commits_at_once && eager_is_allowed(peer, data->size)
             ? endpoint->link->reserve(endpoint, sizeof *packet + data->size)
             : NULL;
     if (!packet)

@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    USUAL_RING_COUNT = 16
+};
+
 /* Publishes a value, and makes sure that the others' can be fetched. */
 static bool announce(struct boot *boot, enum boot_scope scope, const void *bytes, size_t length,
                      struct error *error)
@@ -35,9 +39,13 @@ static bool join_node(struct process *process, struct error *error)
 
 static struct link *open_ucx(struct process *process, bool shares_memory, struct error *error)
 {
+    size_t rings = process->settings.rdma_rings;
     struct ucx_settings settings = {
         .cache_bytes = process->settings.registration_cache,
         .peer_timeout_seconds = (unsigned)process->settings.peer_timeout,
+        .idle_seconds = process->settings.idle_timeout,
+        .ring_count = rings == SETTING_AUTO ? USUAL_RING_COUNT : (unsigned)rings,
+        .rings_need_rdma = rings == SETTING_AUTO,
         .shares_memory = shares_memory,
     };
 
@@ -87,6 +95,7 @@ void process_start(struct process *process)
         .process_count = process->boot->process_count,
         .deliver = delivery_take_packet,
         .lose = process_lose_peer,
+        .reach = process_reach_peer,
     };
     list_init(&process->leases);
     list_init(&process->boards);

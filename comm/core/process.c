@@ -125,7 +125,18 @@ struct endpoint *process_endpoint(struct process *process, unsigned other)
         endpoint->fragment = settings->fragment;
     if (settings->rendezvous != RENDEZVOUS_AUTO)
         endpoint->prefers_packets = settings->rendezvous == RENDEZVOUS_FRAGMENTS;
+    endpoint->is_kept = process_foreigner(process, other) || other == process->host.process ||
+                        other == process_next(process, process->host.process) ||
+                        process_next(process, other) == process->host.process;
     return process->endpoints[other] = endpoint;
+}
+
+void process_reach_peer(struct link_host *host, unsigned other)
+{
+    struct process *process = OWNER_OF(host, struct process, host);
+
+    if (other < host->process_count && process->stage == PROCESS_RUNNING)
+        process_endpoint(process, other);
 }
 
 struct endpoint *process_network_endpoint(struct process *process, unsigned other)
@@ -147,6 +158,7 @@ struct endpoint *process_network_endpoint(struct process *process, unsigned othe
     free(fetched);
     if (!endpoint)
         process_abort(process, 1, "%s %u is lost: %s", process_noun(process), other, error.text);
+    endpoint->is_kept = true;
     return endpoint;
 }
 

@@ -152,6 +152,14 @@ struct endpoint *process_network_endpoint(struct process *process, unsigned othe
  * from. See struct link_host. */
 void process_lose_peer(struct link_host *host, unsigned other, const char *cause);
 
+void process_reach_peer(struct link_host *host, unsigned other);
+
+/* Each process watches the next; see progress.c. */
+static inline unsigned process_next(const struct process *process, unsigned other)
+{
+    return (other + 1) % process->host.process_count;
+}
+
 /* Starts the waiting afresh, with spinning. */
 static inline void process_note_work(struct process *process)
 {

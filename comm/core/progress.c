@@ -85,7 +85,7 @@ static void watch_peers(struct process *process, long long now)
     if (is_first_time)
         return;
 
-    unsigned next = (process->host.process + 1) % process->host.process_count;
+    unsigned next = process_next(process, process->host.process);
     struct endpoint *endpoint =
         process->stage == PROCESS_RUNNING ? process_endpoint(process, next) : NULL;
     if (endpoint && endpoint->link->watch)
@@ -249,6 +249,6 @@ void progress_wait(struct rank *rank, enum patience patience)
         wait_among_threads(rank, patience, must_rest);
     else if (must_rest)
         rest(process, progress_limit_patience(rank, patience));
-    else if (process->idle_polls > 0 && patience != WAIT_NOT_AT_ALL)
+    else if (process->idle_polls > 0 && patience != WAIT_NOT_AT_ALL && !process->links[LINK_UCX])
         progress_pause();
 }

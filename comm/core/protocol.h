@@ -87,6 +87,7 @@ bool cancel_take_answer(struct peer *peer, const struct range_packet *range);
 /* Chooses how the bytes of a matched RTS move, and opens the first slices. */
 void slice_start(struct request *request, const struct rts_packet *rts, const void *key,
                  size_t key_length);
+void slice_decline_loan(struct peer *peer, const struct rts_packet *rts); /* if there is one */
 bool slice_take_fragment(struct peer *peer, const struct range_packet *range, const void *bytes);
 bool slice_take_filled(struct peer *peer, const struct range_packet *range);
 

@@ -22,6 +22,17 @@ struct peer *rank_add_peer(struct rank *rank, int world_rank)
     return peer;
 }
 
+static void print_ucx_counters(const struct rank *rank, FILE *stream)
+{
+    struct ucx_counters counters = ucx_link_count(rank->process->links[LINK_UCX]);
+
+    if (counters.ring_offers + counters.closed_connections > 0)
+        fprintf(stream,
+                "lama-mpi: rank=%d ring-offers=%llu ring-packets=%llu closed-connections=%llu\n",
+                rank->world_rank, counters.ring_offers, counters.ring_packets,
+                counters.closed_connections);
+}
+
 void rank_print_counters(const struct rank *rank, FILE *stream)
 {
     static const char *const links[LINK_KIND_COUNT] = {"self", "shm", "ucx"};
@@ -43,8 +54,10 @@ void rank_print_counters(const struct rank *rank, FILE *stream)
                 rank->boarded);
     for (unsigned other = 0; other < process->host.process_count; other++)
         endpoint_count += process->endpoints[other] != NULL;
-    if (process->links[LINK_UCX])
+    if (process->links[LINK_UCX]) {
+        print_ucx_counters(rank, stream);
         ucx_link_describe(process->links[LINK_UCX], transports, sizeof transports);
+    }
     fprintf(stream, "lama-mpi: rank=%d endpoints=%u most-unexpected-bytes=%zu transports=%s\n",
             rank->world_rank, endpoint_count, rank->most_waiting_bytes,
             *transports ? transports : "none");

@@ -283,6 +283,7 @@ void receive_drop_message(struct message *message)
 {
     matcher_remove_message(&message->peer->rank->matcher, &message->waiting);
     peer_owe_credit(message->peer, payload_of(message));
+    slice_decline_loan(message->peer, &message->rts);
     free_message(message);
 }
 

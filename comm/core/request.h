@@ -104,6 +104,7 @@ struct request {
             struct message *message; /* of a fetch */
             size_t next_offset;      /* the first byte that is in no slice yet */
             size_t slice_size;
+            bool is_lent; /* and we take the loan */
             struct list slices;
         } receive;
         struct { /* of the kinds that are made of other requests */

@@ -52,7 +52,10 @@ static uint32_t prepare_transfer(struct request *request, struct endpoint *endpo
     memory_return(&request->send.lease); /* from an earlier try */
     if (!memory_lease(process, endpoint->link, data->contiguous, data->size, &request->send.lease))
         return 0;
-    return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP | leaves;
+
+    bool lends =
+        endpoint->least_to_lend && data->size >= endpoint->least_to_lend && !process->hosting;
+    return RTS_CAN_GET | RTS_CAN_PUT | RTS_IS_CHEAP | leaves | (lends ? RTS_IS_LENT : 0);
 }
 
 static uint32_t choose_flags(struct request *request, struct peer *peer)
@@ -62,6 +65,12 @@ static uint32_t choose_flags(struct request *request, struct peer *peer)
     if (request->kind == REQUEST_SEND && eager_is_short(peer, request->data.size))
         return RTS_IS_STARVED;
     return prepare_transfer(request, peer->endpoint);
+}
+
+/* Never 0. */
+static uint32_t next_serial(struct process *process)
+{
+    return process->last_serial = process->last_serial % UINT32_MAX + 1;
 }
 
 /* It passes over the serials whose places earlier tickets still have. Without its ticket, a send
@@ -76,7 +85,7 @@ static uint32_t add_ticket(struct request *request, uint32_t flags)
          request->peer->open_rts_count < LINK_TICKET_COUNT && tried < LINK_TICKET_COUNT; tried++) {
         if (ticket_issue(tickets->sends, request->send.serial))
             return flags | RTS_HAS_TICKET;
-        request->send.serial = ++request->rank->process->last_serial;
+        request->send.serial = next_serial(request->rank->process);
     }
     return flags & ~(uint32_t)(RTS_CAN_GET | RTS_CAN_GATHER);
 }
@@ -94,7 +103,7 @@ static bool try_send_rts(struct request *request, struct peer *peer)
     struct rts_packet *packet = outbox_reserve(peer, sizeof *packet + length);
     if (!packet)
         return false;
-    request->send.serial = ++peer->rank->process->last_serial;
+    request->send.serial = next_serial(peer->rank->process);
     request->send.flags = flags = add_ticket(request, flags);
     *packet = (struct rts_packet){
         .envelope = {outbox_header(peer, PACKET_RTS), request->key},
@@ -113,6 +122,8 @@ static bool try_send_rts(struct request *request, struct peer *peer)
         memcpy(packet + 1, key.key, length);
     }
     outbox_commit(peer, &request->completion);
+    if (flags & RTS_IS_LENT)
+        peer->endpoint->link->lend(peer->endpoint, request->send.serial, data->contiguous, size);
     request->send.unanswered = size;
     request->stage = STAGE_RTS_SENT;
     request->send.must_not_wait = flags == RTS_IS_STARVED;

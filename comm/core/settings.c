@@ -49,7 +49,7 @@ static const struct setting table[] = {
      .help = "whose atomics lock a window: the processor's, or those of UCX"},
     {PREFIX "IDLE_TIMEOUT", FIELD(idle_timeout), "60", .most = GIBIBYTE,
      .help = "after how many seconds an unused connection of UCX is closed; 0 for never"},
-    {PREFIX "RDMA_RINGS", FIELD(rdma_rings), "16", .most = 256,
+    {PREFIX "RDMA_RINGS", FIELD(rdma_rings), "auto", .most = 256,
      .help = "how many of a rank's busiest peers may write short messages to it by RDMA"},
 };
 

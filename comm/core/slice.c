@@ -116,12 +116,15 @@ static void get(struct slice *slice, const struct rts_packet *rts, const void *k
         .remote_address = rts->address + slice->offset,
         .remote_key = key,
         .remote_key_length = key_length,
+        .loan = slice->request->receive.is_lent ? rts->serial : 0,
     };
 
     slice->get = (struct completion){1, finish_get};
     if (lease_slice(slice) && endpoint->link->transfer(endpoint, &transfer, &slice->get)) {
         completion_release(&slice->get);
     } else {
+        if (transfer.loan)
+            slice_decline_loan(slice->request->peer, rts);
         slice->get.holds = 0;
         send_cts(slice, false);
     }
@@ -170,31 +173,47 @@ static void ask_for_fragments(struct request *request, const struct rts_packet *
     }
 }
 
+static bool can_transfer(const struct request *request, const struct rts_packet *rts)
+{
+    const struct endpoint *endpoint = peer_endpoint(request->peer);
+
+    return (rts->flags & RTS_CAN_PUT) && request->data.contiguous && endpoint &&
+           endpoint->can_transfer && !endpoint->prefers_packets &&
+           endpoint->link->kind == request->peer->arrives_by;
+}
+
+static bool is_cheap(const struct request *request, const struct rts_packet *rts)
+{
+    return (rts->flags & RTS_IS_CHEAP) &&
+           memory_is_cheap(request->rank->process, request->peer->endpoint->link,
+                           request->data.contiguous, request->outcome.size);
+}
+
 static void open_slices(struct request *request, const struct rts_packet *rts, const void *key,
                         size_t key_length)
 {
-    struct process *process = request->rank->process;
-    const struct endpoint *endpoint = peer_endpoint(request->peer);
-    size_t size = request->outcome.size;
-
-    request->receive.next_offset = size;
-    if (!(rts->flags & RTS_CAN_PUT) || !request->data.contiguous || !endpoint ||
-        !endpoint->can_transfer || endpoint->prefers_packets ||
-        endpoint->link->kind != request->peer->arrives_by) {
+    request->receive.next_offset = request->outcome.size;
+    if (!can_transfer(request, rts)) {
         ask_for_fragments(request, rts, key, key_length);
         return;
     }
-
-    bool is_cheap = (rts->flags & RTS_IS_CHEAP) &&
-                    memory_is_cheap(process, endpoint->link, request->data.contiguous, size);
-    request->receive.slice_size = is_cheap ? size : process->settings.rdma_fragment;
-    if (is_cheap && (rts->flags & RTS_CAN_GET)) {
+    if (!is_cheap(request, rts)) {
+        request->receive.slice_size = request->rank->process->settings.rdma_fragment;
+    } else if (rts->flags & RTS_CAN_GET) {
         get_with_help(request, rts, key, key_length);
         return;
     }
     request->receive.next_offset = 0;
     for (int i = 0; i < PIPELINE_DEPTH; i++)
         send_next_put_cts(request);
+}
+
+void slice_decline_loan(struct peer *peer, const struct rts_packet *rts)
+{
+    struct endpoint *endpoint = rts->flags & RTS_IS_LENT ? peer_endpoint(peer) : NULL;
+
+    if (endpoint && endpoint->link->decline)
+        endpoint->link->decline(endpoint, rts->serial);
 }
 
 void slice_start(struct request *request, const struct rts_packet *rts, const void *key,
@@ -207,6 +226,10 @@ void slice_start(struct request *request, const struct rts_packet *rts, const vo
     request->receive.serial = rts->serial;
     request->receive.slice_size = size;
     list_init(&request->receive.slices);
+    request->receive.is_lent = (rts->flags & RTS_IS_LENT) && size == rts->size &&
+                               can_transfer(request, rts) && is_cheap(request, rts);
+    if (!request->receive.is_lent)
+        slice_decline_loan(request->peer, rts);
     if (size < rts->size || size == 0)
         outbox_send_range(request->peer, PACKET_FIN,
                           (struct range_packet){

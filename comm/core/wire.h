@@ -98,6 +98,7 @@ enum rts_flags {
     RTS_HAS_TICKET = 32,  /* see ticket.h */
     RTS_MAY_LEAVE = 64,   /* the sender need not be in MPI until it is over */
     RTS_CAN_GATHER = 128, /* the data is scattered, and the address of its type follows */
+    RTS_IS_LENT = 256,    /* see lend() in link.h; the loan has the serial number */
 };
 
 struct rts_packet {

@@ -63,6 +63,9 @@ struct link_host {
     void (*deliver)(struct link_host *host, struct link *link, unsigned source, const void *packet,
                     size_t length);
     void (*lose)(struct link_host *host, unsigned process, const char *cause);
+
+    /* Connects to a process that has sent to us, if that is still possible. */
+    void (*reach)(struct link_host *host, unsigned process);
 };
 
 /* How long a packet waits for a peer before its link takes it over. */
@@ -90,6 +93,7 @@ struct endpoint {
     bool can_transfer;
     bool has_atomics;            /* which the device carries out, without the peer */
     bool prefers_packets;        /* its transfers are only packets in disguise, and slower */
+    bool is_kept;                /* the layer above says that its connection must stay open */
     bool commits_at_once;        /* a packet that is committed needs no more help */
     bool is_clear;               /* the peer has taken what we sent, as far as the link can tell */
     _Atomic size_t parcel_count; /* entrusted, and not gone yet */
@@ -99,7 +103,8 @@ struct endpoint {
     size_t eager_limit;
     size_t roomy_eager_limit; /* while the peer has plenty of room; 0 for no more */
     size_t fragment;
-    size_t most_to_copy; /* into a packet, rather than use commit_with(); 0 for no limit */
+    size_t least_to_lend; /* 0 if a loan gains nothing */
+    size_t most_to_copy;  /* into a packet, rather than use commit_with(); 0 for no limit */
 };
 
 /* What a link starts from, and changes where it knows better. */
@@ -129,6 +134,7 @@ struct transfer {
     uint64_t remote_address;
     const void *remote_key;
     size_t remote_key_length;
+    uint32_t loan; /* for a get of all that was lent under this number; or 0 */
 };
 
 /* A compare-and-swap of a remote word. `value` is the new one at first, and then the old one. */
@@ -156,7 +162,7 @@ struct link {
 
     /* Room for a packet of `length` bytes, or NULL while the endpoint is full. The caller fills it
      * and commits it, with no other call between. The completion may be NULL; it is held until the
-     * packet will arrive without our further help. */
+     * packet will arrive without our further help. On a clear endpoint, one without any will. */
     void *(*reserve)(struct endpoint *endpoint, size_t length);
     void (*commit)(struct endpoint *endpoint, struct completion *completion);
 
@@ -185,7 +191,12 @@ struct link {
     bool (*transfer)(struct endpoint *endpoint, const struct transfer *transfer,
                      struct completion *completion);
 
-    /* Optional, and like the last. It is atomic only against others of its kind. */
+    /* Optional. Lends bytes to the peer, whose get of them is then striped over several ports. It
+     * must either do that, or decline the loan. */
+    void (*lend)(struct endpoint *endpoint, uint32_t loan, const void *bytes, size_t length);
+    void (*decline)(struct endpoint *endpoint, uint32_t loan);
+
+    /* Optional, and like a transfer. It is atomic only against others of its kind. */
     bool (*swap)(struct endpoint *endpoint, struct swap *swap, struct completion *completion);
 
     /* Optional. Copies between our bytes and up to LINK_MOST_PIECES of the peer's memory, before it
@@ -202,7 +213,7 @@ struct link {
     void (*end_sleep)(struct link *link);
 
     /* Optional. Makes sure that the peer's death, or a cut in the way to it, will be noticed even
-     * if it is sent nothing; and looks for such losses. */
+     * if it is sent nothing; and looks for such losses, and for idle connections. */
     void (*watch)(struct endpoint *endpoint);
     void (*check_peers)(struct link *link);
 
@@ -220,6 +231,9 @@ pid_t shm_link_find_pid(const void *address, size_t length);
 struct ucx_settings {
     size_t cache_bytes; /* of registrations; 0 for no cache, SIZE_MAX for no limit */
     unsigned peer_timeout_seconds;
+    size_t idle_seconds; /* until a connection is closed; 0 for never */
+    unsigned ring_count;
+    bool rings_need_rdma;
     bool shares_memory; /* UCX may use its own shared memory */
 };
 
@@ -229,6 +243,14 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
 /* Lets a process beyond the host's count send to us. It knows us by that other number. False
  * without memory. */
 bool ucx_link_admit(struct link *link, unsigned process, unsigned own_number);
+
+struct ucx_counters {
+    unsigned long long ring_packets; /* that have come */
+    unsigned long long ring_offers;
+    unsigned long long closed_connections;
+};
+
+struct ucx_counters ucx_link_count(const struct link *link);
 
 /* Writes the transports and devices that the link's endpoints use, such as "tcp/eth0". */
 void ucx_link_describe(struct link *link, char *text, size_t size);

@@ -7,142 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t status)
-{
-    struct ucx_peer *peer = argument;
-
-    (void)handle;
-    if (ucx_link_of(peer)->is_courier_working) {
-        peer->failure = status;
-        ucx_link_of(peer)->has_news = true;
-    } else {
-        ucx_lose_peer(peer, status);
-    }
-}
-
-/* Without the peer-failure mode, UCX would never notice a dead peer. */
-static ucs_status_t create_endpoint(struct ucx_peer *peer, ucp_ep_h *handle)
-{
-    ucp_ep_params_t parameters = {
-        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
-                      UCP_EP_PARAM_FIELD_ERR_HANDLER,
-        .address = peer->address,
-        .err_mode = UCP_ERR_HANDLING_MODE_PEER,
-        .err_handler = {note_failure, peer},
-    };
-
-    return ucx_link_of(peer)->library.ucp_ep_create(ucx_link_of(peer)->worker, &parameters, handle);
-}
-
-/* UCX 1.13 tells an endpoint's transports only in print, as "lane[0]:  1:tcp/eth0.0 md[0] ...". */
-static void describe_endpoint(const struct ucx_peer *peer, char *text, size_t size)
-{
-    struct text_builder builder;
-
-    if (!peer->handle || !text_begin(&builder))
-        return;
-    ucx_link_of(peer)->library.ucp_ep_print_info(peer->handle, builder.stream);
-
-    char *printed = text_end(&builder);
-    for (const char *lane = printed; lane && (lane = strstr(lane, "lane[")); lane++) {
-        char name[128];
-        size_t used = strlen(text);
-
-        if (sscanf(lane, "lane[%*[0-9]]: %*[0-9]:%127[^. ]", name) == 1 && !strstr(text, name))
-            snprintf(text + used, size - used, "%s%s", used ? "," : "", name);
-    }
-    free(printed);
-}
-
-/* Over TCP, UCX makes a get or a put out of short messages. Our own are longer, and need fewer
- * round trips. */
-static void suit_transport(struct ucx_peer *peer)
-{
-    char transports[256] = "";
-
-    describe_endpoint(peer, transports, sizeof transports);
-    for (char *rest = transports; rest;)
-        if (!text_after(strsep(&rest, ","), "tcp/"))
-            return;
-    peer->endpoint.prefers_packets = true;
-    peer->endpoint.eager_limit = 131072;
-    peer->endpoint.fragment = LINK_MOST_PAYLOAD;
-    peer->endpoint.most_to_copy = 8192;
-}
-
-static struct endpoint *connect_peer(struct ucx_link *ucx, unsigned process, const void *address,
-                                     size_t address_length, struct error *error)
-{
-    struct ucx_peer *peer = ucx_find_peer(ucx, process);
-
-    if (peer && peer->address)
-        return &peer->endpoint;
-    if (!peer || !(peer->address = malloc(address_length))) {
-        error_no_memory(error);
-        return NULL;
-    }
-    memcpy(peer->address, address, address_length);
-
-    ucs_status_t status = create_endpoint(peer, &peer->handle);
-    if (status == UCS_OK) {
-        suit_transport(peer);
-        return &peer->endpoint;
-    }
-    error_unmet(error, "UCX cannot connect to it: %s. %s", ucx->library.ucs_status_string(status),
-                shortage_advise("Check the network, and the UCX_ variables").text);
-    return NULL;
-}
-
-static struct endpoint *ucx_connect(struct link *link, unsigned process, const void *address,
-                                    size_t address_length, struct error *error)
-{
-    struct ucx_link *ucx = (struct ucx_link *)link;
-
-    courier_enter(&ucx->courier);
-
-    struct endpoint *endpoint = connect_peer(ucx, process, address, address_length, error);
-    courier_leave(&ucx->courier);
-    return endpoint;
-}
-
-/* TCP notices a cut only on an idle connection; with data under way it tries for a quarter of an
- * hour. So the watch is a second endpoint, on which we send nothing. */
-static void ucx_watch(struct endpoint *endpoint)
-{
-    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
-
-    courier_enter(&ucx_link_of(peer)->courier);
-
-    ucs_status_t status = peer->sentinel ? UCS_OK : create_endpoint(peer, &peer->sentinel);
-    if (status != UCS_OK)
-        note_failure(peer, NULL, status);
-    courier_leave(&ucx_link_of(peer)->courier);
-}
-
 static int ucx_prepare_sleep(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
 
     courier_enter(&ucx->courier);
 
-    bool is_quiet = !ucx->has_news && list_is_empty(&ucx->finished) &&
+    bool is_quiet = !ucx->has_news && list_is_empty(&ucx->finished) && !rings_have_packet(ucx) &&
                     ucx->library.ucp_worker_arm(ucx->worker) == UCS_OK;
     courier_leave(&ucx->courier);
     return is_quiet ? ucx->event_descriptor : -1;
-}
-
-/* A graceful close would wait for a peer that may be gone; and all have agreed to send no more. */
-static void close_endpoint(struct ucx_link *ucx, ucp_ep_h handle)
-{
-    ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS,
-                                      .flags = UCP_EP_CLOSE_FLAG_FORCE};
-    ucs_status_ptr_t request = handle ? ucx->library.ucp_ep_close_nbx(handle, &parameters) : NULL;
-
-    if (!UCS_PTR_IS_PTR(request))
-        return;
-    while (ucx->library.ucp_request_check_status(request) == UCS_INPROGRESS)
-        ucx->library.ucp_worker_progress(ucx->worker);
-    ucx->library.ucp_request_free(request);
 }
 
 static void ucx_close(struct link *link)
@@ -152,14 +26,14 @@ static void ucx_close(struct link *link)
     courier_stop(&ucx->courier);
     if (ucx->flush)
         ucx->library.ucp_request_free(ucx->flush);
-    LIST_FOR_EACH (node, &ucx->known_peers) {
-        close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->handle);
-        close_endpoint(ucx, OWNER_OF(node, struct ucx_peer, node)->sentinel);
-    }
+    ucx_close_endpoints(ucx);
+    rings_close(ucx);
     if (link->address)
         ucx->library.ucp_worker_release_address(ucx->worker, (ucp_address_t *)link->address);
     if (ucx->worker)
         ucx->library.ucp_worker_destroy(ucx->worker);
+    if (ucx->packing_type)
+        ucx->library.ucp_dt_destroy(ucx->packing_type);
     if (ucx->context)
         ucx->library.ucp_cleanup(ucx->context);
     ucx_drop_packets(ucx);
@@ -167,6 +41,7 @@ static void ucx_close(struct link *link)
         struct ucx_peer *peer = OWNER_OF(list_take_first(&ucx->known_peers), struct ucx_peer, node);
 
         free(peer->address);
+        free(peer->writer.key);
         free(peer);
     }
     free(ucx->peers);
@@ -202,9 +77,15 @@ static void list_variables(const struct ucx_link *ucx, struct words *variables,
     words_add(variables, "UCX_MM_ERROR_HANDLING=y");
     /* A packet is then one write and one read. */
     words_add_format(variables, "UCX_TCP_RX_SEG_SIZE=%d", LINK_MOST_PACKET + 512);
+    if (!getenv("UCX_TCP_RX_SEG_SIZE"))
+        words_add_format(variables, "UCX_TCP_TX_SEG_SIZE=%d", UCX_MOST_TO_COPY + 512);
     words_add_format(variables, "UCX_TCP_KEEPIDLE=%us", (seconds + 1) / 2);
     words_add(variables, "UCX_TCP_KEEPINTVL=1s");
     words_add_format(variables, "UCX_TCP_KEEPCNT=%u", (seconds + 1) / 2);
+    /* Eager messages use two ports, as long ones do. A loan is always a get. */
+    words_add(variables, "UCX_MAX_EAGER_RAILS=2");
+    words_add_format(variables, "UCX_RNDV_THRESH=%d", UCX_LEAST_TO_LEND / 2);
+    words_add(variables, "UCX_RNDV_SCHEME=get_zcopy");
     if (!settings->shares_memory)
         words_add(variables, "UCX_SHM_DEVICES=");
     if (settings->cache_bytes != SIZE_MAX)
@@ -250,7 +131,8 @@ static ucs_status_t start_worker(struct ucx_link *ucx)
 {
     ucp_params_t parameters = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
-        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_WAKEUP,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_TAG |
+                    UCP_FEATURE_WAKEUP,
         .estimated_num_eps = ucx->link.host->process_count,
     };
     ucp_worker_params_t worker_parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
@@ -265,6 +147,8 @@ static ucs_status_t start_worker(struct ucx_link *ucx)
         status = ucx->library.ucp_worker_get_efd(ucx->worker, &ucx->event_descriptor);
     if (status == UCS_OK)
         status = ucx_listen(ucx);
+    if (status == UCS_OK)
+        status = ucx_create_packing_type(ucx);
     if (status == UCS_OK)
         status =
             ucx->library.ucp_worker_get_address(ucx->worker, &address, &ucx->link.address_length);
@@ -313,15 +197,20 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
         .register_region = ucx_register_region,
         .release_region = ucx_release_region,
         .transfer = ucx_transfer,
+        .lend = ucx_lend,
+        .decline = ucx_decline,
         .swap = ucx_swap,
         .poll = ucx_poll,
         .prepare_sleep = ucx_prepare_sleep,
         .watch = ucx_watch,
+        .check_peers = ucx_check_peers,
         .close = ucx_close,
     };
     list_init(&ucx->known_peers);
     list_init(&ucx->finished);
-    list_init(&ucx->spare);
+    for (size_t order = 0; order < ARRAY_LENGTH(ucx->spares); order++)
+        list_init(&ucx->spares[order].list);
+    ucx->settings = *settings;
     list_init(&ucx->stalled);
     list_init(&ucx->entrusted);
     ucx->courier = (struct courier){.link = &ucx->link, .work = ucx_work_as_courier};
@@ -333,13 +222,7 @@ struct link *ucx_link_open(struct link_host *host, const struct ucx_settings *se
     return NULL;
 }
 
-void ucx_link_describe(struct link *link, char *text, size_t size)
+struct ucx_counters ucx_link_count(const struct link *link)
 {
-    struct ucx_link *ucx = (struct ucx_link *)link;
-
-    *text = '\0';
-    courier_enter(&ucx->courier);
-    LIST_FOR_EACH (node, &ucx->known_peers)
-        describe_endpoint(OWNER_OF(node, struct ucx_peer, node), text, size);
-    courier_leave(&ucx->courier);
+    return ((const struct ucx_link *)link)->counters;
 }

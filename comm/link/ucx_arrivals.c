@@ -7,7 +7,7 @@
 
 struct early_packet {
     struct list node;
-    uint32_t number;
+    struct ucx_prefix prefix;
     size_t length;
     uint64_t bytes[];
 };
@@ -67,10 +67,11 @@ void ucx_lose_peer(struct ucx_peer *peer, ucs_status_t status)
 
 static uint32_t number_of(const struct list *node)
 {
-    return OWNER_OF(node, struct early_packet, node)->number;
+    return OWNER_OF(node, struct early_packet, node)->prefix.number;
 }
 
-static void keep_early(struct ucx_peer *peer, uint32_t number, const void *bytes, size_t length)
+static void keep_early(struct ucx_peer *peer, struct ucx_prefix prefix, const void *bytes,
+                       size_t length)
 {
     struct early_packet *packet = malloc(sizeof *packet + length);
     struct list *place = &peer->early;
@@ -80,21 +81,45 @@ static void keep_early(struct ucx_peer *peer, uint32_t number, const void *bytes
         ucx_link_of(peer)->has_news = true;
         return;
     }
-    *packet = (struct early_packet){.number = number, .length = length};
+    *packet = (struct early_packet){.prefix = prefix, .length = length};
     memcpy(packet->bytes, bytes, length);
-    while (place->previous != &peer->early && (int32_t)(number_of(place->previous) - number) > 0)
+    while (place->previous != &peer->early &&
+           (int32_t)(number_of(place->previous) - prefix.number) > 0)
         place = place->previous;
     list_append(place, &packet->node);
 }
 
-static void deliver(struct ucx_peer *peer, const void *bytes, size_t length)
+/* False if it makes no sense. */
+static bool take_notice(struct ucx_peer *peer, const char *bytes, size_t length)
+{
+    struct notice notice;
+
+    if (length < sizeof notice || length > sizeof notice + LINK_MOST_KEY)
+        return false;
+    memcpy(&notice, bytes, sizeof notice);
+    if (notice.kind != NOTICE_RETIRE)
+        return rings_take_notice(peer, &notice, bytes + sizeof notice, length - sizeof notice);
+    ucx_take_retirement(peer);
+    return true;
+}
+
+static void deliver(struct ucx_peer *peer, struct ucx_prefix prefix, const void *bytes,
+                    size_t length)
 {
     struct link *link = peer->endpoint.link;
 
     peer->next_to_deliver++;
+    if (prefix.is_notice) {
+        if (!ucx_link_of(peer)->is_closing && !take_notice(peer, bytes, length))
+            link->host->deliver(link->host, link, peer->endpoint.process, NULL, 0);
+        return;
+    }
+    peer->was_used = true;
     peer->unanswered_bytes = 0;
-    peer->endpoint.is_clear = peer->next_to_send > 0 && peer->sends_under_way == 0;
+    peer->endpoint.is_clear = peer->handle && peer->next_to_send > 0 && peer->sends_under_way == 0;
     link->host->deliver(link->host, link, peer->endpoint.process, bytes, length);
+    if (sizeof prefix + length <= RING_MOST_BYTES && !ucx_link_of(peer)->is_closing)
+        rings_note_short_packet(peer);
 }
 
 static void deliver_early(struct ucx_peer *peer)
@@ -103,7 +128,7 @@ static void deliver_early(struct ucx_peer *peer)
         struct early_packet *packet =
             OWNER_OF(list_take_first(&peer->early), struct early_packet, node);
 
-        deliver(peer, packet->bytes, packet->length);
+        deliver(peer, packet->prefix, packet->bytes, packet->length);
         free(packet);
     }
 }
@@ -126,18 +151,13 @@ void ucx_pass_on_news(struct ucx_link *ucx)
 }
 
 /* What is no packet of ours becomes an empty one, which the layer above refuses. */
-static ucs_status_t take_arrival(void *argument, const void *header, size_t header_length,
-                                 void *data, size_t length, const ucp_am_recv_param_t *parameters)
+void ucx_take_packet(struct ucx_link *ucx, const void *bytes, size_t length)
 {
-    struct ucx_link *ucx = argument;
     struct link_host *host = ucx->link.host;
-    struct ucx_prefix prefix = {.source = UINT32_MAX};
+    struct ucx_prefix prefix = {.source = INT32_MAX};
 
-    (void)header;
-    (void)header_length;
-    if (length >= sizeof prefix && length <= sizeof prefix + LINK_MOST_PACKET &&
-        !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
-        memcpy(&prefix, data, sizeof prefix);
+    if (length >= sizeof prefix && length <= sizeof prefix + LINK_MOST_PACKET)
+        memcpy(&prefix, bytes, sizeof prefix);
 
     struct ucx_peer *peer =
         prefix.source < ucx->peer_count ? ucx_find_peer(ucx, prefix.source) : NULL;
@@ -147,11 +167,19 @@ static ucs_status_t take_arrival(void *argument, const void *header, size_t head
     } else if (!peer) {
         host->deliver(host, &ucx->link, prefix.source, NULL, 0);
     } else if (prefix.number == peer->next_to_deliver && !ucx->is_courier_working) {
-        deliver(peer, (char *)data + sizeof prefix, length - sizeof prefix);
+        deliver(peer, prefix, (const char *)bytes + sizeof prefix, length - sizeof prefix);
         deliver_early(peer);
     } else {
-        keep_early(peer, prefix.number, (char *)data + sizeof prefix, length - sizeof prefix);
+        keep_early(peer, prefix, (const char *)bytes + sizeof prefix, length - sizeof prefix);
     }
+}
+
+static ucs_status_t take_message(void *ucx, const void *header, size_t header_length, void *data,
+                                 size_t length, const ucp_am_recv_param_t *parameters)
+{
+    (void)header;
+    (void)header_length;
+    ucx_take_packet(ucx, data, parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV ? 0 : length);
     return UCS_OK;
 }
 
@@ -162,7 +190,7 @@ ucs_status_t ucx_listen(struct ucx_link *ucx)
                       UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
         .id = UCX_MESSAGE_ID,
         .flags = UCP_AM_FLAG_WHOLE_MSG,
-        .cb = take_arrival,
+        .cb = take_message,
         .arg = ucx,
     };
 

@@ -16,6 +16,8 @@
     EACH(ucp_am_send_nbx)                                                                          \
     EACH(ucp_atomic_op_nbx)                                                                        \
     EACH(ucp_cleanup)                                                                              \
+    EACH(ucp_dt_create_generic)                                                                    \
+    EACH(ucp_dt_destroy)                                                                           \
     EACH(ucp_ep_close_nbx)                                                                         \
     EACH(ucp_ep_create)                                                                            \
     EACH(ucp_ep_flush_nbx)                                                                         \
@@ -32,6 +34,8 @@
     EACH(ucp_rkey_buffer_release)                                                                  \
     EACH(ucp_rkey_destroy)                                                                         \
     EACH(ucp_rkey_pack)                                                                            \
+    EACH(ucp_tag_recv_nbx)                                                                         \
+    EACH(ucp_tag_send_nbx)                                                                         \
     EACH(ucp_worker_arm)                                                                           \
     EACH(ucp_worker_create)                                                                        \
     EACH(ucp_worker_destroy)                                                                       \

@@ -69,29 +69,90 @@ static ucs_status_ptr_t start_put(const struct ucx_peer *peer, const struct tran
     return ucx->library.ucp_ep_flush_nbx(peer->handle, parameters);
 }
 
-/* NULL without memory, or if the key is of no use. */
-static struct ucx_operation *create_operation(struct ucx_peer *peer, const void *key,
-                                              size_t key_length, struct completion *completion)
+/* NULL without memory, or if the key is of no use. A loan has none. */
+static struct ucx_operation *create_operation(struct ucx_peer *peer, const struct region *key,
+                                              struct completion *completion)
 {
-    struct ucx_operation *operation = calloc(1, sizeof *operation);
+    struct ucx_operation *operation = ucx_use(peer) ? calloc(1, sizeof *operation) : NULL;
 
-    if (!operation || key_length == 0 ||
-        ucx_link_of(peer)->library.ucp_ep_rkey_unpack(peer->handle, key, &operation->remote_key) !=
-            UCS_OK) {
+    if (!operation || (key && (key->key_length == 0 ||
+                               ucx_link_of(peer)->library.ucp_ep_rkey_unpack(
+                                   peer->handle, key->key, &operation->remote_key) != UCS_OK))) {
         free(operation);
         return NULL;
     }
     operation->peer = peer;
     operation->completion = completion;
+    peer->transfers_under_way++;
     return operation;
+}
+
+/* UCX 1.13 stripes nothing but its own rendezvous, which it does by the ports' bandwidth. So a loan
+ * is a tagged send, which the borrower receives once it has matched the message. */
+static ucp_tag_t tag_of(uint32_t lender, uint32_t loan)
+{
+    return (ucp_tag_t)lender << 32 | loan;
+}
+
+void ucx_lend(struct endpoint *endpoint, uint32_t loan, const void *bytes, size_t length)
+{
+    struct ucx_peer *peer = (struct ucx_peer *)endpoint;
+    struct ucx_link *ucx = ucx_link_of(peer);
+
+    courier_enter(&ucx->courier);
+
+    struct ucx_operation *operation = create_operation(peer, NULL, NULL);
+    if (operation) {
+        ucp_request_param_t parameters = ucx_parameters(operation);
+
+        ucx_follow(operation,
+                   ucx->library.ucp_tag_send_nbx(peer->handle, bytes, length,
+                                                 tag_of(peer->own_number, loan), &parameters));
+    } else {
+        ucx_lose_peer(peer, UCS_ERR_NO_MEMORY);
+    }
+    courier_leave(&ucx->courier);
+}
+
+static void note_borrowed(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
+                          void *operation)
+{
+    (void)info;
+    ucx_note_end(request, status, operation);
+}
+
+static bool borrow(struct ucx_peer *peer, const struct transfer *transfer,
+                   struct completion *completion)
+{
+    const struct ucx_link *ucx = ucx_link_of(peer);
+    struct ucx_operation *operation = create_operation(peer, NULL, completion);
+
+    if (!operation)
+        return false;
+
+    ucp_request_param_t parameters = ucx_parameters(operation);
+    parameters.cb.recv = note_borrowed;
+    parameters.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+    ucx_follow(operation,
+               ucx->library.ucp_tag_recv_nbx(ucx->worker, transfer->local, transfer->length,
+                                             tag_of(peer->endpoint.process, transfer->loan),
+                                             UINT64_MAX, &parameters));
+    return true;
+}
+
+/* A buffer that is too short gets nothing, and ends the send. */
+void ucx_decline(struct endpoint *endpoint, uint32_t loan)
+{
+    ucx_transfer(endpoint, &(struct transfer){.loan = loan}, NULL);
 }
 
 static bool start_transfer(struct ucx_peer *peer, const struct transfer *transfer,
                            struct completion *completion)
 {
     const struct ucx_link *ucx = ucx_link_of(peer);
-    struct ucx_operation *operation =
-        create_operation(peer, transfer->remote_key, transfer->remote_key_length, completion);
+    struct ucx_operation *operation = create_operation(
+        peer, &(struct region){NULL, transfer->remote_key, transfer->remote_key_length},
+        completion);
 
     if (!operation)
         return false;
@@ -116,7 +177,7 @@ bool ucx_transfer(struct endpoint *endpoint, const struct transfer *transfer,
 
     courier_enter(&ucx_link_of(peer)->courier);
 
-    bool is_started = start_transfer(peer, transfer, completion);
+    bool is_started = (transfer->loan ? borrow : start_transfer)(peer, transfer, completion);
     courier_leave(&ucx_link_of(peer)->courier);
     return is_started;
 }
@@ -128,8 +189,7 @@ bool ucx_swap(struct endpoint *endpoint, struct swap *swap, struct completion *c
 
     courier_enter(&ucx->courier);
 
-    struct ucx_operation *operation =
-        create_operation(peer, swap->remote.key, swap->remote.key_length, completion);
+    struct ucx_operation *operation = create_operation(peer, &swap->remote, completion);
     if (operation) {
         ucp_request_param_t parameters = ucx_parameters(operation);
 

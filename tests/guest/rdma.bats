@@ -5,21 +5,22 @@ load ../mpi/mpi
 setup_file() {
     need qemu-system-x86_64 cpio depmod
     export RESULTS=$BATS_FILE_TMPDIR
-    build_programs "$RESULTS" loads windows
+    build_programs "$RESULTS" loads windows absent peers
     "$BATS_TEST_DIRNAME/boot" v2 "$RESULTS" "$(printf '%q ' "$BATS_TEST_DIRNAME/rdma" --build "$BUILD" ${LAMA_SLURM:+--slurm "$LAMA_SLURM"})" 3>&- ||
         fail "$(tail -n 40 "$RESULTS/console")"
 }
 
-# moved NAME COUNTERS: the data was right, and came so over verbs. Sets `reads` and `writes`.
+# moved NAME COUNTERS: the data was right, and came so over verbs. Sets `reads`, `writes` and `sends`.
 moved() {
     local printed
     printed=$(<"$RESULTS/$1")
-    contains "$printed" passed transports=rc_verbs/rxe0
+    contains "$printed" passed transports=rc_verbs/rxe
+    lacks "$printed" UCX
     [[ ! $2 ]] || equal "$(received "$printed")" "$2"
-    read -r _ reads writes < <(tail -n 1 <<<"$printed")
+    read -r _ reads writes sends < <(tail -n 1 <<<"$printed")
 }
 
-@test "eager messages and fragments use no RDMA" {
+@test "a few eager messages, and fragments, use no RDMA" {
     moved eager
     ((reads == 0 && writes < 100))
     moved fragments 'ucx fragments 1 1048576'
@@ -66,4 +67,46 @@ moved() {
     moved window
     # Both ranks put 320,000 bytes into each of two windows, and get from each.
     ((reads >= 4 && writes >= 4 * 312))
+}
+
+@test "with the network's atomics, an accumulate is an RDMA read and a write" {
+    moved atomics
+    # Twenty times in each of four windows, with 20 runs.
+    ((reads >= 80 * 20 && writes >= 80 * 20))
+}
+
+@test "short messages of a busy peer are RDMA writes, unless there are no rings" {
+    local all
+    moved no_rings
+    all=$sends
+    ((all >= 1200 && writes < 100))
+    moved rings
+    echo "# without rings $all sends; with them $sends sends and $writes writes" >&3
+    ((writes > 300 && sends < all - 300))
+}
+
+@test "a single ring passes between two peers as each becomes the busier" {
+    moved one_ring
+    [[ $(<"$RESULTS/one_ring") =~ 'rank=0 ring-offers='[2-4]' ' ]]
+    ((writes > 300))
+}
+
+@test "idle connections close, and no message is lost" {
+    moved closing
+    equal "$(grep -c ' closed-connections=[1-9]' "$RESULTS/closing")" 4
+}
+
+@test "one long message is read through two ports, by their bandwidth" {
+    local slow fast
+    moved striped 'ucx get 5 5242880'
+    equal "$(awk '$1 == "port" && $2 >= 5' "$RESULTS/striped" | wc -l)" 2
+    read -r slow fast < <(xargs <"$RESULTS/striped.packets" | awk '{ print $3 - $1, $4 - $2 }')
+    echo "# $slow packets on the slow port, and $fast on the fast one" >&3
+    ((fast > 3 * slow && fast < 6 * slow))
+    moved declined
+}
+
+@test "eager messages are spread over two ports, and keep their order" {
+    moved spread 'ucx eager 20 300080'
+    equal "$(awk '$1 == "port" && $4 >= 50' "$RESULTS/spread" | wc -l)" 2
 }

@@ -2,8 +2,8 @@
 load mpi
 
 setup_file() {
-    cluster_start --node 'pack:1 core:80 pu:1' --nodes 3
-    build_programs "$FILES/bin" collectives reductions communicators windows costs
+    cluster_start --node 'pack:1 core:80 pu:1' --nodes 4
+    build_programs "$FILES/bin" collectives reductions communicators windows costs boards
 }
 
 all_pass() {
@@ -38,6 +38,45 @@ all_pass() {
 @test "a sum has the same bits in every run" {
     for _ in 1 2 3; do mpi -N2 -n7 reductions rounding_is_the_same_everywhere; done >"$BATS_TEST_TMPDIR/runs"
     equal "$(grep digest "$BATS_TEST_TMPDIR/runs" | uniq -c | awk '{ print $1 }')" 3
+}
+
+@test "in shared memory, for a few ranks and for a tree of them" {
+    for ranks in 2 5 11 16; do passes boards -N1 "-n$ranks"; done
+    all_pass -N1 -n10
+}
+
+@test "virtual ranks add in the same order on one node and on three" {
+    for nodes in 1 3; do
+        vrun -N$nodes -n3 lama-vrun --ranks 22 boards sums_follow_a_binary_tree roots_run_ahead_of_a_slow_rank communicators_come_and_go
+    done
+}
+
+ALL=barrier,bcast,reduce,allreduce,allgather,alltoall
+
+@test "within a node, they send nothing once their shared memory is set up" {
+    pieces() { mpi COUNTERS=yes -N1 -n12 costs "$1" 2>&1 | grep -oP 'pieces=\K\d+' | awk '{ sum += $1 } END { print sum }'; }
+    # A rank that has waited long is woken by a packet, which is no message.
+    equal "$(pieces $ALL,$ALL,$ALL)" "$(pieces $ALL,$ALL)"
+}
+
+# crossings SRUN-ARGUMENT...: the messages and bytes that came from other nodes.
+crossings() {
+    PATIENCE=200 vrun COUNTERS=yes "$@" 2>&1 | awk -F '[ =]' '$5 == "ucx" { pieces += $9; bytes += $11 } END { print pieces, bytes }'
+}
+
+# The second time, they are in shared memory. In the order of ALL, with 8 bytes each, that is 8, 3, 3, 8, 9 and 12 messages; and 0, 24, 24, 64,
+# 3 * 512 and 64 * 48 * 8 bytes.
+@test "of 64 ranks on four nodes, only the leaders use the network" {
+    local with without
+    for launch in '-n64 --distribution=cyclic' '-n8 lama-vrun --ranks 64'; do
+        # shellcheck disable=SC2086 # several words
+        read -ra with < <(crossings -N4 $launch costs $ALL,$ALL) && read -ra without < <(crossings -N4 $launch costs nothing)
+        equal "$((with[0] - without[0])) $((with[1] - without[1]))" "$((2 * 43)) $((2 * 26224))"
+    done
+}
+
+@test "a peer on the node takes no descriptor" {
+    equal "$(mpi -N1 -n12 costs descriptors | sort -u)" 0
 }
 
 # most FIELD LINK SRUN-ARGUMENT...: the largest sum of pieces or bytes that any rank received.

@@ -2,8 +2,8 @@
 load mpi
 
 setup_file() {
-    cluster_start --node real --nodes 2
-    build_programs "$FILES/bin" loads costs
+    cluster_start --node real --nodes 6
+    build_programs "$FILES/bin" loads costs peers
 }
 
 # carried EXPECTED [SETTING=VALUE]... SRUN-ARGUMENT...
@@ -107,6 +107,39 @@ FAR=(-N2 -n2 loads)
 @test "endpoints open on first use" {
     run -0 mpi COUNTERS=yes -N1 -n16 --overcommit costs nothing
     equal "$(grep -c ' endpoints=[01] ' <<<"$output")" 16
+}
+
+@test "idle connections close, and open again when they are needed" {
+    run -0 mpi COUNTERS=yes IDLE_TIMEOUT=1 -N6 -n6 peers idle_connections_close_and_open_again
+    equal "$(grep -c ' closed-connections=[5-9]$' <<<"$output")" 6
+    lacks "$output" UCX
+}
+
+# bats test_tags=slow
+@test "no message is lost while its connection closes" {
+    run -0 mpi COUNTERS=yes IDLE_TIMEOUT=1 RENDEZVOUS=get -N6 -n6 env ROUNDS=18 peers messages_cross_the_closing
+    equal "$(count_lines "$output" closed-connections=)" 6
+    lacks "$output" UCX
+}
+
+# TCP only imitates the writes. The guest has real ones.
+@test "a ring for short messages goes to whoever is busiest" {
+    run -0 mpi COUNTERS=yes RDMA_RINGS=1 -N4 -n4 peers the_busiest_peer_changes
+    [[ $output =~ 'rank=0 ring-offers='([0-9]+)' ring-packets='([0-9]+) ]]
+    ((BASH_REMATCH[1] == 6 && BASH_REMATCH[2] > 3000))
+}
+
+@test "MPI_Init takes the same requests and memory for 100,000 ranks as for 200" {
+    local small large
+    cc "$BATS_TEST_DIRNAME/programs/pmi_simulator.c" -o "$FILES/bin/pmi_simulator"
+    compile "$ROOT"/tests/bench/programs/{growth,timer}.c -L"$BUILD/.libs" -lmpi -Wl,-rpath,/run/sandbox/bin -o "$FILES/bin/growth"
+    for own in 100 157; do
+        read -ra small < <(as_user pmi_simulator $own 200 100 growth init | xargs)
+        read -ra large < <(as_user pmi_simulator $((own + 99800)) 100000 100 growth init | xargs)
+        echo "${small[*]}; ${large[*]}"
+        equal "${large[3]} ${large[4]}" "requests ${small[4]}"
+        ((large[2] > 0 && large[2] - small[2] < 100))
+    done
 }
 
 @test "a waiting rank sleeps" {

@@ -7,9 +7,11 @@ check_LTLIBRARIES = %D%/libsupport.la
 # What a program links unless it says otherwise.
 LDADD = %D%/libsupport.la
 
-check_PROGRAMS = %D%/test_balance %D%/test_candidates %D%/test_common %D%/test_layout \
-	%D%/test_machine %D%/test_properties %D%/test_request %D%/test_site
+check_PROGRAMS = %D%/test_balance %D%/test_board %D%/test_candidates %D%/test_common \
+	%D%/test_layout %D%/test_machine %D%/test_properties %D%/test_request %D%/test_site
 %C%_test_balance_LDADD = libbalance.la $(LDADD)
+%C%_test_board_SOURCES = %D%/test_board.c comm/coll/board_plan.c comm/core/locality.c
+%C%_test_board_CFLAGS = $(AM_CFLAGS)
 %C%_test_candidates_LDADD = libtuning.la $(LDADD)
 
 if HAVE_SLURM

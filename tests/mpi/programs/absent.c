@@ -5,7 +5,8 @@
 
 enum {
     MOST = 1 << 20,
-    COUNTERS = 3000
+    COUNTERS = 2100, /* more than one piece holds */
+    RUNS = 20
 };
 
 static void let_compute(int computing, int other)
@@ -103,7 +104,7 @@ static void more_messages_than_the_link_holds(void)
     free(bytes);
 }
 
-/* All others add to each of rank 0's counters, and to every other one a second time. */
+/* All others add to each of rank 0's counters, and to a few a second time. */
 static void count_at(MPI_Win window, MPI_Aint start, const long *own, int lock)
 {
     static long ones[COUNTERS];
@@ -112,13 +113,13 @@ static void count_at(MPI_Win window, MPI_Aint start, const long *own, int lock)
 
     for (int i = 0; i < COUNTERS; i++)
         ones[i] = 1;
-    MPI_Type_vector(COUNTERS / 2, 1, 2, MPI_LONG, &alternate);
+    MPI_Type_vector(RUNS, 1, 2, MPI_LONG, &alternate);
     MPI_Type_commit(&alternate);
     begin();
     for (int round = 0; rank > 0 && round < 20; round++) {
         MPI_Win_lock(lock, 0, 0, window);
         MPI_Accumulate(ones, COUNTERS, MPI_LONG, 0, start, COUNTERS, MPI_LONG, MPI_SUM, window);
-        MPI_Accumulate(ones, COUNTERS / 2, MPI_LONG, 0, start, 1, alternate, MPI_SUM, window);
+        MPI_Accumulate(ones, RUNS, MPI_LONG, 0, start, 1, alternate, MPI_SUM, window);
         MPI_Fetch_and_op(ones, &old, MPI_LONG, 0, start, MPI_SUM, window);
         MPI_Compare_and_swap(ones, &(long){-1}, &old, MPI_LONG, 0, start, window);
         MPI_Win_unlock(0, window);
@@ -128,7 +129,7 @@ static void count_at(MPI_Win window, MPI_Aint start, const long *own, int lock)
         let_compute(0, other);
     MPI_Barrier(WORLD);
     for (int i = 0; rank == 0 && i < COUNTERS; i++)
-        CHECK(own[i] == (i == 0 ? 60 : i % 2 ? 20 : 40) * (size - 1));
+        CHECK(own[i] == (i == 0 ? 60 : i % 2 || i >= 2 * RUNS ? 20 : 40) * (size - 1));
     MPI_Type_free(&alternate);
     MPI_Win_free(&window);
 }

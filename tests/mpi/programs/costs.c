@@ -1,12 +1,11 @@
-/* Usage: costs WHAT [BYTES]
- * Does one thing and nothing else, so that the counters show what it costs. */
+/* Usage: costs WHAT[,WHAT]... [BYTES]
+ * Does that and nothing else, so that the counters show what it costs. */
+#include "harness.h"
+
 #include <malloc.h>
-#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define WORLD MPI_COMM_WORLD
 
 static void run_collective(const char *name, char *in, char *out, int bytes)
 {
@@ -47,7 +46,7 @@ static int count_inboxes(void)
 }
 
 /* Talks to both neighbours, and prints the heap's bytes and the inboxes. */
-static void run_ring(int rank, int size)
+static void run_ring(void)
 {
     for (int step = 1; step >= -1; step -= 2)
         MPI_Sendrecv_replace(&(int){0}, 1, MPI_INT, (rank + size + step) % size, 0,
@@ -57,22 +56,35 @@ static void run_ring(int rank, int size)
     printf("%zu %d\n", heap.uordblks + heap.hblkhd, count_inboxes());
 }
 
+/* Talks to all, and prints how many descriptors that has taken. */
+static void run_all_pairs(void)
+{
+    int before = count_descriptors();
+
+    for (int other = 0; other < size; other++)
+        MPI_Send(NULL, 0, MPI_BYTE, other, 0, WORLD);
+    for (int other = 0; other < size; other++)
+        MPI_Recv(NULL, 0, MPI_BYTE, other, 0, WORLD, MPI_STATUS_IGNORE);
+    printf("%d\n", count_descriptors() - before);
+}
+
 int main(int argc, char **argv)
 {
     int bytes = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 8;
-    int rank;
-    int size;
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
 
     if (strcmp(argv[1], "ring") == 0) {
-        run_ring(rank, size);
+        run_ring();
+    } else if (strcmp(argv[1], "descriptors") == 0) {
+        run_all_pairs();
     } else if (strcmp(argv[1], "nothing") != 0) {
         char *buffers = calloc(2 * (size_t)size, (size_t)bytes);
 
-        run_collective(argv[1], buffers, buffers + (size_t)size * bytes, bytes);
+        for (char *names = argv[1]; names;)
+            run_collective(strsep(&names, ","), buffers, buffers + (size_t)size * bytes, bytes);
         free(buffers);
     }
     return MPI_Finalize();

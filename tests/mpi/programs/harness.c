@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,4 +137,13 @@ bool cancel(MPI_Request *request)
     MPI_Wait(request, &status);
     MPI_Test_cancelled(&status, &is_cancelled);
     return is_cancelled;
+}
+
+int count_descriptors(void)
+{
+    int count = 0;
+
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
 }

@@ -47,6 +47,8 @@ bool holds(const unsigned char *bytes, size_t length, unsigned seed);
 int count_of(const MPI_Status *status, MPI_Datatype type);
 int class_of(int code);
 
+int count_descriptors(void);
+
 /* Cancels and waits. True if it was cancelled. */
 bool cancel(MPI_Request *request);
 

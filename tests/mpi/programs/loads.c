@@ -47,6 +47,52 @@ static void large(void)
     free(bytes);
 }
 
+/* Each is followed by a short one, which would overtake it. */
+static void medium(void)
+{
+    enum {
+        COUNT = 20,
+        LENGTH = 30000
+    };
+    unsigned char *bytes = allocate(COUNT * LENGTH);
+    MPI_Request requests[COUNT];
+
+    for (int i = 0; i < COUNT; i++) {
+        int length = i % 2 ? 8 : LENGTH;
+
+        if (rank == 0) {
+            fill(bytes + i * LENGTH, (size_t)length, (unsigned)i);
+            MPI_Isend(bytes + i * LENGTH, length, MPI_BYTE, 1, 0, WORLD, &requests[i]);
+        } else {
+            MPI_Recv(bytes, LENGTH, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+            CHECK(holds(bytes, (size_t)length, (unsigned)i));
+        }
+    }
+    MPI_Waitall(rank == 0 ? COUNT : 0, requests, MPI_STATUSES_IGNORE);
+    free(bytes);
+}
+
+/* Long messages that are not got whole: one is cancelled, and one is cut short. */
+static void long_and_declined(void)
+{
+    unsigned char *bytes = allocate(MEBIBYTE);
+    MPI_Request request;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank == 0) {
+        fill(bytes, MEBIBYTE, 7);
+        MPI_Isend(bytes, MEBIBYTE, MPI_BYTE, 1, 1, WORLD, &request);
+        CHECK(cancel(&request));
+        MPI_Send(bytes, MEBIBYTE, MPI_BYTE, 1, 0, WORLD);
+    } else {
+        REFUSED(MPI_Recv(bytes, MEBIBYTE / 2, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE),
+                MPI_ERR_TRUNCATE);
+        CHECK(holds(bytes, MEBIBYTE / 2, 7));
+    }
+    transfer(bytes, MEBIBYTE, 1);
+    free(bytes);
+}
+
 static void allocated(void)
 {
     unsigned char *bytes;
@@ -297,6 +343,8 @@ int main(int argc, char **argv)
         CASE(deny),
         CASE(small),
         CASE(large),
+        CASE(medium),
+        CASE(long_and_declined),
         CASE(allocated),
         CASE(scattered),
         CASE(remapped),

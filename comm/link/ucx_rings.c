@@ -1,0 +1,244 @@
+#include "comm/link/ucx.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEAST_SCORE = 16,
+    PACKETS_A_PERIOD = 1024,
+
+    /* A write wakes nobody. So soon after another packet, the reader is still awake. */
+    MOST_NANOSECONDS_BETWEEN = 500000
+};
+
+struct slot {
+    struct ring_head head;
+    uint64_t words[RING_MOST_BYTES / sizeof(uint64_t)];
+};
+
+struct ring {
+    _Alignas(64) struct slot slots[RING_SLOTS];
+    struct ucx_peer *writer; /* NULL while it is free */
+    uint32_t consumed;
+    bool is_revoked;
+};
+
+_Static_assert(offsetof(struct ucx_operation, bytes) - offsetof(struct ucx_operation, head) ==
+                   offsetof(struct slot, words),
+               "a send is laid out like a slot");
+
+static size_t count_words(size_t length)
+{
+    return (length + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+static uint64_t find_digest(const struct ring_head *head, const uint64_t *words)
+{
+    uint64_t digest = (uint64_t)head->count << 32 | head->length;
+
+    for (size_t i = 0; i < count_words(head->length); i++) {
+        digest = (digest ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        digest ^= digest >> 32;
+    }
+    return digest;
+}
+
+bool ring_writer_admits(const struct ucx_operation *send)
+{
+    struct ucx_peer *peer = send->peer;
+    struct ring_writer *writer = &peer->writer;
+    long long before = writer->last_time;
+
+    writer->last_time = link_now();
+    if (send->is_parcel || send->pieces[1].length > 0 || send->length > RING_MOST_BYTES ||
+        writer->written - writer->consumed == RING_SLOTS ||
+        writer->last_time - before > MOST_NANOSECONDS_BETWEEN)
+        return false;
+    if (!writer->unpacked_key && ucx_link_of(peer)->library.ucp_ep_rkey_unpack(
+                                     peer->handle, writer->key, &writer->unpacked_key) != UCS_OK)
+        writer->unpacked_key = NULL;
+    return writer->unpacked_key != NULL;
+}
+
+ucs_status_ptr_t ring_writer_put(struct ucx_operation *send, const ucp_request_param_t *parameters)
+{
+    struct ucx_peer *peer = send->peer;
+    struct ring_writer *writer = &peer->writer;
+    uint64_t slot = writer->address + writer->written % RING_SLOTS * sizeof(struct slot);
+    size_t padded = count_words(send->length) * sizeof(uint64_t);
+
+    memset((char *)send->bytes + send->length, 0, padded - send->length);
+    send->head = (struct ring_head){.count = ++writer->written, .length = (uint32_t)send->length};
+    send->head.digest = find_digest(&send->head, send->bytes);
+    return ucx_link_of(peer)->library.ucp_put_nbx(peer->handle, &send->head,
+                                                  sizeof send->head + padded, slot,
+                                                  writer->unpacked_key, parameters);
+}
+
+void ring_writer_disconnect(struct ucx_peer *peer)
+{
+    if (peer->writer.unpacked_key)
+        ucx_link_of(peer)->library.ucp_rkey_destroy(peer->writer.unpacked_key);
+    peer->writer.unpacked_key = NULL;
+}
+
+static unsigned update_score(struct ucx_peer *peer)
+{
+    unsigned period = (unsigned)(ucx_link_of(peer)->rings.short_packets / PACKETS_A_PERIOD);
+    unsigned age = period - peer->reader.period;
+
+    peer->reader.period = period;
+    return peer->reader.score = age < 32 ? peer->reader.score >> age : 0;
+}
+
+static bool open_rings(struct ucx_link *ucx)
+{
+    struct rings *rings = &ucx->rings;
+    size_t size = ucx->settings.ring_count * sizeof *rings->all;
+
+    if (rings->all || rings->has_failed)
+        return !rings->has_failed;
+    rings->all = aligned_alloc(_Alignof(struct ring), size);
+    rings->has_failed = !rings->all || !ucx_register_region(&ucx->link, memset(rings->all, 0, size),
+                                                            size, &rings->region);
+    return !rings->has_failed;
+}
+
+/* A free one, or else that of the least busy writer. */
+static struct ring *choose_ring(struct ucx_link *ucx)
+{
+    struct ring *chosen = NULL;
+
+    for (struct ring *ring = ucx->rings.all; ring < ucx->rings.all + ucx->settings.ring_count;
+         ring++) {
+        if (!ring->writer)
+            return ring;
+        if (!chosen || update_score(ring->writer) < update_score(chosen->writer))
+            chosen = ring;
+    }
+    return chosen;
+}
+
+static void offer_ring(struct ucx_peer *peer)
+{
+    struct ucx_link *ucx = ucx_link_of(peer);
+    struct ring *ring = open_rings(ucx) ? choose_ring(ucx) : NULL;
+
+    if (ring && !ring->writer) {
+        unsigned end = (unsigned)(ring - ucx->rings.all) + 1;
+
+        *ring = (struct ring){.writer = peer};
+        peer->reader.ring = ring;
+        ucx->counters.ring_offers++;
+        ucx->rings.used = end > ucx->rings.used ? end : ucx->rings.used;
+        ucx_send_notice(peer, (struct notice){NOTICE_RING_OFFER, (uintptr_t)ring->slots},
+                        &ucx->rings.region);
+    } else if (ring && !ring->is_revoked && peer->reader.score > 2 * update_score(ring->writer)) {
+        ring->is_revoked =
+            ucx_send_notice(ring->writer, (struct notice){.kind = NOTICE_RING_REVOKE}, NULL);
+    }
+}
+
+void rings_note_short_packet(struct ucx_peer *peer)
+{
+    struct ucx_link *ucx = ucx_link_of(peer);
+    const struct ucx_settings *settings = &ucx->settings;
+
+    if (settings->ring_count == 0 || (settings->rings_need_rdma && peer->address && !peer->is_rdma))
+        return;
+    ucx->rings.short_packets++;
+    peer->reader.score = update_score(peer) + 1;
+    if (!peer->reader.ring && peer->reader.score % LEAST_SCORE == 0 && ucx_reach(peer) &&
+        (peer->is_rdma || !settings->rings_need_rdma))
+        offer_ring(peer);
+}
+
+/* Every offer of a peer's has the same key. */
+static bool take_offer(struct ring_writer *writer, uint64_t address, const void *key,
+                       size_t key_length)
+{
+    if (!writer->key && key_length > 0 && (writer->key = malloc(key_length)))
+        memcpy(writer->key, key, key_length);
+    writer->address = writer->key ? address : 0;
+    writer->written = writer->consumed = 0;
+    return true;
+}
+
+bool rings_take_notice(struct ucx_peer *peer, const struct notice *notice, const void *key,
+                       size_t key_length)
+{
+    switch (notice->kind) {
+    case NOTICE_RING_OFFER:
+        return take_offer(&peer->writer, notice->value, key, key_length);
+    case NOTICE_RING_CREDIT:
+        peer->writer.consumed = (uint32_t)notice->value;
+        return true;
+    case NOTICE_RING_REVOKE:
+        peer->writer.address = 0;
+        ucx_send_notice(peer, (struct notice){.kind = NOTICE_RING_RELEASE}, NULL);
+        return true;
+    case NOTICE_RING_RELEASE:
+        if (!peer->reader.ring)
+            return false;
+        peer->reader.ring->writer = NULL;
+        peer->reader.ring = NULL;
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* The device writes it behind the compiler's back. */
+static bool read_slot(const struct ring *ring, struct slot *copy)
+{
+    const volatile struct slot *slot = &ring->slots[ring->consumed % RING_SLOTS];
+
+    if (!ring->writer || slot->head.count != ring->consumed + 1)
+        return false;
+    copy->head = (struct ring_head){slot->head.digest, ring->consumed + 1, slot->head.length};
+    if (copy->head.length > RING_MOST_BYTES)
+        return false;
+    for (size_t i = 0; i < count_words(copy->head.length); i++)
+        copy->words[i] = slot->words[i];
+    atomic_thread_fence(memory_order_acquire);
+    return find_digest(&copy->head, copy->words) == copy->head.digest;
+}
+
+bool rings_poll(struct ucx_link *ucx)
+{
+    bool progressed = false;
+    struct slot slot;
+
+    for (unsigned i = 0; i < ucx->rings.used; i++) {
+        struct ring *ring = &ucx->rings.all[i];
+
+        for (int count = 0; count < RING_SLOTS && read_slot(ring, &slot); count++) {
+            if (++ring->consumed % (RING_SLOTS / 2) == 0)
+                ucx_send_notice(ring->writer, (struct notice){NOTICE_RING_CREDIT, ring->consumed},
+                                NULL);
+            ucx_take_packet(ucx, slot.words, slot.head.length);
+            ucx->counters.ring_packets++;
+            progressed = true;
+        }
+    }
+    return progressed;
+}
+
+bool rings_have_packet(const struct ucx_link *ucx)
+{
+    struct slot slot;
+
+    for (unsigned i = 0; i < ucx->rings.used; i++)
+        if (read_slot(&ucx->rings.all[i], &slot))
+            return true;
+    return false;
+}
+
+void rings_close(struct ucx_link *ucx)
+{
+    if (ucx->rings.region.registration)
+        ucx_release_region(&ucx->link, &ucx->rings.region);
+    free(ucx->rings.all);
+    ucx->rings = (struct rings){.has_failed = true};
+}

@@ -1,0 +1,151 @@
+/* The plan of a board, for nodes larger than any that the tests run on. */
+#include "tests/unit/support.h"
+
+#include "comm/coll/board_plan.h"
+#include "comm/core/locality.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST = 192
+};
+
+/* A reduction that only writes down its brackets. */
+struct stack {
+    char *operands[MOST];
+    int depth;
+};
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
+static char *bracket(int first, int width, int count)
+{
+    if (width == 1)
+        return text_format("%d", first);
+
+    char *left = bracket(first, width / 2, count);
+    if (first + width / 2 >= count)
+        return left;
+
+    char *right = bracket(first + width / 2, width / 2, count);
+    char *both = text_format("(%s %s)", left, right);
+    free(left);
+    free(right);
+    return both;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
+static struct stack run_folds(const struct board_plan *plan, struct folds folds, int own)
+{
+    const struct fold *fold = board_plan_folds(plan, folds);
+    struct stack stack = {0};
+
+    for (; folds.count-- > 0; fold++) {
+        struct stack posted = {{text_format("%d", own)}, 1};
+
+        if (fold->member != own) {
+            free(posted.operands[0]);
+            assert_int_equal(plan->roles[fold->member].parent, own);
+            posted = run_folds(plan, plan->roles[fold->member].folds, fold->member);
+            assert_int_equal(posted.depth, plan->roles[fold->member].partial_count);
+        }
+        stack.operands[stack.depth++] = strdup(posted.operands[fold->partial]);
+        assert_in_range(stack.depth, 1, plan->most_stacked);
+        while (posted.depth > 0)
+            free(posted.operands[--posted.depth]);
+        for (int i = 0; i < fold->merges; i++) {
+            char **left = &stack.operands[--stack.depth - 1];
+            char *both = text_format("(%s %s)", left[0], left[1]);
+
+            free(left[0]);
+            free(left[1]);
+            *left = both;
+        }
+    }
+    return stack;
+}
+
+/* Member i is on core i * step, round the node. */
+static struct board_plan *make_plan(int count, int step, int cores_of_l3, int cores_of_numa)
+{
+    struct board_place places[MOST];
+
+    for (int member = 0; member < count; member++) {
+        int core = (member * step + member * step / count) % count;
+
+        places[member] = (struct board_place){{member, core / cores_of_l3, core / cores_of_numa}};
+    }
+    return board_plan_create(places, count);
+}
+
+static void the_order_is_the_same_wherever_the_members_are(void **state)
+{
+    (void)state;
+    for (int count = 2; count <= MOST; count += 1 + count / 8) {
+        for (int shape = 0; shape < 9; shape++) {
+            struct board_plan *plan = make_plan(count, 1 + shape % 3 * 3, 4 + shape / 3 * 2, 24);
+            struct stack stack = run_folds(plan, plan->top_folds, BOARD_NOBODY);
+            char *expected = bracket(0, 256, count);
+
+            assert_int_equal(stack.depth, 1);
+            assert_string_equal(stack.operands[0], expected);
+            free(stack.operands[0]);
+            free(expected);
+            free(plan);
+        }
+    }
+}
+
+static void one_member_speaks_for_each_l3_and_each_numa_node(void **state)
+{
+    struct board_plan *plan = make_plan(96, 1, 6, 24);
+
+    (void)state;
+    for (int member = 0; member < 96; member++)
+        assert_int_equal(plan->roles[member].parent, member % 6    ? member / 6 * 6
+                                                     : member % 24 ? member / 24 * 24
+                                                                   : BOARD_NOBODY);
+    assert_int_equal(plan->block, 2);
+    free(plan);
+
+    plan = make_plan(128, 1, 8, 32);
+    assert_int_equal(plan->block, 8);
+    assert_int_equal(plan->top_folds.count, 4);
+    free(plan);
+}
+
+static int find_first_cpu(hwloc_topology_t topology, hwloc_obj_type_t type,
+                          hwloc_const_cpuset_t cpus)
+{
+    for (hwloc_obj_t each = NULL; (each = hwloc_get_next_obj_by_type(topology, type, each));)
+        if (hwloc_bitmap_isincluded(cpus, each->cpuset))
+            return hwloc_bitmap_first(each->complete_cpuset);
+    return -1;
+}
+
+static void the_kernels_lists_agree_with_hwloc(void **state)
+{
+    hwloc_topology_t topology;
+
+    (void)state;
+    hwloc_topology_init(&topology);
+    hwloc_topology_load(topology);
+    for (hwloc_obj_t cpu = NULL; (cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu));) {
+        assert_int_equal(hwloc_set_cpubind(topology, cpu->cpuset, 0), 0);
+        assert_int_equal(locality_find().l3,
+                         find_first_cpu(topology, HWLOC_OBJ_L3CACHE, cpu->cpuset));
+        assert_int_equal(locality_find().numa_node,
+                         find_first_cpu(topology, HWLOC_OBJ_NUMANODE, cpu->cpuset));
+    }
+    hwloc_topology_destroy(topology);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_order_is_the_same_wherever_the_members_are),
+        cmocka_unit_test(one_member_speaks_for_each_l3_and_each_numa_node),
+        cmocka_unit_test(the_kernels_lists_agree_with_hwloc),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
