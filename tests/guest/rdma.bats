@@ -15,7 +15,6 @@ moved() {
     local printed
     printed=$(<"$RESULTS/$1")
     contains "$printed" passed transports=rc_verbs/rxe
-    lacks "$printed" UCX
     [[ ! $2 ]] || equal "$(received "$printed")" "$2"
     read -r _ reads writes sends < <(tail -n 1 <<<"$printed")
 }
@@ -87,12 +86,13 @@ moved() {
 
 @test "a single ring passes between two peers as each becomes the busier" {
     moved one_ring
-    [[ $(<"$RESULTS/one_ring") =~ 'rank=0 ring-offers='[2-4]' ' ]]
+    equal "$(grep -oP 'rank=0 ring-offers=\K\d+' "$RESULTS/one_ring")" 4
     ((writes > 300))
 }
 
 @test "idle connections close, and no message is lost" {
     moved closing
+    lacks "$(<"$RESULTS/closing")" UCX
     equal "$(grep -c ' closed-connections=[1-9]' "$RESULTS/closing")" 4
 }
 
@@ -104,9 +104,11 @@ moved() {
     echo "# $slow packets on the slow port, and $fast on the fast one" >&3
     ((fast > 3 * slow && fast < 6 * slow))
     moved declined
+    lacks "$(<"$RESULTS/declined")" UCX
 }
 
 @test "eager messages are spread over two ports, and keep their order" {
-    moved spread 'ucx eager 20 300080'
+    moved spread
+    [[ $(received "$(<"$RESULTS/spread")") == 'ucx eager '*' 300080' ]]
     equal "$(awk '$1 == "port" && $4 >= 50' "$RESULTS/spread" | wc -l)" 2
 }

@@ -68,7 +68,7 @@ crossings() {
 # 3 * 512 and 64 * 48 * 8 bytes.
 @test "of 64 ranks on four nodes, only the leaders use the network" {
     local with without
-    for launch in '-n64 --distribution=cyclic' '-n8 lama-vrun --ranks 64'; do
+    for launch in '--ntasks-per-node=16 --distribution=cyclic' '--ntasks-per-node=2 lama-vrun --ranks 64'; do
         # shellcheck disable=SC2086 # several words
         read -ra with < <(crossings -N4 $launch costs $ALL,$ALL) && read -ra without < <(crossings -N4 $launch costs nothing)
         equal "$((with[0] - without[0])) $((with[1] - without[1]))" "$((2 * 43)) $((2 * 26224))"
