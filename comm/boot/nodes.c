@@ -130,10 +130,12 @@ bool boot_publish_node(struct boot *boot)
 
     if (!members)
         return false;
-    for (unsigned i = 0; i < boot->neighbour_count && (count == 0 || *members == boot->process);
-         i++)
+    for (unsigned i = 0; i < boot->neighbour_count; i++) {
         if (boot->neighbours[i] == boot->process || is_on_this_node(boot, boot->neighbours[i]))
             members[count++] = boot->neighbours[i];
+        if (count > 0 && members[0] != boot->process)
+            break;
+    }
 
     bool is_published = boot->publish(boot, BOOT_MEMBERS, members, count * sizeof *members);
     free(members);

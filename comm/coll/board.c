@@ -46,24 +46,29 @@ static void ask_to_be_woken(struct board *board, int member)
         *sleeper = SEVERAL;
 }
 
+static bool watch(const _Atomic uint64_t *word, uint64_t least, unsigned looks)
+{
+    for (; looks > 0; looks--) {
+        if (*word >= least)
+            return true;
+        progress_pause();
+    }
+    return false;
+}
+
 void board_await(struct board *board, int member, const _Atomic uint64_t *word, uint64_t least)
 {
     struct process *process = board->rank->process;
     bool has_asked = false;
 
     process_note_work(process);
-    for (;;) {
-        unsigned looks = process->crowding || process->hosting ? 1 : LOOKS_BETWEEN_POLLS;
-
+    for (;; progress_wait(board->rank, WAIT_FOR_LINKS)) {
         if (progress_is_drowsy(process)) {
             ask_to_be_woken(board, member);
             has_asked = true;
         }
-        for (; looks > 0 && *word < least; looks--)
-            progress_pause();
-        if (looks > 0)
+        if (watch(word, least, process->crowding || process->hosting ? 1 : LOOKS_BETWEEN_POLLS))
             break;
-        progress_wait(board->rank, WAIT_FOR_LINKS);
     }
     if (has_asked)
         board->awaited[board->group->own] = 0;

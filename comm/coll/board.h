@@ -13,7 +13,6 @@
 enum {
     BOARD_TURNS = 64,
     BOARD_MOST_POST = 32768,
-    BOARD_SCRATCH_BYTES = 4 * BOARD_MOST_POST,
     BOARD_BULK_BYTES = 4 * BOARD_MOST_POST /* for each member */
 };
 
@@ -41,7 +40,7 @@ struct board {
     bool has_failed;
     bool is_truncated;     /* the members' sizes have disagreed, and nobody has been told yet */
     struct counter *given; /* see board_count() */
-    char *scratch;         /* BOARD_SCRATCH_BYTES for reductions; NULL until used */
+    struct board_scratch *scratch; /* for reductions; NULL until used */
 
     /* The shared memory. */
     _Atomic int *users; /* NULL until it is set up */
@@ -131,9 +130,9 @@ static inline void board_publish(struct board *board)
     board_announce(board, &board_post_of(board, board->own)->turn);
 }
 
-static inline void board_post(struct board *board, const void *bytes, size_t length)
+static inline void board_post(struct board *board, const void *bytes, size_t length, bool has_more)
 {
-    data_copy_bytes(board_reserve(board, length, false), bytes, length);
+    data_copy_bytes(board_reserve(board, length, has_more), bytes, length);
     board_publish(board);
 }
 
@@ -145,6 +144,12 @@ static inline const struct post *board_read(struct board *board, int member)
     if (atomic_load_explicit(&post->turn, memory_order_acquire) < board->turn)
         board_await(board, member, &post->turn, board->turn);
     return post;
+}
+
+/* For the turn after one in which all have arrived at the top, once word of that has come down. */
+static inline void board_note_all_arrived(struct board *board)
+{
+    board->all_finished = board->turn - 2;
 }
 
 /* `has_met_all` is true if all are known to have begun the turn. */

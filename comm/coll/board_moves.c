@@ -31,7 +31,7 @@ static void pass_down(struct board *board, int source, bool passes_on)
         board_reserve(board, 0, false);
         board_publish(board);
     }
-    board->all_finished = board->turn - 2;
+    board_note_all_arrived(board);
     board_end_turn(board, false);
 }
 
@@ -72,7 +72,7 @@ static size_t fit_post(size_t length)
     return length < BOARD_MOST_POST ? length : BOARD_MOST_POST;
 }
 
-static void post_data(struct board *board, const struct data *data, size_t offset)
+HOT void post_data(struct board *board, const struct data *data, size_t offset)
 {
     size_t length = fit_post(data->size - offset);
     char *room = board_reserve(board, length, offset + length < data->size);
@@ -83,7 +83,7 @@ static void post_data(struct board *board, const struct data *data, size_t offse
 }
 
 /* True if more follows. */
-static bool take_data(struct board *board, int member, const struct data *data, size_t offset)
+HOT bool take_data(struct board *board, int member, const struct data *data, size_t offset)
 {
     const struct post *post = board_read(board, member);
     size_t room = offset < data->size ? fit_post(data->size - offset) : 0;
@@ -135,27 +135,31 @@ static int find_partner(const struct group *group, int distance)
     return group->own + distance - (group->own + distance < group->size ? 0 : group->size);
 }
 
-void board_gather(struct board *board, int root, const struct blocks *all)
+void board_gather(struct board *board, int root, const struct data *own, const struct blocks *all)
 {
     const struct group *group = board->group;
-    struct data own = blocks_at(all, group->own);
+    struct data place = blocks_at(all, group->own);
     bool reads = root == BOARD_TO_ALL || root == group->own;
-    size_t longest = own.size;
+    size_t longest = own->size;
 
     for (int member = 0; !all->is_regular && member < group->size; member++)
         longest = blocks_at(all, member).size > longest ? blocks_at(all, member).size : longest;
     for (size_t offset = 0; offset < longest; offset += BOARD_MOST_POST) {
-        if (offset < own.size && root != group->own)
-            post_data(board, &own, offset);
+        if (offset < own->size && root != group->own)
+            post_data(board, own, offset);
+        if (offset == 0)
+            data_copy(own, &place); /* while the others' posts are on their way */
         for (int distance = 1; reads && distance < group->size; distance++) {
-            struct data block = blocks_at(all, find_partner(group, distance));
+            int member = find_partner(group, distance);
+            struct data block = blocks_at(all, member);
 
             if (offset < block.size)
-                take_data(board, find_partner(group, distance), &block, offset);
+                board_check_turns(board, take_data(board, member, &block, offset) ==
+                                             (block.size - offset > BOARD_MOST_POST));
         }
         board_end_turn(board, reads && all->is_regular);
     }
-    board_count(board, own.size);
+    board_count(board, own->size);
 }
 
 void board_alltoall(struct board *board, const struct blocks *outgoing,
@@ -178,7 +182,7 @@ void board_alltoall(struct board *board, const struct blocks *outgoing,
         int member = find_partner(group, distance);
         struct data block = blocks_at(incoming, member);
 
-        data_write(&block, 0, size, board_read_bytes(board, member, row.size) + before);
+        data_write(&block, 0, size, board_read_bytes(board, member, row.size, false) + before);
         peer_count_sent(group_peer(board->rank, group, member),
                         &(struct match_key){.context = CONTEXT_COLLECTIVES}, size);
     }

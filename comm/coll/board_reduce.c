@@ -10,12 +10,20 @@ enum {
     LITTLE_SCRATCH = 1024
 };
 
+/* A stack is no deeper than its team is large, so its shares make little more than a post. */
+struct board_scratch {
+    char of_block[BOARD_MOST_POST];
+    char of_all[BOARD_MOST_POST];
+    char stack[2 * BOARD_MOST_POST];
+};
+
 /* Operands of one size, of which the top two can be combined. */
 struct stack {
     const struct arithmetic *arithmetic;
     enum operation_kind kind;
     enum number number;
     size_t size;
+    bool has_more; /* of the data follows these */
     char *scratch; /* with room for each place */
     int depth;
     const char *operands[MOST_STACKED];
@@ -44,16 +52,11 @@ HOT void fold(struct board *board, struct stack *stack, struct folds folds, cons
 
     stack->depth = 0;
     for (const struct fold *end = step + folds.count; step < end; step++) {
-        const char *partials = own;
+        size_t length = (size_t)board->plan->roles[step->member].partial_count * stack->size;
+        const char *partials = step->member == board->group->own
+                                   ? own
+                                   : board_read_bytes(board, step->member, length, stack->has_more);
 
-        if (step->member != board->group->own) {
-            const struct post *post = board_read(board, step->member);
-
-            board->is_truncated |=
-                post->length !=
-                (size_t)board->plan->roles[step->member].partial_count * stack->size;
-            partials = board_bytes(board, step->member, post);
-        }
         stack->operands[stack->depth++] = partials + (size_t)step->partial * stack->size;
         for (int merges = step->merges; merges > 0; merges--)
             merge(stack, step + 1 == end && stack->depth == 2 ? result : NULL);
@@ -66,7 +69,7 @@ static const char *post_partials(struct board *board, struct stack *stack, const
     const struct board_role *role = &board->plan->roles[board->group->own];
 
     if (role->first_child == BOARD_NOBODY) {
-        board_post(board, input, stack->size);
+        board_post(board, input, stack->size, stack->has_more);
         return input;
     }
     fold(board, stack, role->folds, input, NULL);
@@ -93,10 +96,10 @@ static void reduce_in_tree(struct board *board, struct stack *stack, int root, c
     if (root != BOARD_TO_ALL || plan->is_flat)
         return;
     if (!finishes)
-        memcpy(output, board_read_bytes(board, role->parent, stack->size), stack->size);
-    board->all_finished = board->turn - 2;
+        memcpy(output, board_read_bytes(board, role->parent, stack->size, false), stack->size);
+    board_note_all_arrived(board);
     if (role->first_child != BOARD_NOBODY)
-        board_post(board, output, stack->size);
+        board_post(board, output, stack->size, false);
     board_end_turn(board, false);
 }
 
@@ -121,15 +124,16 @@ static struct share divide(struct share whole, size_t unit, int count, int place
                           (units * (size_t)(place + 1) / (size_t)count - start) * unit};
 }
 
-/* One turn: each has `size` bytes, and gets the reduction of its share of them. */
-static void reduce_share(struct board *board, struct stack *stack, struct team team,
-                         const char *bytes, size_t size, char *result)
+/* One turn: each has `size` bytes, and gets the reduction of its share of them. Returns how long
+ * that is. */
+static size_t reduce_share(struct board *board, struct stack *stack, struct team team,
+                           const char *bytes, size_t size, char *result)
 {
     int own = (board->group->own - team.first) / team.stride;
     struct share share =
         divide((struct share){0, size}, arithmetic_packed_size(stack->arithmetic), team.count, own);
     size_t end = share.offset + share.size;
-    char *room = board_reserve(board, size, false);
+    char *room = board_reserve(board, size, true);
 
     memcpy(room, bytes, share.offset);
     memcpy(room + end, bytes + end, size - end);
@@ -141,12 +145,13 @@ static void reduce_share(struct board *board, struct stack *stack, struct team t
 
         stack->operands[stack->depth++] =
             (place == own ? bytes
-                          : board_read_bytes(board, team.first + place * team.stride, size)) +
+                          : board_read_bytes(board, team.first + place * team.stride, size, true)) +
             share.offset;
         for (int pairs = place; stack->depth > 1 && (is_last || pairs % 2); pairs /= 2)
             merge(stack, is_last && stack->depth == 2 ? result : NULL);
     }
     board_end_turn(board, team.count == board->group->size);
+    return share.size;
 }
 
 /* Where blocks of members share an L3, each block reduces first, and only its result leaves it. */
@@ -168,33 +173,35 @@ static struct share find_share(const struct board *board, const struct stack *st
 
 /* For at most one post of bytes. `output` is NULL but for a root. */
 static void reduce_in_shares(struct board *board, struct stack *stack, const char *input,
-                             size_t size, char *output, char *spare)
+                             size_t size, char *output)
 {
     const struct group *group = board->group;
     int block = choose_block(board);
     struct team near = {group->own / block * block, 1, block};
     struct team far = {group->own % block, block, group->size / block};
     struct share own = find_share(board, stack, size, group->own);
-    char *result = output ? output + own.offset : spare + BOARD_MOST_POST;
+    char *result = output ? output + own.offset : board->scratch->of_all;
+    char *of_block = far.count > 1 ? board->scratch->of_block : result;
+    size_t block_size = reduce_share(board, stack, near, input, size, of_block);
 
-    reduce_share(board, stack, near, input, size, far.count > 1 ? spare : result);
     if (far.count > 1)
-        reduce_share(board, stack, far, spare, stack->size, result);
-    board_post(board, result, own.size);
+        reduce_share(board, stack, far, of_block, block_size, result);
+    board_post(board, result, own.size, stack->has_more);
     for (int distance = 1; output && distance < group->size; distance++) {
         int member = (group->own + distance) % group->size;
         struct share share = find_share(board, stack, size, member);
 
-        memcpy(output + share.offset, board_read_bytes(board, member, share.size), share.size);
+        memcpy(output + share.offset, board_read_bytes(board, member, share.size, stack->has_more),
+               share.size);
     }
     board_end_turn(board, output != NULL);
 }
 
-static char *provide_scratch(struct board *board)
+static char *provide_stack_scratch(struct board *board)
 {
     if (!board->scratch)
-        board->scratch = process_allocate(board->rank->process, BOARD_SCRATCH_BYTES);
-    return board->scratch;
+        board->scratch = process_allocate(board->rank->process, sizeof *board->scratch);
+    return board->scratch->stack;
 }
 
 /* A root with a single other member may as well get its operand whole. */
@@ -205,16 +212,17 @@ static void reduce_long(struct board *board, struct stack *stack, int root, cons
     size_t unit = arithmetic_packed_size(stack->arithmetic);
     size_t most = BOARD_MOST_POST / unit * unit;
 
-    /* A stack is no deeper than its team is large, so its shares make little more than a post. */
-    stack->scratch = provide_scratch(board) + 2 * BOARD_MOST_POST;
+    stack->scratch = provide_stack_scratch(board);
     for (size_t offset = 0; offset < size; offset += most) {
+        size_t length = size - offset < most ? size - offset : most;
         char *result = output ? output + offset : NULL;
 
-        stack->size = size - offset < most ? size - offset : most;
+        stack->size = length;
+        stack->has_more = offset + length < size;
         if (board->group->size == 2 && root != BOARD_TO_ALL)
             reduce_in_tree(board, stack, root, input + offset, result);
         else
-            reduce_in_shares(board, stack, input + offset, stack->size, result, board->scratch);
+            reduce_in_shares(board, stack, input + offset, length, result);
     }
 }
 
@@ -230,7 +238,7 @@ HOT void reduce_packed(struct board *board, struct stack *stack, int root, const
         reduce_long(board, stack, root, input, output);
         return;
     }
-    stack->scratch = stacked <= sizeof room ? room : provide_scratch(board);
+    stack->scratch = stacked <= sizeof room ? room : provide_stack_scratch(board);
     reduce_in_tree(board, stack, root, input, output);
     stack->scratch = NULL;
 }
@@ -249,6 +257,7 @@ void board_reduce(struct board *board, enum operation_kind kind, int root, const
     stack.arithmetic = &arithmetics[stack.number];
     stack.kind = kind;
     stack.size = size;
+    stack.has_more = false;
     if (packed)
         data_read(input, 0, size, packed);
     reduce_packed(board, &stack, root, packed ? packed : input->contiguous,

@@ -32,7 +32,7 @@ static void gather_on_node(struct schedule *schedule, struct group *node, struct
         .each = schedule_bytes(schedule, (size_t)node->size * sizeof(struct data)).buffer};
     for (int member = 0; member < node->size; member++)
         blocks.each[member] = partition_range(&partition, node, member, member + 1);
-    board_gather(board, 0, &blocks);
+    board_gather(board, 0, &blocks.each[node->own], &blocks);
 }
 
 /* The blocks travel packed, node by node. */

@@ -28,13 +28,13 @@ static inline struct blocks blocks_regular(struct data first)
 }
 
 /* `count` regular blocks as one, from that of `member` on. */
-static inline struct data blocks_row(const struct blocks *blocks, int member, int count)
+HOT struct data blocks_row(const struct blocks *blocks, int member, int count)
 {
     return data_part(&blocks->first, (size_t)member * blocks->first.size,
                      (size_t)count * blocks->first.size);
 }
 
-static inline struct data blocks_at(const struct blocks *blocks, int member)
+HOT struct data blocks_at(const struct blocks *blocks, int member)
 {
     return blocks->each          ? blocks->each[member]
            : blocks->is_repeated ? blocks->first

@@ -11,7 +11,8 @@ enum {
 };
 
 /* Everyone starts at another partner, so that nobody gets all messages at once. An empty block is
- * no message, and opens no endpoint. */
+ * no message, and opens no endpoint. A receive that follows a send knows that its partner has
+ * copying to do as well. */
 static void exchange_directly(struct schedule *schedule, const struct blocks *outgoing,
                               const struct blocks *incoming)
 {
@@ -23,10 +24,10 @@ static void exchange_directly(struct schedule *schedule, const struct blocks *ou
         int source = (group->own + circle - distance) % circle;
         int destination = (group->own + distance) % circle;
 
-        if (source < partners->size && blocks_at(incoming, source).size > 0)
-            schedule_receive(schedule, partners, source, blocks_at(incoming, source));
         if (destination < partners->size && blocks_at(outgoing, destination).size > 0)
             schedule_send(schedule, partners, destination, blocks_at(outgoing, destination));
+        if (source < partners->size && blocks_at(incoming, source).size > 0)
+            schedule_receive(schedule, partners, source, blocks_at(incoming, source));
         if (distance % PARTNERS_AT_ONCE == PARTNERS_AT_ONCE - 1)
             schedule_wait(schedule);
     }

@@ -128,8 +128,9 @@ void allgather_among(struct schedule *schedule, struct group *group, struct data
         return;
 
     struct board *board = suits_board ? board_find(schedule, group, false) : NULL;
+    struct data place = blocks_at(all, group->own);
     if (board)
-        board_gather(board, BOARD_TO_ALL, all);
+        board_gather(board, BOARD_TO_ALL, &place, all);
     else if (!all->is_regular)
         allgather_irregular(schedule, group, all);
     else if (all->first.size >= LEAST_BLOCK_IN_RING)

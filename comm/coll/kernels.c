@@ -7,6 +7,14 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
+/* Wider vectors keep more of another CPU's cache lines under way. ThreadSanitizer cannot run the
+ * code that chooses between the two versions. */
+#if defined __x86_64__ && !defined __clang__ && !defined __SANITIZE_THREAD__
+#define ALSO_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_WIDE
+#endif
+
 /* Each result is `expression` of a and b. The pragma tells the compiler that the arrays, even where
  * they are the same, do not overlap in any other way. */
 #define KERNEL(name, type, expression)                                                             \
@@ -25,8 +33,7 @@
     KERNEL(min_##name, type, a < b ? a : b)
 
 #define FIELD(name, type)                                                                          \
-    KERNEL(sum_##name, type, a + b)                                                                \
-    KERNEL(product_##name, type, a *b)
+    ALSO_WIDE KERNEL(sum_##name, type, a + b) KERNEL(product_##name, type, a *b)
 
 /* Signed integers use these too: the bits are the same, and an overflow is not undefined. */
 #define BITS(name, type)                                                                           \

@@ -25,8 +25,8 @@ void board_arrive(struct board *board);
 void board_release(struct board *board);
 void board_broadcast(struct board *board, int root, struct data data);
 
-/* Each member's block is in its place already. */
-void board_gather(struct board *board, int root, const struct blocks *all);
+/* The member's own block is as long as its place, or is that. */
+void board_gather(struct board *board, int root, const struct data *own, const struct blocks *all);
 
 /* For regular blocks, of which a member's all fit one post. */
 void board_alltoall(struct board *board, const struct blocks *outgoing,
@@ -36,11 +36,21 @@ void board_alltoall(struct board *board, const struct blocks *outgoing,
 void board_reduce(struct board *board, enum operation_kind kind, int root, const struct data *input,
                   const struct data *output);
 
-/* For all of these. The bytes of a member's post, which should be so many. */
-static inline const char *board_read_bytes(struct board *board, int member, size_t length)
+/* For all of these. Members that disagree on the number of turns would stay out of step for good.
+ */
+static inline void board_check_turns(const struct board *board, bool do_agree)
+{
+    if (!do_agree)
+        process_abort(board->rank->process, 1, "the ranks' counts in a collective disagree");
+}
+
+/* The bytes of a member's post, which should be as described. */
+static inline const char *board_read_bytes(struct board *board, int member, size_t length,
+                                           bool has_more)
 {
     const struct post *post = board_read(board, member);
 
+    board_check_turns(board, post->has_more == has_more);
     board->is_truncated |= post->length != length;
     return board_bytes(board, member, post);
 }

@@ -48,62 +48,54 @@ static void reduce_over_tree(struct schedule *schedule, const struct group *grou
     schedule_wait(schedule);
 }
 
+/* A sum of real numbers depends on its order. A board takes that of reduce_over_tree(). */
 static bool depends_on_order(const struct schedule *schedule, const struct data *input)
 {
     return input->size > 0 &&
            (schedule->operation.function || !number_is_discrete(input->type->number));
 }
 
-/* Virtual ranks move, so such a result must not depend on where they are. */
-static bool has_fixed_order(const struct schedule *schedule, const struct data *input)
-{
-    return schedule->rank->process->hosting && depends_on_order(schedule, input);
-}
-
+/* Virtual ranks move, so their order must not depend on where they are. */
 static bool find_levels(struct schedule *schedule, struct group *group, int root,
                         const struct data *input, struct levels *levels)
 {
-    return !has_fixed_order(schedule, input) &&
+    return !(schedule->rank->process->hosting && depends_on_order(schedule, input)) &&
            levels_find(schedule, group, root, !schedule->operation.commutes, levels);
 }
 
-static bool suits_board(const struct schedule *schedule, const struct group *group,
-                        const struct data *input)
-{
-    return schedule->is_blocking && !schedule->operation.function && input->size > 0 &&
-           (input->size < LEAST_TO_DIVIDE || group->size <= BOARD_MOST_TO_DIVIDE);
-}
+struct way {
+    struct board *board; /* or NULL */
+    bool needs_tree;     /* without that */
+};
 
-/* A board combines in the order of reduce_over_tree(). Where messages would take another, the board
- * is urgent, so that the first call gives the same bits as the later ones. */
-static struct board *find_board(struct schedule *schedule, struct group *group,
-                                const struct data *input, bool is_for_all)
+/* Where other algorithms would give other bits than a board, it is set up at once. Virtual ranks
+ * that have none take the tree. */
+static struct way choose_way(struct schedule *schedule, struct group *group,
+                             const struct data *input, bool is_for_all)
 {
-    bool is_urgent = (is_for_all || input->size >= LEAST_TO_DIVIDE) && group->size > 2 &&
-                     depends_on_order(schedule, input);
+    bool is_long = input->size >= LEAST_TO_DIVIDE;
 
-    return suits_board(schedule, group, input) ? board_find(schedule, group, is_urgent) : NULL;
-}
+    if (!schedule->is_blocking || schedule->operation.function || input->size == 0 ||
+        (is_long && group->size > BOARD_MOST_TO_DIVIDE))
+        return (struct way){0};
 
-/* Whether the result must be the one that a board would give, if all members were on one node. */
-static bool must_equal_board(const struct schedule *schedule, const struct group *group,
-                             const struct data *input)
-{
-    return has_fixed_order(schedule, input) && suits_board(schedule, group, input);
+    bool differs =
+        (is_long || (is_for_all && group->size > 2)) && depends_on_order(schedule, input);
+    return (struct way){board_find(schedule, group, differs),
+                        differs && schedule->rank->process->hosting};
 }
 
 /* Only the root has an output. */
 static void reduce_level(struct schedule *schedule, struct group *group, int root,
                          struct data input, struct data output)
 {
-    struct board *board = find_board(schedule, group, &input, false);
+    struct way way = choose_way(schedule, group, &input, false);
 
-    if (board) {
-        board_reduce(board, schedule->operation.kind, root, &input, &output);
+    if (way.board) {
+        board_reduce(way.board, schedule->operation.kind, root, &input, &output);
         return;
     }
-    if (group->size <= 2 || !is_worth_dividing(schedule, group, &input) ||
-        must_equal_board(schedule, group, &input)) {
+    if (group->size <= 2 || !is_worth_dividing(schedule, group, &input) || way.needs_tree) {
         reduce_over_tree(schedule, group, root, input, output);
         return;
     }
@@ -174,13 +166,13 @@ static void allreduce_by_doubling(struct schedule *schedule, const struct group 
 static void allreduce_level(struct schedule *schedule, struct group *group, struct data input,
                             struct data output)
 {
-    struct board *board = find_board(schedule, group, &input, true);
+    struct way way = choose_way(schedule, group, &input, true);
 
-    if (board) {
-        board_reduce(board, schedule->operation.kind, BOARD_TO_ALL, &input, &output);
+    if (way.board) {
+        board_reduce(way.board, schedule->operation.kind, BOARD_TO_ALL, &input, &output);
     } else if (group->size == 1) {
         schedule_copy(schedule, input, output);
-    } else if (must_equal_board(schedule, group, &input)) {
+    } else if (way.needs_tree) {
         reduce_over_tree(schedule, group, 0, input, output);
         broadcast_among(schedule, group, 0, output);
     } else if (is_worth_dividing(schedule, group, &input)) {

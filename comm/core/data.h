@@ -40,7 +40,7 @@ static inline struct data data_bytes(const void *bytes, size_t size)
 struct data data_part_of_elements(const struct data *data, size_t offset, size_t size);
 
 /* `size` packed bytes from `offset`. Where the data has a type, both are whole elements. */
-static inline struct data data_part(const struct data *data, size_t offset, size_t size)
+HOT struct data data_part(const struct data *data, size_t offset, size_t size)
 {
     struct datatype *type = data->type;
 
@@ -79,6 +79,18 @@ HOT void data_write(const struct data *data, size_t offset, size_t length, const
         data_copy_bytes(data->contiguous + offset, packed, length);
     else
         datatype_unpack(data->type, data->buffer, offset, length, packed);
+}
+
+/* For as long as a call waits with the data, since another thread may free its type meanwhile. */
+static inline void data_hold(const struct data *data)
+{
+    if (data->type)
+        datatype_hold(data->type);
+}
+
+static inline void data_release(const struct data *data)
+{
+    datatype_release(data->type);
 }
 
 static inline bool data_is_same(const struct data *left, const struct data *right)

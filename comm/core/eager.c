@@ -4,12 +4,16 @@ enum {
     MOST_ON_A_CLEAR_WAY = 4096
 };
 
-/* Copying a medium message twice takes less time than asking the kernel to copy it once. But it
- * must leave credit for the short ones, and room for an RTS in every cell. */
+/* Copying a medium message twice takes less time than asking the kernel to copy it once; all the
+ * more on a shared CPU, where a handshake costs turns. But it must leave credit for the short ones,
+ * and room for an RTS in every cell. */
 static bool send_medium(struct peer *peer, const struct match_key *key, const struct data *data)
 {
+    const struct process *process = peer->rank->process;
+
     return data->size <= peer->endpoint->roomy_eager_limit &&
-           peer->credit_in_use + data->size <= peer->rank->process->settings.credits / 2 &&
+           (process->crowding || data->size <= shm_find_most_to_copy_twice(peer->endpoint)) &&
+           peer->credit_in_use + data->size <= process->settings.credits / 2 &&
            eager_write_to_inbox(peer, key, data, INBOX_CELLS * sizeof(struct rts_packet));
 }
 

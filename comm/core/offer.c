@@ -33,8 +33,7 @@ bool offer_take_back(const struct request *request)
     return ticket_take(tickets_of(request), request->receive.serial);
 }
 
-/* The sender may finish at any moment, and use its buffer again. But its fragments then write over
- * all that we have read in vain. False if we must leave it to them. */
+/* False if we must leave the rest to the fragments: the sender may have sent the last meanwhile. */
 static bool read_on(struct offer *offer)
 {
     struct slice *slice = offer->slice;
@@ -54,13 +53,17 @@ static bool read_on(struct offer *offer)
 static bool advance(struct progress_hook *hook)
 {
     struct offers *offers = OWNER_OF(hook, struct offers, hook);
-    struct offer *first = OWNER_OF(offers->list.next, struct offer, node);
     long long now = process_now();
 
+    /* Another hook's poll may have just removed this one. */
+    if (list_is_empty(&offers->list))
+        return false;
     if (!offers->quiet_since)
         offers->quiet_since = now;
     if (now - offers->quiet_since < PATIENCE_NANOSECONDS)
         return false;
+
+    struct offer *first = OWNER_OF(offers->list.next, struct offer, node);
     if (!read_on(first))
         offer_forget(first->slice);
     return true;

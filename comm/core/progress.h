@@ -38,8 +38,8 @@ bool progress_advance(struct rank *rank);
 bool progress_poll(struct process *process);
 void progress_serve(struct process *process, enum patience patience);
 
-/* And for the progress thread: the hooks that do not call the program, and one sleep after so many
- * idle nanoseconds. */
+/* And for whoever serves a rank that is outside MPI: the hooks that do not call the program, and
+ * one sleep after so many idle nanoseconds. */
 bool progress_advance_library(struct rank *rank);
 void progress_sleep(struct process *process, enum patience patience, long long idle);
 

@@ -43,11 +43,23 @@ static void serve(struct progress_thread *self)
     }
 }
 
+/* It copies into the program's buffers, and a bad one must reach the usual handler. */
+static void take_faults(void)
+{
+    sigset_t faults;
+
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+}
+
 static void *run(void *argument)
 {
     struct progress_thread *self = argument;
     struct threads *threads = &self->process->threads;
 
+    take_faults();
     while (!self->must_stop) {
         unsigned turn = threads->turns;
 
@@ -67,7 +79,7 @@ static void leave_out_other_ranks(struct process *process, hwloc_bitmap_t cpus)
 
     for (unsigned i = 0; theirs && i < boot->neighbour_count && !hwloc_bitmap_iszero(cpus); i++) {
         size_t length;
-        void *address = boot->neighbours[i] != boot->process && process->links[LINK_SHM]
+        void *address = boot->neighbours[i] != boot->process
                             ? boot_fetch_nearby(process->boot, boot->neighbours[i], &length)
                             : NULL;
 
@@ -88,7 +100,8 @@ static int find_spare_cpu(struct process *process)
     hwloc_bitmap_t spare = hwloc_bitmap_alloc();
     int cpu = -1;
 
-    if (own && spare) {
+    /* Only that link tells who the node's other ranks are. */
+    if (own && spare && (process->links[LINK_SHM] || process->boot->neighbour_count <= 1)) {
         locality_read_affinity(0, own);
         locality_read_core(hwloc_bitmap_last(own), spare);
         hwloc_bitmap_and(own, own, spare);

@@ -12,7 +12,7 @@ struct filling {
     struct request *request;
     struct range_packet range;
     size_t sent;
-    bool is_offer; /* which the receiver may take back, until we have taken its ticket */
+    bool takes_ticket_last; /* until then, the receiver may take its offer back */
     struct lease lease;
 };
 
@@ -264,11 +264,12 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
     if (peer->is_pressed && !request->send.must_not_wait)
         return false;
     while (filling->sent < filling->range.length &&
-           (!filling->is_offer || ticket_is_there(offers_to(request), filling->range.serial))) {
+           (!filling->takes_ticket_last ||
+            ticket_is_there(offers_to(request), filling->range.serial))) {
         size_t left = filling->range.length - filling->sent;
         struct range_packet fragment = {
             .header = outbox_header(peer, PACKET_FRAGMENT),
-            .serial = filling->is_offer ? filling->range.serial : 0,
+            .serial = filling->takes_ticket_last ? filling->range.serial : 0,
             .receive = filling->range.receive,
             .offset = filling->range.offset + filling->sent,
             .length = left < most ? left : most,
@@ -280,7 +281,7 @@ static bool try_send_fragments(struct outgoing *outgoing, struct peer *peer)
         filling->sent += fragment.length;
         process_note_work(peer->rank->process);
     }
-    if (filling->is_offer && ticket_take(offers_to(request), filling->range.serial))
+    if (filling->takes_ticket_last && ticket_take(offers_to(request), filling->range.serial))
         count_answered(request, filling->range.length);
     end_filling(filling);
     return true;
@@ -293,9 +294,11 @@ bool send_take_cts(struct peer *peer, const struct range_packet *range, const vo
     struct request *request = find_announced(peer, range);
     bool is_offer = range->header.kind == PACKET_OFFER;
 
-    /* The send may be over, if the offer has been taken back. */
-    if (!request || range->length == 0 || (is_offer && !(request->send.flags & RTS_MAY_LEAVE)))
-        return is_offer;
+    /* An offer that has been taken back may outlive its send. */
+    if (is_offer && (!request || !(request->send.flags & RTS_MAY_LEAVE)))
+        return true;
+    if (!request || range->length == 0)
+        return false;
 
     bool can_put = range->address && request->data.contiguous;
     if (is_offer && can_put && !ticket_take(offers_to(request), range->serial))
@@ -308,12 +311,12 @@ bool send_take_cts(struct peer *peer, const struct range_packet *range, const vo
                      .may_be_overtaken = true},
         .request = request,
         .range = *range,
-        .is_offer = is_offer && !can_put,
+        .takes_ticket_last = is_offer && !can_put,
     };
     if (range->header.kind == PACKET_FETCH)
         peer->credit_in_use += range->length;
     completion_hold(&request->completion);
-    if (!filling->is_offer)
+    if (!filling->takes_ticket_last)
         count_answered(request, range->length);
     if (!can_put || !start_put(filling, key, key_length))
         outbox_append(peer, &filling->outgoing);

@@ -65,13 +65,11 @@ static struct endpoint *shm_connect(struct link *link, unsigned process, const v
     peer->endpoint = endpoint_usual(link, process);
     peer->endpoint.can_transfer = shm->cross_memory && shm_can_reach_memory(&address);
     peer->endpoint.commits_at_once = true;
-    peer->endpoint.roomy_eager_limit = 32768;
+    peer->endpoint.roomy_eager_limit = SHM_MOST_TO_COPY_TWICE;
     peer->consumed = inbox_unpack(atomic_load(&peer->inbox->consumed));
     peer->endpoint.tickets = &peer->inbox->tickets;
     peer->own_number = link->host->process;
-    peer->pid = address.pid;
-    peer->doorbell_descriptor = address.doorbell_descriptor;
-    peer->doorbell_inode = address.doorbell_inode;
+    peer->address = address;
     list_init(&peer->parcels);
     list_append(&shm->endpoints, &peer->node);
     return &peer->endpoint;
@@ -83,7 +81,7 @@ static bool is_alive(const struct shm_endpoint *peer)
     char path[sizeof "/proc/-2147483648/exe"];
     char target[1];
 
-    snprintf(path, sizeof path, "/proc/%d/exe", peer->pid);
+    snprintf(path, sizeof path, "/proc/%d/exe", peer->address.pid);
     return readlink(path, target, sizeof target) >= 0 || (errno != ENOENT && errno != ESRCH);
 }
 

@@ -9,6 +9,10 @@
 #include "comm/link/link.h"
 #include "comm/link/memory_file.h"
 
+enum {
+    SHM_MOST_TO_COPY_TWICE = 65536
+};
+
 struct shm_address {
     pid_t pid;
     int inbox_descriptor;
@@ -25,6 +29,7 @@ struct shm_link {
     struct shm_address address;
     int doorbell[2]; /* a pipe, on which we sleep */
     bool cross_memory;
+    size_t most_to_copy_twice; /* 0 until it is measured */
     struct arena arena;
     struct list endpoints;
     struct list overflowing; /* those that have parcels */
@@ -44,9 +49,7 @@ struct shm_endpoint {
     struct inbox_place consumed; /* as last seen: the real one is read only when this is too old */
     struct shm_claim reserved;
     uint32_t own_number; /* our process's */
-    pid_t pid;
-    int doorbell_descriptor; /* in its process */
-    uint64_t doorbell_inode;
+    struct shm_address address;
     char *arena; /* NULL until mapped */
     struct list node;
     struct list parcels;
@@ -62,6 +65,7 @@ int shm_prepare_sleep(struct link *link);
 void shm_end_sleep(struct link *link);
 
 bool shm_can_reach_memory(const struct shm_address *address);
+size_t shm_find_most_to_copy_twice(struct endpoint *endpoint);
 bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
                   struct completion *completion);
 void *shm_allocate(struct link *link, size_t size);

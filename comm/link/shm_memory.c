@@ -6,6 +6,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+enum {
+    BYTES_A_NANOSECOND = 48,
+    TIMINGS = 6
+};
+
 void *shm_allocate(struct link *link, size_t size)
 {
     struct shm_link *shm = (struct shm_link *)link;
@@ -33,7 +38,7 @@ void *shm_map(struct endpoint *endpoint, uint64_t address, size_t length)
     if (offset >= size || length > size - offset)
         return NULL;
     if (!peer->arena) {
-        int descriptor = memory_file_open(peer->pid, peer->inbox->arena_descriptor);
+        int descriptor = memory_file_open(peer->address.pid, peer->inbox->arena_descriptor);
 
         if (descriptor < 0)
             return NULL;
@@ -79,13 +84,13 @@ bool shm_transfer(struct endpoint *endpoint, const struct transfer *transfer,
 
     (void)completion;
     return endpoint->can_transfer &&
-           (copy_in_arena(endpoint, transfer) || copy_across(peer->pid, transfer));
+           (copy_in_arena(endpoint, transfer) || copy_across(peer->address.pid, transfer));
 }
 
 bool shm_copy_pieces(struct endpoint *endpoint, bool is_put, void *bytes,
                      const struct iovec *pieces, size_t count)
 {
-    pid_t pid = ((struct shm_endpoint *)endpoint)->pid;
+    pid_t pid = ((struct shm_endpoint *)endpoint)->address.pid;
     struct iovec local = {bytes, 0};
 
     for (size_t i = 0; i < count; i++)
@@ -104,4 +109,25 @@ bool shm_can_reach_memory(const struct shm_address *address)
         .local = &cookie, .length = sizeof cookie, .remote_address = address->cookie_address};
 
     return copy_across(address->pid, &probe) && cookie == address->cookie;
+}
+
+/* A rendezvous costs the time that the kernel takes to begin a copy, which is several times as long
+ * on some machines as on others. This is how much a CPU could copy meanwhile. */
+size_t shm_find_most_to_copy_twice(struct endpoint *endpoint)
+{
+    struct shm_link *shm = (struct shm_link *)endpoint->link;
+    const struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
+    long long least = SHM_MOST_TO_COPY_TWICE / BYTES_A_NANOSECOND;
+
+    if (shm->most_to_copy_twice)
+        return shm->most_to_copy_twice;
+    for (int round = 0; round < TIMINGS && endpoint->can_transfer; round++) {
+        long long start = link_now();
+
+        shm_can_reach_memory(&peer->address);
+
+        long long time = link_now() - start;
+        least = time < least ? time : least;
+    }
+    return shm->most_to_copy_twice = (size_t)(least + 1) * BYTES_A_NANOSECOND;
 }

@@ -20,7 +20,8 @@ void shm_ring(const struct shm_endpoint *peer)
 {
     int doorbell =
         atomic_exchange(&peer->inbox->is_asleep, false)
-            ? memory_file_open_known(peer->pid, peer->doorbell_descriptor, peer->doorbell_inode)
+            ? memory_file_open_known(peer->address.pid, peer->address.doorbell_descriptor,
+                                     peer->address.doorbell_inode)
             : -1;
 
     if (doorbell >= 0) {

@@ -219,19 +219,25 @@ void ucx_take_retirement(struct ucx_peer *peer)
     peer->retirement.is_heard = true;
 }
 
-static void check_idleness(struct ucx_peer *peer, long long now)
+static bool is_idle(struct ucx_peer *peer, long long now)
 {
-    struct ucx_link *ucx = ucx_link_of(peer);
-    struct retirement *retirement = &peer->retirement;
-    long long patience = (long long)ucx->settings.idle_seconds * 1000000000;
+    long long patience = (long long)ucx_link_of(peer)->settings.idle_seconds * 1000000000;
 
     if (peer->was_used)
         peer->idle_since = now;
     peer->was_used = false;
+    return peer->handle && !peer->endpoint.is_kept && patience > 0 &&
+           now - peer->idle_since >= patience;
+}
+
+/* One step at most: say so; once the peer has too, flush; and then close. */
+static void advance_retirement(struct ucx_peer *peer, bool is_due)
+{
+    struct ucx_link *ucx = ucx_link_of(peer);
+    struct retirement *retirement = &peer->retirement;
+
     if (!retirement->handle) {
-        if (is_at_rest(peer) &&
-            (retirement->is_heard || (peer->handle && !peer->endpoint.is_kept && patience > 0 &&
-                                      now - peer->idle_since >= patience)))
+        if ((is_due || retirement->is_heard) && is_at_rest(peer))
             retire(peer);
     } else if (retirement->is_heard && !retirement->is_flushing) {
         retirement->is_flushing = true;
@@ -248,8 +254,11 @@ void ucx_check_peers(struct link *link)
     long long now = link_now();
 
     courier_enter(&ucx->courier);
-    LIST_FOR_EACH (node, &ucx->known_peers)
-        check_idleness(OWNER_OF(node, struct ucx_peer, node), now);
+    LIST_FOR_EACH (node, &ucx->known_peers) {
+        struct ucx_peer *peer = OWNER_OF(node, struct ucx_peer, node);
+
+        advance_retirement(peer, is_idle(peer, now));
+    }
     courier_leave(&ucx->courier);
 }
 

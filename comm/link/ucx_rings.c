@@ -105,7 +105,7 @@ static bool open_rings(struct ucx_link *ucx)
     return !rings->has_failed;
 }
 
-/* A free one, or else that of the least busy writer. */
+/* A free one, or else that of the least busy writer; or NULL if all are being revoked. */
 static struct ring *choose_ring(struct ucx_link *ucx)
 {
     struct ring *chosen = NULL;
@@ -114,7 +114,8 @@ static struct ring *choose_ring(struct ucx_link *ucx)
          ring++) {
         if (!ring->writer)
             return ring;
-        if (!chosen || update_score(ring->writer) < update_score(chosen->writer))
+        if (!ring->is_revoked &&
+            (!chosen || update_score(ring->writer) < update_score(chosen->writer)))
             chosen = ring;
     }
     return chosen;
@@ -134,18 +135,20 @@ static void offer_ring(struct ucx_peer *peer)
         ucx->rings.used = end > ucx->rings.used ? end : ucx->rings.used;
         ucx_send_notice(peer, (struct notice){NOTICE_RING_OFFER, (uintptr_t)ring->slots},
                         &ucx->rings.region);
-    } else if (ring && !ring->is_revoked && peer->reader.score > 2 * update_score(ring->writer)) {
+    } else if (ring && peer->reader.score > 2 * update_score(ring->writer)) {
         ring->is_revoked =
             ucx_send_notice(ring->writer, (struct notice){.kind = NOTICE_RING_REVOKE}, NULL);
     }
 }
 
+/* A process of another job could end without giving its ring back. */
 void rings_note_short_packet(struct ucx_peer *peer)
 {
     struct ucx_link *ucx = ucx_link_of(peer);
     const struct ucx_settings *settings = &ucx->settings;
 
-    if (settings->ring_count == 0 || (settings->rings_need_rdma && peer->address && !peer->is_rdma))
+    if (settings->ring_count == 0 || peer->endpoint.process >= ucx->link.host->process_count ||
+        (settings->rings_need_rdma && peer->address && !peer->is_rdma))
         return;
     ucx->rings.short_packets++;
     peer->reader.score = update_score(peer) + 1;

@@ -24,13 +24,9 @@ static bool find_block(struct call *call, const struct side *side, int member, s
                count, handle, block);
 }
 
-bool call_find_blocks(struct call *call, const struct side *side, int count, struct blocks *blocks)
+bool call_find_each_block(struct call *call, const struct side *side, int count,
+                          struct blocks *blocks)
 {
-    blocks->is_regular = side->form == SIDE_REGULAR;
-    blocks->is_repeated = side->form == SIDE_SINGLE;
-    if (blocks->is_regular || blocks->is_repeated)
-        return count == 0 ||
-               call_find_data(call, side->buffer, side->count, side->type, &blocks->first);
     if (!call_check_array(call, side->counts.values, count) ||
         !call_check_array(call, side->displacements.values, count) ||
         (side->form == SIDE_TYPED && !call_check_array(call, side->types, count)))
@@ -40,16 +36,6 @@ bool call_find_blocks(struct call *call, const struct side *side, int count, str
         if (!find_block(call, side, member, &blocks->each[member]))
             return false;
     return true;
-}
-
-bool call_check_own_block(struct call *call, struct data own, const struct blocks *all)
-{
-    if (own.size == 0 || !own.buffer || communicator_is_inter(call->communicator))
-        return true;
-
-    struct data block = blocks_at(all, call->communicator->group->own);
-    return call_check_apart(call, block.buffer == own.buffer && block.type == own.type &&
-                                      block.size == own.size);
 }
 
 bool call_find_role(struct call *call, int root, struct role *role)

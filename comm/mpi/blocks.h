@@ -45,8 +45,21 @@ static inline struct side side_typed(const void *buffer, struct numbers counts,
     return (struct side){SIDE_TYPED, buffer, 0, MPI_DATATYPE_NULL, counts, displacements, types};
 }
 
+/* For the next. */
+bool call_find_each_block(struct call *call, const struct side *side, int count,
+                          struct blocks *blocks);
+
 /* The blocks start as {0}, and the caller frees their `each`, even after a failure. */
-bool call_find_blocks(struct call *call, const struct side *side, int count, struct blocks *blocks);
+HOT bool call_find_blocks(struct call *call, const struct side *side, int count,
+                          struct blocks *blocks)
+{
+    blocks->is_regular = side->form == SIDE_REGULAR;
+    blocks->is_repeated = side->form == SIDE_SINGLE;
+    if (!blocks->is_regular && !blocks->is_repeated)
+        return call_find_each_block(call, side, count, blocks);
+    return count == 0 ||
+           call_find_data(call, side->buffer, side->count, side->type, &blocks->first);
+}
 
 /* A rooted collective's root, and this rank's part in it. */
 struct role {
@@ -71,7 +84,15 @@ static inline bool call_check_apart(struct call *call, bool is_same_place)
 }
 
 /* The same for the block that this rank would pass to itself. */
-bool call_check_own_block(struct call *call, struct data own, const struct blocks *all);
+HOT bool call_check_own_block(struct call *call, struct data own, const struct blocks *all)
+{
+    if (own.size == 0 || !own.buffer || communicator_is_inter(call->communicator))
+        return true;
+
+    struct data block = blocks_at(all, call->communicator->group->own);
+    return call_check_apart(call, block.buffer == own.buffer && block.type == own.type &&
+                                      block.size == own.size);
+}
 
 /* A short blocking collective within a node needs no schedule, which would take as long as all the
  * rest. If this gives a board, carry it out there; as it would be with a schedule. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 /* Blocks of their own counts may share a buffer, even if this rank's two happen to meet. */
-static bool check_apart(struct call *call, const struct side *sent, const struct side *received,
-                        const struct blocks *outgoing, const struct blocks *incoming)
+HOT bool check_apart(struct call *call, const struct side *sent, const struct side *received,
+                     const struct blocks *outgoing, const struct blocks *incoming)
 {
     if (sent->form == SIDE_SINGLE)
         return call_check_own_block(call, outgoing->first, incoming);
@@ -14,7 +14,7 @@ static bool check_apart(struct call *call, const struct side *sent, const struct
                                 incoming);
 }
 
-static struct schedule *gather_to_all(struct call *call, struct data own, const struct blocks *all)
+HOT struct schedule *gather_to_all(struct call *call, struct data own, const struct blocks *all)
 {
     const struct group *group = call->communicator->group;
     struct board *board =
@@ -23,10 +23,7 @@ static struct schedule *gather_to_all(struct call *call, struct data own, const 
             : NULL;
 
     if (board) {
-        struct data place = blocks_at(all, group->own);
-
-        data_copy(&own, &place);
-        board_gather(board, BOARD_TO_ALL, all);
+        board_gather(board, BOARD_TO_ALL, &own, all);
         return NULL;
     }
 
@@ -35,8 +32,8 @@ static struct schedule *gather_to_all(struct call *call, struct data own, const 
     return schedule;
 }
 
-static struct schedule *send_to_all(struct call *call, const struct blocks *outgoing,
-                                    const struct blocks *incoming)
+HOT struct schedule *send_to_all(struct call *call, const struct blocks *outgoing,
+                                 const struct blocks *incoming)
 {
     size_t size = incoming->first.size;
     struct board *board =
@@ -54,23 +51,32 @@ static struct schedule *send_to_all(struct call *call, const struct blocks *outg
     return schedule;
 }
 
-struct schedule *start_exchange(struct call *call, struct side sent, struct side received)
+struct schedule *start_exchange(struct call *call, const struct side *sent,
+                                const struct side *received)
 {
     const struct group *partners = call->communicator->partners;
-    bool is_in_place = call_is_in_place(call, sent.buffer);
+    bool is_in_place = call_is_in_place(call, sent->buffer);
     struct schedule *schedule = NULL;
     struct blocks outgoing = {0};
     struct blocks incoming = {0};
 
-    if (call_find_blocks(call, &received, partners->size, &incoming) &&
-        (is_in_place || (call_find_blocks(call, &sent, partners->size, &outgoing) &&
-                         check_apart(call, &sent, &received, &outgoing, &incoming)))) {
-        if (sent.form == SIDE_SINGLE)
+    if (call_find_blocks(call, received, partners->size, &incoming) &&
+        (is_in_place || (call_find_blocks(call, sent, partners->size, &outgoing) &&
+                         check_apart(call, sent, received, &outgoing, &incoming)))) {
+        /* Blocks of several types never wait in this. */
+        struct data held[] = {{.type = handle_type(call->rank, received->type)},
+                              {.type = is_in_place ? NULL : handle_type(call->rank, sent->type)}};
+
+        data_hold(&held[0]);
+        data_hold(&held[1]);
+        if (sent->form == SIDE_SINGLE)
             schedule = gather_to_all(
                 call, is_in_place ? blocks_at(&incoming, partners->own) : outgoing.first,
                 &incoming);
         else
             schedule = send_to_all(call, is_in_place ? &incoming : &outgoing, &incoming);
+        data_release(&held[0]);
+        data_release(&held[1]);
     }
     free(outgoing.each);
     free(incoming.each);

@@ -5,6 +5,7 @@
 #include "comm/mpi/blocks.h"
 
 /* An allgather where a single block is sent. NULL if a check fails. */
-struct schedule *start_exchange(struct call *call, struct side sent, struct side received);
+struct schedule *start_exchange(struct call *call, const struct side *sent,
+                                const struct side *received);
 
 #endif

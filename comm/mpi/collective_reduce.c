@@ -42,49 +42,43 @@ static struct schedule *prepare(struct call *call, const struct reduction *argum
                : NULL;
 }
 
-static bool reduce_at_once(struct call *call, const struct operation *operation, int root,
-                           const struct data *input, const struct data *output)
-{
-    struct board *board =
-        !operation->function && input->size > 0 ? call_take_board(call, input->size) : NULL;
-
-    if (board)
-        board_reduce(board, operation->kind, root, input, output);
-    return board != NULL;
-}
-
-struct schedule *start_reduce(struct call *call, const struct reduction *arguments,
-                              struct role role)
+/* The root may be BOARD_TO_ALL, and is never MPI_PROC_NULL. */
+HOT struct schedule *reduce(struct call *call, const struct reduction *arguments, int root,
+                            bool has_input, bool has_output)
 {
     struct data input = {0};
     struct data output = {0};
     struct operation operation;
 
-    if (role.root == MPI_PROC_NULL)
-        return call_schedule(call);
-    if (!find_operands(call, arguments, role.takes_part ? &input : NULL,
-                       role.is_root ? &output : NULL, &operation) ||
-        reduce_at_once(call, &operation, role.root, &input, &output))
+    if (!find_operands(call, arguments, has_input ? &input : NULL, has_output ? &output : NULL,
+                       &operation))
         return NULL;
 
-    struct schedule *schedule = make_schedule(call, arguments, operation);
-    collective_reduce(schedule, role.root, input, output);
+    struct board *board =
+        !operation.function && input.size > 0 ? call_take_board(call, input.size) : NULL;
+    struct schedule *schedule = board ? NULL : make_schedule(call, arguments, operation);
+    data_hold(&input);
+    if (board)
+        board_reduce(board, operation.kind, root, &input, &output);
+    else if (root == BOARD_TO_ALL)
+        collective_allreduce(schedule, input, output);
+    else
+        collective_reduce(schedule, root, input, output);
+    data_release(&input);
     return schedule;
+}
+
+struct schedule *start_reduce(struct call *call, const struct reduction *arguments,
+                              struct role role)
+{
+    return role.root == MPI_PROC_NULL
+               ? call_schedule(call)
+               : reduce(call, arguments, role.root, role.takes_part, role.is_root);
 }
 
 struct schedule *start_allreduce(struct call *call, const struct reduction *arguments)
 {
-    struct data input;
-    struct data output;
-    struct operation operation;
-
-    if (!find_operands(call, arguments, &input, &output, &operation) ||
-        reduce_at_once(call, &operation, BOARD_TO_ALL, &input, &output))
-        return NULL;
-
-    struct schedule *schedule = make_schedule(call, arguments, operation);
-    collective_allreduce(schedule, input, output);
-    return schedule;
+    return reduce(call, arguments, BOARD_TO_ALL, true, true);
 }
 
 struct schedule *start_scan(struct call *call, bool is_inclusive, const struct reduction *arguments)
@@ -139,9 +133,12 @@ struct schedule *start_reduce_scatter(struct call *call, struct reduction *argum
     arguments->count = counts ? numbers_at(*counts, group->own) : arguments->count;
     if (starts && call_find_data(call, sent, starts[group->size] > 0, arguments->type, &first))
         schedule = prepare(call, arguments, NULL, &output);
-    if (schedule)
+    if (schedule) {
+        data_hold(&output);
         collective_reduce_scatter(schedule, data_part(&first, 0, starts[group->size]), starts,
                                   output);
+        data_release(&output);
+    }
     free(starts);
     return schedule;
 }

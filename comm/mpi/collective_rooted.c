@@ -25,13 +25,13 @@ struct schedule *start_broadcast(struct call *call, struct side side, struct rol
         return NULL;
 
     struct board *board = call_take_board(call, data.size);
-    if (board) {
+    struct schedule *schedule = board ? NULL : call_schedule(call);
+    data_hold(&data);
+    if (board)
         board_broadcast(board, role.root, data);
-        return NULL;
-    }
-
-    struct schedule *schedule = call_schedule(call);
-    collective_broadcast(schedule, role.root, data);
+    else
+        collective_broadcast(schedule, role.root, data);
+    data_release(&data);
     return schedule;
 }
 

@@ -45,6 +45,5 @@ struct answer_packet {
 
 /* serve.c */
 packet_handler window_take_access;
-bool window_is_any_lock_awaited(const struct rank *rank);
 
 #endif

@@ -87,11 +87,6 @@ static bool grant_locks(struct progress_hook *hook)
     return progressed;
 }
 
-bool window_is_any_lock_awaited(const struct rank *rank)
-{
-    return progress_has_hook(rank, grant_locks);
-}
-
 static void take_lock(struct window *window, enum lock lock, struct asker asker)
 {
     struct lock_claim claim = {.lock = lock};
@@ -110,18 +105,27 @@ static void take_lock(struct window *window, enum lock lock, struct asker asker)
     list_append(&window->lock_waiters, &waiter->node);
 }
 
+/* With the network's atomics, no lock comes as a packet. */
 static bool take_signal(struct window *window, const struct access_packet *head, struct asker asker)
 {
-    if (head->kind == ACCESS_POST) {
+    switch (head->kind) {
+    case ACCESS_LOCK_SHARED:
+    case ACCESS_LOCK_EXCLUSIVE:
+        if (!window->uses_network)
+            take_lock(window, head->kind == ACCESS_LOCK_SHARED ? LOCK_SHARED : LOCK_EXCLUSIVE,
+                      asker);
+        return !window->uses_network;
+    case ACCESS_UNLOCK:
+        if (window->uses_network || !control_unlock(window_own_target(window)))
+            return false;
+        break;
+    case ACCESS_POST:
         window_target(window, head->member)->posts++;
-    } else if (head->kind == ACCESS_COMPLETE) {
+        break;
+    case ACCESS_COMPLETE:
         window->completions_due--;
-    } else if (window->uses_network || head->kind > ACCESS_UNLOCK) {
-        return false;
-    } else if (head->kind != ACCESS_UNLOCK) {
-        take_lock(window, head->kind == ACCESS_LOCK_SHARED ? LOCK_SHARED : LOCK_EXCLUSIVE, asker);
-        return true;
-    } else if (!control_unlock(window_own_target(window))) {
+        break;
+    default:
         return false;
     }
     answer(asker, false, NULL, 0);

@@ -22,12 +22,11 @@ static bool is_half_way(const struct request *request)
            (request->stage == STAGE_RTS_SENT && request->completion.holds > 1);
 }
 
-/* One at whose window a lock is awaited polls, and may do so until after the sync point. */
+/* One that waits for a window's lock polls, and may do so until after the sync point. */
 static bool is_busy(const struct rank *rank)
 {
     bool is_found =
-        progress_has_hook(rank, outbox_flush) ||
-        (!rank->is_parked && !access_is_any_queued(rank) && !window_is_any_lock_awaited(rank));
+        progress_has_hook(rank, outbox_flush) || (!rank->is_parked && !access_is_any_queued(rank));
 
     for (uint32_t index = 0; !is_found && table_get(&rank->requests, index); index++)
         is_found = is_half_way(table_get(&rank->requests, index));
@@ -67,7 +66,7 @@ static void forget_place(struct message *message)
         message->length = 0;
 }
 
-static void forget_offer(struct request *request)
+static void forget_rts(struct request *request)
 {
     if (request->send.flags & RTS_HAS_TICKET)
         ticket_take(request->peer->endpoint->link->tickets->sends, request->send.serial);
@@ -86,7 +85,7 @@ static void forget_places(struct rank *rank)
     struct request *request;
     for (uint32_t index = 0; (request = table_get(&rank->requests, index)); index++)
         if (request->stage == STAGE_RTS_SENT)
-            forget_offer(request);
+            forget_rts(request);
 }
 
 void sync_point_drain(void)

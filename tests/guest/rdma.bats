@@ -112,3 +112,7 @@ moved() {
     [[ $(received "$(<"$RESULTS/spread")") == 'ucx eager '*' 300080' ]]
     equal "$(awk '$1 == "port" && $4 >= 50' "$RESULTS/spread" | wc -l)" 2
 }
+
+@test "a progress thread takes its core's other thread, unless a rank has that" {
+    equal "$(grep threads: "$RESULTS/threads" | sort)" $'threads: 0 0 1\nthreads: 1 2 2\nthreads: 2 3 3'
+}

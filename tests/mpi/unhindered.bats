@@ -60,6 +60,10 @@ absent() {
     absent PROGRESS_THREAD=yes ATOMICS=network -N2 -n4 --distribution=cyclic
 }
 
+@test "a virtual rank that sleeps still hands its lock from one far origin to the next" {
+    vrun -N2 -n2 env FLAGS="$(as_user mktemp -d)" lama-vrun --ranks 6 absent an_exclusive_lock_excludes
+}
+
 @test "virtual ranks refuse a progress thread" {
     run ! vrun PROGRESS_THREAD=yes -N1 -n1 lama-vrun --ranks 2 absent
     contains "$output" 'virtual ranks have no threads. Unset LAMA_MPI_PROGRESS_THREAD'

@@ -1,7 +1,9 @@
 /* The system calls that wait. The other ranks run meanwhile. */
 #include "comm/vrun/system/trap.h"
 
+#include "comm/core/progress.h"
 #include "comm/vrun/host.h"
+#include "comm/vrun/residence.h"
 #include "comm/vrun/scheduler.h"
 #include "comm/vrun/system/signals.h"
 
@@ -32,6 +34,9 @@ static long wait_a_turn(struct resident *resident, long long deadline)
 
     if (left <= 0)
         return 0;
+    /* The packets for it are served meanwhile, and some leave work for its hooks. */
+    if (!resident_is_in_callback(resident))
+        progress_advance_library(resident->rank);
     scheduler_yield(left < LEAST_TO_SLEEP ? WAIT_NOT_AT_ALL : WAIT_BRIEFLY);
     return signals_deliver(resident) ? -EINTR : 1;
 }

@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
@@ -319,6 +320,26 @@ static void pinned(void)
         printf("KiB: %ld\n", read_pinned_kibibytes() - before);
 }
 
+/* The rank, and the CPUs of each thread. */
+static void prints_its_threads(void)
+{
+    glob_t found;
+    char line[256];
+
+    CHECK(glob("/proc/self/task/*/status", 0, NULL, &found) == 0);
+    printf("threads: %d", rank);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        FILE *status = fopen(found.gl_pathv[i], "r");
+
+        while (fgets(line, sizeof line, status))
+            if (strncmp(line, "Cpus_allowed_list:", 18) == 0)
+                printf(" %s", strtok(line + 18, "\t\n"));
+        fclose(status);
+    }
+    printf("\n");
+    globfree(&found);
+}
+
 static void huge(void)
 {
     const int count = (1 << 29) + 1000; /* of four bytes */
@@ -359,6 +380,7 @@ int main(int argc, char **argv)
         CASE(allocated_again),
         CASE(without_descriptors),
         CASE(pinned),
+        CASE(prints_its_threads),
     };
 
     return run_cases(argc, argv, cases, COUNT_OF(cases));

@@ -165,6 +165,42 @@ static void threads_that_sleep_are_woken(void)
     in_threads(wait_or_wake);
 }
 
+static MPI_Datatype doomed;
+static int spaced[200];
+
+/* Rank 0 broadcasts only when the others' types are freed, and their memory is in use again. */
+static void broadcast_or_free(int number)
+{
+    if (number == 0 && rank > 0) {
+        MPI_Bcast(spaced, 1, doomed, 0, WORLD);
+    } else if (number == 1 && rank > 0) {
+        MPI_Datatype type = doomed;
+
+        usleep(100000);
+        MPI_Type_free(&type);
+        MPI_Type_vector(3, 1, 7, MPI_INT, &type);
+        MPI_Send(NULL, 0, MPI_BYTE, 0, 0, WORLD);
+    } else if (number == 0) {
+        for (int other = 1; other < size; other++)
+            MPI_Recv(NULL, 0, MPI_BYTE, other, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Bcast(spaced, 1, doomed, 0, WORLD);
+    }
+}
+
+static void a_type_may_be_freed_while_a_collective_waits(void)
+{
+    for (int i = 0; i < 200; i++)
+        spaced[i] = rank == 0 ? i : -1;
+    for (int i = 0; i < 10; i++)
+        MPI_Barrier(WORLD);
+    MPI_Type_vector(100, 1, 2, MPI_INT, &doomed);
+    MPI_Type_commit(&doomed);
+    MPI_Barrier(WORLD);
+    in_threads(broadcast_or_free);
+    for (int i = 0; i < 200; i++)
+        CHECK(spaced[i] == (rank == 0 || i % 2 == 0 ? i : -1));
+}
+
 static void count_up(int number)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -266,6 +302,7 @@ int main(int argc, char **argv)
         CASE(communicators_are_made_and_used_at_once),
         CASE(an_operation_may_wait_for_a_thread_that_calls_mpi),
         CASE(threads_that_sleep_are_woken),
+        CASE(a_type_may_be_freed_while_a_collective_waits),
         CASE(atomics_share_an_epoch),
         CASE(each_thread_releases_a_partition),
         CASE(attributes_change_during_each_others_callbacks),
