@@ -6,8 +6,7 @@
 
 enum {
     MOST_IN_TREE = 2048,
-    MOST_STACKED = 64,
-    LITTLE_SCRATCH = 1024
+    MOST_STACKED = 64
 };
 
 /* A stack is no deeper than its team is large, so its shares make little more than a post. */
@@ -27,6 +26,7 @@ struct stack {
     char *scratch; /* with room for each place */
     int depth;
     const char *operands[MOST_STACKED];
+    alignas(max_align_t) char little_scratch[1024];
 };
 
 /* The result goes to `result`, or else into the scratch memory. */
@@ -227,10 +227,9 @@ static void reduce_long(struct board *board, struct stack *stack, int root, cons
 }
 
 /* `output` is NULL but for a root. */
-HOT void reduce_packed(struct board *board, struct stack *stack, int root, const char *input,
-                       char *output)
+static void reduce_packed(struct board *board, struct stack *stack, int root, const char *input,
+                          char *output)
 {
-    alignas(max_align_t) char room[LITTLE_SCRATCH];
     size_t stacked = stack->size * (size_t)board->plan->most_stacked;
 
     if (stack->size > MOST_IN_TREE || stacked > BOARD_MOST_POST ||
@@ -238,9 +237,9 @@ HOT void reduce_packed(struct board *board, struct stack *stack, int root, const
         reduce_long(board, stack, root, input, output);
         return;
     }
-    stack->scratch = stacked <= sizeof room ? room : provide_stack_scratch(board);
+    stack->scratch = stacked <= sizeof stack->little_scratch ? stack->little_scratch
+                                                             : provide_stack_scratch(board);
     reduce_in_tree(board, stack, root, input, output);
-    stack->scratch = NULL;
 }
 
 void board_reduce(struct board *board, enum operation_kind kind, int root, const struct data *input,
@@ -248,9 +247,7 @@ void board_reduce(struct board *board, enum operation_kind kind, int root, const
 {
     size_t size = input->size;
     bool has_output = root == BOARD_TO_ALL || root == board->group->own;
-    char *packed = input->contiguous && (!has_output || output->contiguous)
-                       ? NULL
-                       : process_allocate(board->rank->process, size);
+    bool is_plain = input->contiguous && (!has_output || output->contiguous);
     struct stack stack;
 
     stack.number = input->type->number;
@@ -258,15 +255,17 @@ void board_reduce(struct board *board, enum operation_kind kind, int root, const
     stack.kind = kind;
     stack.size = size;
     stack.has_more = false;
-    if (packed)
+    if (is_plain) {
+        reduce_packed(board, &stack, root, input->contiguous,
+                      has_output ? output->contiguous : NULL);
+    } else {
+        char *packed = process_allocate(board->rank->process, size);
+
         data_read(input, 0, size, packed);
-    reduce_packed(board, &stack, root, packed ? packed : input->contiguous,
-                  !has_output ? NULL
-                  : packed    ? packed
-                              : output->contiguous);
-    if (packed && has_output)
-        data_write(output, 0, size, packed);
-    if (packed)
+        reduce_packed(board, &stack, root, packed, has_output ? packed : NULL);
+        if (has_output)
+            data_write(output, 0, size, packed);
         free(packed);
+    }
     board_count(board, size);
 }

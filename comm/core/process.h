@@ -171,7 +171,7 @@ _Noreturn void process_abort(struct process *process, int status, const char *fo
     __attribute__((format(printf, 3, 4)));
 
 /* For memory without which a protocol cannot go on. Ends the job if there is none. */
-void *process_allocate(struct process *process, size_t size);
+void *process_allocate(struct process *process, size_t size) __attribute__((returns_nonnull));
 
 static inline long long process_now(void)
 {

@@ -118,8 +118,8 @@ static bool try_send_rts(struct request *request, struct peer *peer)
     if (flags & RTS_HAS_PAYLOAD) {
         data_read(data, 0, size, packet + 1);
         peer->credit_in_use += size;
-    } else if (length > 0) {
-        memcpy(packet + 1, key.key, length);
+    } else if (key.key) {
+        memcpy(packet + 1, key.key, key.key_length);
     }
     outbox_commit(peer, &request->completion);
     if (flags & RTS_IS_LENT)

@@ -34,9 +34,16 @@ static inline bool lock_word_is_exclusive(union lock_word word)
 /* Asks for the lock. False if the queue is full. */
 static inline bool lock_word_join(union lock_word *word, enum lock lock)
 {
-    if (lock == LOCK_EXCLUSIVE)
-        return ++word->next != word->serving;
-    return lock_word_is_exclusive(*word) ? ++word->waiting != 0 : ++word->sharing != 0;
+    if (lock == LOCK_EXCLUSIVE) {
+        word->next++;
+        return word->next != word->serving;
+    }
+    if (lock_word_is_exclusive(*word)) {
+        word->waiting++;
+        return word->waiting != 0;
+    }
+    word->sharing++;
+    return word->sharing != 0;
 }
 
 /* `before` is the word that was joined. */

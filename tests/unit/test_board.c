@@ -10,29 +10,32 @@ enum {
     MOST = 192
 };
 
-/* A reduction that only writes down its brackets. */
 struct stack {
-    char *operands[MOST];
+    uint64_t operands[MOST];
     int depth;
 };
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
-static char *bracket(int first, int width, int count)
+/* It neither commutes nor associates, so any other order gives another number. */
+static uint64_t combine(uint64_t left, uint64_t right)
 {
-    if (width == 1)
-        return text_format("%d", first);
+    uint64_t mixed = (left + 1) * UINT64_C(0x9e3779b97f4a7c15) + right;
 
-    char *left = bracket(first, width / 2, count);
-    if (first + width / 2 >= count)
-        return left;
-
-    char *right = bracket(first + width / 2, width / 2, count);
-    char *both = text_format("(%s %s)", left, right);
-    free(left);
-    free(right);
-    return both;
+    return mixed ^ mixed >> 29;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
+static uint64_t reduce_as_a_tree(int first, int width, int count)
+{
+    if (width == 1)
+        return (uint64_t)first;
+
+    uint64_t left = reduce_as_a_tree(first, width / 2, count);
+    return first + width / 2 < count
+               ? combine(left, reduce_as_a_tree(first + width / 2, width / 2, count))
+               : left;
+}
+
+/* Each member's operand is its number. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
 static struct stack run_folds(const struct board_plan *plan, struct folds folds, int own)
 {
@@ -40,25 +43,19 @@ static struct stack run_folds(const struct board_plan *plan, struct folds folds,
     struct stack stack = {0};
 
     for (; folds.count-- > 0; fold++) {
-        struct stack posted = {{text_format("%d", own)}, 1};
+        struct stack posted = {{(uint64_t)own}, 1};
 
         if (fold->member != own) {
-            free(posted.operands[0]);
             assert_int_equal(plan->roles[fold->member].parent, own);
             posted = run_folds(plan, plan->roles[fold->member].folds, fold->member);
             assert_int_equal(posted.depth, plan->roles[fold->member].partial_count);
         }
-        stack.operands[stack.depth++] = strdup(posted.operands[fold->partial]);
-        assert_in_range(stack.depth, 1, plan->most_stacked);
-        while (posted.depth > 0)
-            free(posted.operands[--posted.depth]);
-        for (int i = 0; i < fold->merges; i++) {
-            char **left = &stack.operands[--stack.depth - 1];
-            char *both = text_format("(%s %s)", left[0], left[1]);
+        stack.operands[stack.depth++] = posted.operands[fold->partial];
+        assert_in_range(stack.depth, fold->merges + 1, plan->most_stacked);
+        for (int i = 0; i < fold->merges && stack.depth > 1; i++) {
+            uint64_t *left = &stack.operands[--stack.depth - 1];
 
-            free(left[0]);
-            free(left[1]);
-            *left = both;
+            *left = combine(left[0], left[1]);
         }
     }
     return stack;
@@ -84,12 +81,9 @@ static void the_order_is_the_same_wherever_the_members_are(void **state)
         for (int shape = 0; shape < 9; shape++) {
             struct board_plan *plan = make_plan(count, 1 + shape % 3 * 3, 4 + shape / 3 * 2, 24);
             struct stack stack = run_folds(plan, plan->top_folds, BOARD_NOBODY);
-            char *expected = bracket(0, 256, count);
 
             assert_int_equal(stack.depth, 1);
-            assert_string_equal(stack.operands[0], expected);
-            free(stack.operands[0]);
-            free(expected);
+            assert_int_equal(stack.operands[0], reduce_as_a_tree(0, 256, count));
             free(plan);
         }
     }

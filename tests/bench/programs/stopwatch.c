@@ -114,7 +114,7 @@ int sched_yield(void)
     {                                                                                              \
         static function *real;                                                                     \
                                                                                                    \
-        real = real ? real : dlsym(RTLD_NEXT, "PMPI_" #name);                                      \
+        real = real ? real : (function *)dlsym(RTLD_NEXT, "PMPI_" #name);                          \
         depth++;                                                                                   \
                                                                                                    \
         unsigned long long before = __rdtsc();                                                     \

@@ -7,7 +7,9 @@
 
 static int read_variable(const char *name, int usual)
 {
-    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : usual;
+    const char *text = getenv(name);
+
+    return text ? (int)strtol(text, NULL, 10) : usual;
 }
 
 static void trade_with_all(unsigned round, int length)
