@@ -64,8 +64,7 @@ static void hydra_close(struct boot *boot)
     free(hydra->line);
 }
 
-/* Hydra leaves out a mapping that is too long, and each process then counts as a node of its own.
- */
+/* Hydra leaves out a mapping that is too long, and each process then counts as a node. */
 static bool read_nodes(struct boot *boot)
 {
     struct piece mapping = {.key = "PMI_process_mapping"};

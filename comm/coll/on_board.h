@@ -36,8 +36,7 @@ void board_alltoall(struct board *board, const struct blocks *outgoing,
 void board_reduce(struct board *board, enum operation_kind kind, int root, const struct data *input,
                   const struct data *output);
 
-/* For all of these. Members that disagree on the number of turns would stay out of step for good.
- */
+/* For all of these. Members that disagree on the number of turns would never meet again. */
 static inline void board_check_turns(const struct board *board, bool do_agree)
 {
     if (!do_agree)

@@ -4,9 +4,7 @@
 
 #include "comm/core/process.h"
 
-/* NULL without memory. If it is shared, it takes whole pages, and the node's ranks can mostly map
- * it.
- */
+/* NULL without memory. Shared memory takes whole pages, and the node's ranks can mostly map it. */
 void *memory_allocate(struct process *process, size_t size, bool is_shared);
 
 /* False if the address is not from memory_allocate(). */

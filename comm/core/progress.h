@@ -43,8 +43,7 @@ void progress_serve(struct process *process, enum patience patience);
 bool progress_advance_library(struct rank *rank);
 void progress_sleep(struct process *process, enum patience patience, long long idle);
 
-/* Whether a rank that waits is about to sleep, unless a packet comes. A virtual one does at once.
- */
+/* Whether a waiting rank is about to sleep until a packet comes. A virtual one does at once. */
 static inline bool progress_is_drowsy(const struct process *process)
 {
     return process->hosting || (process->rests > 0 && process->is_drowsy);

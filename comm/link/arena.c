@@ -13,13 +13,18 @@ struct free_block {
     char *start;
 };
 
-char *arena_map(int descriptor, size_t size)
-{
-    char *start = memory_file_map(descriptor, size);
+enum {
+    LEAST_VIEW = 16 << 20
+};
 
+static char *map(int descriptor, size_t size)
+{
+    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+
+    if (start == MAP_FAILED)
+        return NULL;
     /* A core dump would make every page of it real. */
-    if (start)
-        madvise(start, size, MADV_DONTDUMP);
+    madvise(start, size, MADV_DONTDUMP);
     return start;
 }
 
@@ -34,7 +39,7 @@ static bool open_arena(struct arena *arena)
 
     if (descriptor < 0)
         return false;
-    if (!(arena->start = arena_map(descriptor, size))) {
+    if (!(arena->start = map(descriptor, size))) {
         close(descriptor);
         return false;
     }
@@ -102,4 +107,26 @@ void arena_close(struct arena *arena)
         while (arena->free_blocks[order])
             take_first(&arena->free_blocks[order]);
     close(arena->descriptor);
+}
+
+struct arena_view *arena_view_widen(struct arena_view *view, int descriptor, size_t size)
+{
+    struct arena_view *wider = malloc(sizeof *wider);
+
+    size = (size_t)1 << order_of(size > LEAST_VIEW ? size : LEAST_VIEW);
+    if (wider)
+        *wider = (struct arena_view){map(descriptor, size), size, view};
+    if (wider && wider->start)
+        return wider;
+    free(wider);
+    return view;
+}
+
+void arena_view_close(struct arena_view *view)
+{
+    for (struct arena_view *smaller; view; view = smaller) {
+        smaller = view->smaller;
+        munmap(view->start, view->size);
+        free(view);
+    }
 }

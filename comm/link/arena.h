@@ -1,6 +1,6 @@
 /* Memory that a process's neighbours can map, so that they copy to and from it without the kernel.
- * It is one sparse memory file as large as the machine's memory, which each neighbour maps once.
- * Freed blocks go back to the kernel, so no mapping ever has to be withdrawn.
+ * It is one sparse memory file as large as the machine's memory, of which each neighbour maps the
+ * start. Freed blocks go back to the kernel, so no mapping ever has to be withdrawn.
  *
  * Pages that are never touched cost nothing. So a block takes up a power of two, and a free one is
  * only ever used again for its own size. */
@@ -29,7 +29,17 @@ bool arena_free(struct arena *arena, void *address, size_t size);
 /* Blocks that are in use stay mapped. */
 void arena_close(struct arena *arena);
 
-/* Maps another's, or returns NULL. */
-char *arena_map(int descriptor, size_t size);
+/* A mapping of the start of another's arena. Those that it has outgrown stay, since pointers lead
+ * there. The whole arenas of a large node's ranks would not fit one address space. */
+struct arena_view {
+    char *start;
+    size_t size;
+    struct arena_view *smaller;
+};
+
+/* Returns a view of at least so many bytes, in front of the given one, which may be NULL. On
+ * failure it returns that. */
+struct arena_view *arena_view_widen(struct arena_view *view, int descriptor, size_t size);
+void arena_view_close(struct arena_view *view);
 
 #endif

@@ -120,8 +120,7 @@ static void shm_close(struct link *link)
             OWNER_OF(list_take_first(&shm->endpoints), struct shm_endpoint, node);
 
         finish_parcels(peer);
-        if (peer->arena)
-            munmap(peer->arena, peer->inbox->arena_size);
+        arena_view_close(peer->arena);
         munmap(peer->inbox, sizeof *peer->inbox);
         free(peer);
     }

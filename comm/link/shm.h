@@ -50,7 +50,7 @@ struct shm_endpoint {
     struct shm_claim reserved;
     uint32_t own_number; /* our process's */
     struct shm_address address;
-    char *arena; /* NULL until mapped */
+    struct arena_view *arena; /* NULL until used */
     struct list node;
     struct list parcels;
     struct list overflowing_node;

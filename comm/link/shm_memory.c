@@ -29,6 +29,11 @@ bool shm_deallocate(struct link *link, void *address, size_t size)
     return arena_free(&((struct shm_link *)link)->arena, address, size);
 }
 
+static bool is_in_view(const struct arena_view *view, size_t end)
+{
+    return view && end <= view->size;
+}
+
 void *shm_map(struct endpoint *endpoint, uint64_t address, size_t length)
 {
     struct shm_endpoint *peer = (struct shm_endpoint *)endpoint;
@@ -37,15 +42,15 @@ void *shm_map(struct endpoint *endpoint, uint64_t address, size_t length)
 
     if (offset >= size || length > size - offset)
         return NULL;
-    if (!peer->arena) {
+    if (!is_in_view(peer->arena, offset + length)) {
         int descriptor = memory_file_open(peer->address.pid, peer->inbox->arena_descriptor);
 
         if (descriptor < 0)
             return NULL;
-        peer->arena = arena_map(descriptor, size);
+        peer->arena = arena_view_widen(peer->arena, descriptor, offset + length);
         close(descriptor);
     }
-    return peer->arena ? peer->arena + offset : NULL;
+    return is_in_view(peer->arena, offset + length) ? peer->arena->start + offset : NULL;
 }
 
 static bool copy_in_arena(struct endpoint *endpoint, const struct transfer *transfer)

@@ -51,8 +51,7 @@ struct rings {
     bool has_failed;
 };
 
-/* For each send to a peer whose ring we have. If it is admitted, it is put in place of its message.
- */
+/* For each send to a peer whose ring we have. One that is admitted is put, and not sent. */
 bool ring_writer_admits(const struct ucx_operation *send);
 ucs_status_ptr_t ring_writer_put(struct ucx_operation *send, const ucp_request_param_t *parameters);
 

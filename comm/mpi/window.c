@@ -1,5 +1,6 @@
 #include "comm/mpi/window.h"
 
+#include "comm/coll/levels.h"
 #include "comm/rma/epoch.h"
 #include "common/text.h"
 
@@ -53,21 +54,12 @@ void windows_clear(struct rank *rank)
     table_clear(&rank->windows, drop);
 }
 
-static bool is_on_one_node(struct rank *rank, const struct group *group)
-{
-    for (int member = 0; member < group->size; member++)
-        if (process_node_of_rank(rank->process, group_world_rank(group, member)) !=
-            process_node_of_rank(rank->process, rank->world_rank))
-            return false;
-    return true;
-}
-
 int windows_create(struct call *call, struct window_plan plan, const struct info *info, void *base,
                    MPI_Win *handle)
 {
     if (!call_check(call,
                     plan.flavour != WINDOW_SHARED ||
-                        is_on_one_node(call->rank, call->communicator->group),
+                        levels_is_near(call->rank, call->communicator->group),
                     MPI_ERR_RMA_SHARED, "the ranks are on several nodes"))
         return call->result;
 

@@ -1,6 +1,7 @@
 #include "comm/rma/window.h"
 
 #include "comm/coll/collectives.h"
+#include "comm/coll/levels.h"
 #include "comm/rma/control.h"
 
 #include <stdlib.h>
@@ -72,18 +73,6 @@ static bool share(struct window *window)
     return fits && !find_largest(window, !window_map_shared(window));
 }
 
-static bool spans_nodes(struct window *window)
-{
-    const struct group *group = window->communicator->group;
-    struct process *process = window->rank->process;
-
-    for (int member = 0; member < group->size; member++)
-        if (process_node_of_rank(process, group_world_rank(group, member)) !=
-            process_node_of_rank(process, window->rank->world_rank))
-            return true;
-    return false;
-}
-
 /* A progress thread serves packets sooner than an origin makes its round trips. */
 static bool wants_network(struct window *window)
 {
@@ -93,7 +82,8 @@ static bool wants_network(struct window *window)
         window->flavour == WINDOW_DYNAMIC || window->flavour == WINDOW_SHARED)
         return false;
     return process->settings.atomics == ATOMICS_NETWORK ||
-           (!process->settings.progress_thread && spans_nodes(window) &&
+           (!process->settings.progress_thread &&
+            !levels_is_near(window->rank, window->communicator->group) &&
             process_network_endpoint(process, process->host.process)->has_atomics);
 }
 

@@ -123,8 +123,7 @@ static inline struct region window_control_key(const struct window_segment *segm
 
 struct target *window_target(struct window *window, int member);
 
-/* Finds out what of a target we can map. Any other than our own must wait until the window is made.
- */
+/* Finds out what of a target we can map. For another than our own, the window is made. */
 void window_survey(struct target *target);
 
 static inline struct target *window_reach(struct target *target)

@@ -58,6 +58,7 @@ FAR=(-N2 -n2 loads)
     # Each rank reads the other's cookie.
     equal "$(count_lines "$output" process_vm_)" 2
     mpi "${NEAR[@]}" allocated_again
+    mpi "${NEAR[@]}" allocated_further
     mpi "${NEAR[@]::2}" prlimit --fsize=1000000 loads allocated
 }
 

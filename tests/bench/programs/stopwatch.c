@@ -12,8 +12,7 @@
 #include <unistd.h>
 #include <x86intrin.h>
 
-/* MPI's arguments are all integers or pointers, so one signature passes on those of any function.
- */
+/* MPI's arguments are all integers or pointers, so one signature serves any function. */
 #define PARAMETERS                                                                                 \
     long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k, long l
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l

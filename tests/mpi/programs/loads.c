@@ -236,6 +236,35 @@ static void allocated_again(void)
     }
 }
 
+static long read_kibibytes(const char *label)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    long kibibytes = 0;
+
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, label, strlen(label)) == 0)
+            kibibytes = strtol(line + strlen(label), NULL, 10);
+    fclose(status);
+    return kibibytes;
+}
+
+/* The receiver maps about as much of the sender's memory as is in use. */
+static void allocated_further(void)
+{
+    unsigned char *own = allocate(MEBIBYTE), *blocks[5];
+    long before = read_kibibytes("VmSize:");
+
+    for (unsigned i = 0; i < COUNT_OF(blocks); i++) {
+        if (rank == 0)
+            MPI_Alloc_mem(20 * MEBIBYTE, MPI_INFO_NULL, &blocks[i]);
+        transfer(rank == 0 ? blocks[i] + 19 * MEBIBYTE : own, MEBIBYTE, i);
+    }
+    transfer(rank == 0 ? blocks[0] : own, MEBIBYTE, 9);
+    CHECK(rank == 0 || read_kibibytes("VmSize:") - before < 512 * 1024);
+    free(own);
+}
+
 /* Rank 0 is in MPI_Finalize long before rank 1 needs it, and has never sent to it. */
 static void needed_in_finalize(bool cancels)
 {
@@ -295,29 +324,16 @@ static void without_descriptors(void)
     small();
 }
 
-static long read_pinned_kibibytes(void)
-{
-    FILE *status = fopen("/proc/self/status", "r");
-    char line[256];
-    long kibibytes = 0;
-
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, "VmPin:", 6) == 0)
-            kibibytes = strtol(line + 6, NULL, 10);
-    fclose(status);
-    return kibibytes;
-}
-
 /* Prints how much more is registered after transfers into 16 buffers that are still mapped. */
 static void pinned(void)
 {
     large();
 
-    long before = read_pinned_kibibytes();
+    long before = read_kibibytes("VmPin:");
     for (unsigned seed = 0; seed < 16; seed++)
         transfer(allocate(MEBIBYTE), MEBIBYTE, seed);
     if (rank == 1)
-        printf("KiB: %ld\n", read_pinned_kibibytes() - before);
+        printf("KiB: %ld\n", read_kibibytes("VmPin:") - before);
 }
 
 /* The rank, and the CPUs of each thread. */
@@ -378,6 +394,7 @@ int main(int argc, char **argv)
         CASE(late_receive),
         CASE(shared_window_too_large),
         CASE(allocated_again),
+        CASE(allocated_further),
         CASE(without_descriptors),
         CASE(pinned),
         CASE(prints_its_threads),
