@@ -128,7 +128,9 @@ struct boot *boot_open_pmi2(struct error *error)
         boot->waits_on_node = boot->neighbour_count == boot->process_count;
     } else if (!boot_read_mapping(boot, "(vector,(0,1,1))")) {
         error_no_memory(error);
-        boot_close(boot);
+        pmi2_close(boot);
+        free(boot->neighbours);
+        free(boot);
         return NULL;
     }
     return boot;

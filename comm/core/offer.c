@@ -46,7 +46,7 @@ static bool read_on(struct offer *offer)
         return length > 0;
     if (!offer_take_back(slice->request))
         return false;
-    slice_finish_alone(slice);
+    slice->get.finish(&slice->get);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #ifndef COMM_CORE_OFFER_H
 #define COMM_CORE_OFFER_H
 
-#include "comm/core/slice.h"
+#include "comm/core/request.h"
 
 /* For a receive that is matched. Issuing is false if its sender must be asked in the usual way, and
  * taking back if the sender was first. */

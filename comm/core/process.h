@@ -64,7 +64,8 @@ struct process {
     struct link_host host;
     packet_handler *handlers[PACKET_KIND_COUNT]; /* of the kinds that the layers above register */
     struct link *links[LINK_KIND_COUNT];         /* NULL where one is not open */
-    struct shm_link *own_inbox;  /* that link, unless it serves many ranks; see arrival.h */
+    struct shm_link *own_inbox; /* that link, unless it serves many ranks; see arrival.h */
+    bool (*serve_inbox)(struct rank *rank, struct shm_link *inbox);
     struct endpoint **endpoints; /* by process; NULL until first used */
     void *pinned;                /* memory from MPI_Alloc_mem, as a tree for tsearch() */
     struct list leases;          /* all that is registered */

@@ -1,6 +1,6 @@
 #include "comm/core/progress.h"
 
-#include "comm/core/arrival.h"
+#include "comm/link/shm_packets.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -30,7 +30,7 @@ inline bool progress_poll(struct process *process)
     if (!inbox)
         progressed |= poll_link(process->links[LINK_SHM]);
     else if (shm_peek(inbox))
-        progressed |= arrival_serve(process->current_rank, inbox);
+        progressed |= process->serve_inbox(process->current_rank, inbox);
     progressed |= poll_link(process->links[LINK_UCX]);
     return progressed;
 }

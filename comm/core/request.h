@@ -132,6 +132,18 @@ struct request {
     };
 };
 
+/* A part of a long message, from when its receiver has chosen its way until it is in place. */
+struct slice {
+    struct list node;
+    struct request *request;
+    size_t offset;
+    size_t length;
+    size_t arrived; /* in fragments */
+    struct lease lease;
+    struct completion get; /* finishes it, once we have read its bytes ourselves */
+    struct offer *offer;   /* while it waits for fragments that it could do without */
+};
+
 struct request *request_allocate(struct rank *rank);
 
 /* The data's type may be NULL, if its size is 0. */

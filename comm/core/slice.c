@@ -93,16 +93,13 @@ static void close_slice(struct slice *slice, enum protocol protocol)
         request_end_protocol(request);
 }
 
-void slice_finish_alone(struct slice *slice)
+static void finish_get(struct completion *completion)
 {
+    struct slice *slice = OWNER_OF(completion, struct slice, get);
+
     outbox_send_range(slice->request->peer, PACKET_FIN, range_of(slice), NULL,
                       &slice->request->completion);
     close_slice(slice, PROTOCOL_GET);
-}
-
-static void finish_get(struct completion *completion)
-{
-    slice_finish_alone(OWNER_OF(completion, struct slice, get));
 }
 
 static void get(struct slice *slice, const struct rts_packet *rts, const void *key,
@@ -166,6 +163,7 @@ static void ask_for_fragments(struct request *request, const struct rts_packet *
     struct slice *slice = add_slice(request, 0, request->outcome.size);
 
     if (offer_issue(request, rts)) {
+        slice->get.finish = finish_get;
         offer_watch(slice, rts, key, key_length);
         ask_for(slice, PACKET_OFFER, false);
     } else {

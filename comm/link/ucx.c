@@ -7,6 +7,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool take_notice(struct ucx_peer *peer, const struct notice *notice, const void *key,
+                        size_t key_length)
+{
+    if (notice->kind != NOTICE_RETIRE)
+        return rings_take_notice(peer, notice, key, key_length);
+    ucx_take_retirement(peer);
+    return true;
+}
+
+static bool ucx_poll(struct link *link)
+{
+    struct ucx_link *ucx = (struct ucx_link *)link;
+
+    courier_enter(&ucx->courier);
+
+    bool progressed = ucx->has_news;
+    if (progressed)
+        ucx_pass_on_news(ucx);
+    if (ucx->rings.all)
+        progressed |= rings_poll(ucx);
+    progressed |= ucx_progress(ucx);
+    courier_leave(&ucx->courier);
+    return progressed;
+}
+
 static int ucx_prepare_sleep(struct link *link)
 {
     struct ucx_link *ucx = (struct ucx_link *)link;
@@ -160,6 +185,8 @@ static bool start(struct ucx_link *ucx, const struct ucx_settings *settings, str
 {
     struct words variables = {0};
 
+    ucx->take_notice = take_notice;
+    ucx->note_short_packet = rings_note_short_packet;
     if (!load(ucx, error))
         return false;
     /* Each of our variables is unused on a node that lacks its transport. */

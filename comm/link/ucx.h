@@ -1,6 +1,8 @@
-/* The inside of the UCX link: ucx.c has the worker, ucx_endpoints.c the connections, ucx_packets.c
- * the packets that leave, ucx_arrivals.c those that come, ucx_rings.c those that go by RDMA, and
- * ucx_memory.c registration and transfers.
+/* The inside of the UCX link. Each of its files calls only those after it here: ucx.c has the
+ * worker, ucx_closing.c the ends of connections, ucx_rings.c the packets that come by RDMA,
+ * ucx_memory.c registration and transfers, ucx_packets.c the packets that leave, ucx_ring_writer.c
+ * those that do so by RDMA, ucx_endpoints.c the connections, and ucx_arrivals.c the packets that
+ * come.
  *
  * Whatever uses the worker enters the courier first. */
 #ifndef COMM_LINK_UCX_H
@@ -9,10 +11,10 @@
 #include "comm/link/courier.h"
 #include "comm/link/link.h"
 #include "comm/link/ucx_library.h"
-#include "comm/link/ucx_rings.h"
+#include "comm/link/ucx_ring.h"
 #include "common/list.h"
 
-/* The connection that a peer had, from when either side has given it up; see ucx_endpoints.c. */
+/* The connection that a peer had, from when either side has given it up; see ucx_closing.c. */
 struct retirement {
     ucp_ep_h handle; /* NULL until we have said so */
     bool is_heard;   /* the peer has */
@@ -57,6 +59,8 @@ struct spare_sends {
     unsigned count;
 };
 
+struct notice;
+
 struct ucx_link {
     struct link link;
     struct ucx_library library;
@@ -73,6 +77,11 @@ struct ucx_link {
     struct rings rings;
     struct ucx_counters counters;
     struct ucx_operation *reserved;
+
+    /* For what comes. The first is false for a notice that makes no sense. */
+    bool (*take_notice)(struct ucx_peer *peer, const struct notice *notice, const void *key,
+                        size_t key_length);
+    void (*note_short_packet)(struct ucx_peer *peer);
 
     struct list stalled;   /* sends from our own buffers that UCX has not ended, oldest first */
     struct list entrusted; /* the same, once the courier answers for them */
@@ -182,9 +191,28 @@ void ucx_commit(struct endpoint *endpoint, struct completion *completion);
 void ucx_commit_with(struct endpoint *endpoint, const void *bytes, size_t length,
                      struct completion *completion);
 void ucx_entrust(struct endpoint *endpoint, struct parcel *parcel);
-bool ucx_poll(struct link *link);
+bool ucx_progress(struct ucx_link *ucx);
 bool ucx_work_as_courier(struct link *link);
 void ucx_drop_packets(struct ucx_link *ucx);
+
+/* For each send to a peer whose ring we have. One that is admitted is put, and not sent. */
+bool ring_writer_admits(const struct ucx_operation *send);
+ucs_status_ptr_t ring_writer_put(struct ucx_operation *send, const ucp_request_param_t *parameters);
+
+/* Before its connection goes. */
+void ring_writer_disconnect(struct ucx_peer *peer);
+
+void rings_note_short_packet(struct ucx_peer *peer);
+
+/* False if it makes no sense. */
+bool rings_take_notice(struct ucx_peer *peer, const struct notice *notice, const void *key,
+                       size_t key_length);
+
+/* True if anything has come. */
+bool rings_poll(struct ucx_link *ucx);
+bool rings_have_packet(const struct ucx_link *ucx);
+
+void rings_close(struct ucx_link *ucx);
 
 bool ucx_register_region(struct link *link, void *address, size_t length, struct region *region);
 void ucx_release_region(struct link *link, struct region *region);

@@ -97,10 +97,8 @@ static bool take_notice(struct ucx_peer *peer, const char *bytes, size_t length)
     if (length < sizeof notice || length > sizeof notice + LINK_MOST_KEY)
         return false;
     memcpy(&notice, bytes, sizeof notice);
-    if (notice.kind != NOTICE_RETIRE)
-        return rings_take_notice(peer, &notice, bytes + sizeof notice, length - sizeof notice);
-    ucx_take_retirement(peer);
-    return true;
+    return ucx_link_of(peer)->take_notice(peer, &notice, bytes + sizeof notice,
+                                          length - sizeof notice);
 }
 
 static void deliver(struct ucx_peer *peer, struct ucx_prefix prefix, const void *bytes,
@@ -119,7 +117,7 @@ static void deliver(struct ucx_peer *peer, struct ucx_prefix prefix, const void 
     peer->endpoint.is_clear = peer->handle && peer->next_to_send > 0 && peer->sends_under_way == 0;
     link->host->deliver(link->host, link, peer->endpoint.process, bytes, length);
     if (sizeof prefix + length <= RING_MOST_BYTES && !ucx_link_of(peer)->is_closing)
-        rings_note_short_packet(peer);
+        ucx_link_of(peer)->note_short_packet(peer);
 }
 
 static void deliver_early(struct ucx_peer *peer)

@@ -285,24 +285,15 @@ static bool entrust_stalled(struct ucx_link *ucx)
     return progressed;
 }
 
-bool ucx_poll(struct link *link)
+bool ucx_progress(struct ucx_link *ucx)
 {
-    struct ucx_link *ucx = (struct ucx_link *)link;
-
-    courier_enter(&ucx->courier);
-
-    bool progressed = ucx->has_news;
-    if (progressed)
-        ucx_pass_on_news(ucx);
-    if (ucx->rings.all)
-        progressed |= rings_poll(ucx);
-    progressed |=
+    bool progressed =
         ucx->library.ucp_worker_progress(ucx->worker) > 0 || !list_is_empty(&ucx->finished);
+
     while (!list_is_empty(&ucx->finished))
         end_operation(OWNER_OF(list_take_first(&ucx->finished), struct ucx_operation, node));
     if (!list_is_empty(&ucx->stalled))
         progressed |= entrust_stalled(ucx);
-    courier_leave(&ucx->courier);
     return progressed;
 }
 

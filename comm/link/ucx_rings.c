@@ -1,3 +1,4 @@
+/* The readers' side of ucx_ring.h. */
 #include "comm/link/ucx.h"
 
 #include <stdatomic.h>
@@ -6,82 +7,15 @@
 
 enum {
     LEAST_SCORE = 16,
-    PACKETS_A_PERIOD = 1024,
-
-    /* A write wakes nobody. So soon after another packet, the reader is still awake. */
-    MOST_NANOSECONDS_BETWEEN = 500000
-};
-
-struct slot {
-    struct ring_head head;
-    uint64_t words[RING_MOST_BYTES / sizeof(uint64_t)];
+    PACKETS_A_PERIOD = 1024
 };
 
 struct ring {
-    _Alignas(64) struct slot slots[RING_SLOTS];
+    _Alignas(64) struct ring_slot slots[RING_SLOTS];
     struct ucx_peer *writer; /* NULL while it is free */
     uint32_t consumed;
     bool is_revoked;
 };
-
-_Static_assert(offsetof(struct ucx_operation, bytes) - offsetof(struct ucx_operation, head) ==
-                   offsetof(struct slot, words),
-               "a send is laid out like a slot");
-
-static size_t count_words(size_t length)
-{
-    return (length + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-}
-
-static uint64_t find_digest(const struct ring_head *head, const uint64_t *words)
-{
-    uint64_t digest = (uint64_t)head->count << 32 | head->length;
-
-    for (size_t i = 0; i < count_words(head->length); i++) {
-        digest = (digest ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        digest ^= digest >> 32;
-    }
-    return digest;
-}
-
-bool ring_writer_admits(const struct ucx_operation *send)
-{
-    struct ucx_peer *peer = send->peer;
-    struct ring_writer *writer = &peer->writer;
-    long long before = writer->last_time;
-
-    writer->last_time = link_now();
-    if (send->is_parcel || send->pieces[1].length > 0 || send->length > RING_MOST_BYTES ||
-        writer->written - writer->consumed == RING_SLOTS ||
-        writer->last_time - before > MOST_NANOSECONDS_BETWEEN)
-        return false;
-    if (!writer->unpacked_key && ucx_link_of(peer)->library.ucp_ep_rkey_unpack(
-                                     peer->handle, writer->key, &writer->unpacked_key) != UCS_OK)
-        writer->unpacked_key = NULL;
-    return writer->unpacked_key != NULL;
-}
-
-ucs_status_ptr_t ring_writer_put(struct ucx_operation *send, const ucp_request_param_t *parameters)
-{
-    struct ucx_peer *peer = send->peer;
-    struct ring_writer *writer = &peer->writer;
-    uint64_t slot = writer->address + writer->written % RING_SLOTS * sizeof(struct slot);
-    size_t padded = count_words(send->length) * sizeof(uint64_t);
-
-    memset((char *)send->bytes + send->length, 0, padded - send->length);
-    send->head = (struct ring_head){.count = ++writer->written, .length = (uint32_t)send->length};
-    send->head.digest = find_digest(&send->head, send->bytes);
-    return ucx_link_of(peer)->library.ucp_put_nbx(peer->handle, &send->head,
-                                                  sizeof send->head + padded, slot,
-                                                  writer->unpacked_key, parameters);
-}
-
-void ring_writer_disconnect(struct ucx_peer *peer)
-{
-    if (peer->writer.unpacked_key)
-        ucx_link_of(peer)->library.ucp_rkey_destroy(peer->writer.unpacked_key);
-    peer->writer.unpacked_key = NULL;
-}
 
 static unsigned update_score(struct ucx_peer *peer)
 {
@@ -193,25 +127,25 @@ bool rings_take_notice(struct ucx_peer *peer, const struct notice *notice, const
 }
 
 /* The device writes it behind the compiler's back. */
-static bool read_slot(const struct ring *ring, struct slot *copy)
+static bool read_slot(const struct ring *ring, struct ring_slot *copy)
 {
-    const volatile struct slot *slot = &ring->slots[ring->consumed % RING_SLOTS];
+    const volatile struct ring_slot *slot = &ring->slots[ring->consumed % RING_SLOTS];
 
     if (!ring->writer || slot->head.count != ring->consumed + 1)
         return false;
     copy->head = (struct ring_head){slot->head.digest, ring->consumed + 1, slot->head.length};
     if (copy->head.length > RING_MOST_BYTES)
         return false;
-    for (size_t i = 0; i < count_words(copy->head.length); i++)
+    for (size_t i = 0; i < ring_count_words(copy->head.length); i++)
         copy->words[i] = slot->words[i];
     atomic_thread_fence(memory_order_acquire);
-    return find_digest(&copy->head, copy->words) == copy->head.digest;
+    return ring_find_digest(&copy->head, copy->words) == copy->head.digest;
 }
 
 bool rings_poll(struct ucx_link *ucx)
 {
     bool progressed = false;
-    struct slot slot;
+    struct ring_slot slot;
 
     for (unsigned i = 0; i < ucx->rings.used; i++) {
         struct ring *ring = &ucx->rings.all[i];
@@ -230,7 +164,7 @@ bool rings_poll(struct ucx_link *ucx)
 
 bool rings_have_packet(const struct ucx_link *ucx)
 {
-    struct slot slot;
+    struct ring_slot slot;
 
     for (unsigned i = 0; i < ucx->rings.used; i++)
         if (read_slot(&ucx->rings.all[i], &slot))

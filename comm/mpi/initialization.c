@@ -1,5 +1,6 @@
 #include "comm/mpi/initialization.h"
 
+#include "comm/core/arrival.h"
 #include "comm/core/lifecycle.h"
 #include "comm/core/outbox.h"
 #include "comm/core/progress_thread.h"
@@ -103,6 +104,7 @@ static void start_process(struct process *process)
 {
     process_start(process);
     process->own_inbox = (struct shm_link *)process->links[LINK_SHM];
+    process->serve_inbox = arrival_serve;
     gpu_watch_faults(process);
     process->current_rank = environment_create_rank(process, (int)process->host.process, 0,
                                                     (int)process->host.process_count);

@@ -127,3 +127,23 @@ void control_leave_guard(struct target *target)
     else
         atomic_store_explicit(&target->control->guard, 0, memory_order_release);
 }
+
+bool control_attach(struct window *window, void *base, size_t size)
+{
+    control_enter_guard(window_own_target(window));
+
+    bool is_added = attachments_add(window->rank->process, &window->attachments,
+                                    window_published(window), (struct run){(ptrdiff_t)base, size});
+    control_leave_guard(window_own_target(window));
+    return is_added;
+}
+
+bool control_detach(struct window *window, const void *base)
+{
+    control_enter_guard(window_own_target(window));
+
+    bool is_removed =
+        attachments_remove(&window->attachments, window_published(window), (ptrdiff_t)base);
+    control_leave_guard(window_own_target(window));
+    return is_removed;
+}

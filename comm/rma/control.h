@@ -7,12 +7,6 @@
 
 #include "comm/rma/window.h"
 
-struct window_control {
-    _Atomic uint64_t lock;  /* the program's; see lock_word.h */
-    _Atomic uint64_t guard; /* 1 while somebody accumulates, or uses the next */
-    struct published_attachments attachments;
-};
-
 static inline bool control_is_in_reach(const struct target *target)
 {
     return target->control || target->window->uses_network;
@@ -37,6 +31,10 @@ bool control_unlock(struct target *target);
 
 void control_enter_guard(struct target *target);
 void control_leave_guard(struct target *target);
+
+/* For a dynamic window. False if the memory overlaps some that is attached; or is not attached. */
+bool control_attach(struct window *window, void *base, size_t size);
+bool control_detach(struct window *window, const void *base);
 
 /* With the network's atomics: the endpoint for them, and for the data that they guard. */
 struct endpoint *control_endpoint(struct target *target);

@@ -2,7 +2,6 @@
 
 #include "comm/coll/collectives.h"
 #include "comm/coll/levels.h"
-#include "comm/rma/control.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -150,11 +149,6 @@ struct window *window_create(struct rank *rank, struct communicator *communicato
     return NULL;
 }
 
-static struct published_attachments *published_by(const struct window *window)
-{
-    return &((struct window_control *)window->control.start)->attachments;
-}
-
 void window_destroy(struct window *window)
 {
     memory_return(&window->lease);
@@ -164,7 +158,7 @@ void window_destroy(struct window *window)
     if (window->mapping)
         munmap(window->mapping, window->mapping_size + 1);
     if (window->control.start)
-        attachments_clear(&window->attachments, published_by(window));
+        attachments_clear(&window->attachments, window_published(window));
     memory_unshare(window->rank->process, window->control);
     if (!list_is_empty(&window->lock_waiters))
         progress_remove_hook(&window->granting);
@@ -252,26 +246,6 @@ int window_find_member(struct window *window, int world_rank)
         bsearch(&(struct group_entry){.world_rank = world_rank}, window->members, count,
                 sizeof *found, compare_entries);
     return found ? found->member : GROUP_ABSENT;
-}
-
-bool window_attach(struct window *window, void *base, size_t size)
-{
-    control_enter_guard(window_own_target(window));
-
-    bool is_added = attachments_add(window->rank->process, &window->attachments,
-                                    published_by(window), (struct run){(ptrdiff_t)base, size});
-    control_leave_guard(window_own_target(window));
-    return is_added;
-}
-
-bool window_detach(struct window *window, const void *base)
-{
-    control_enter_guard(window_own_target(window));
-
-    bool is_removed =
-        attachments_remove(&window->attachments, published_by(window), (ptrdiff_t)base);
-    control_leave_guard(window_own_target(window));
-    return is_removed;
 }
 
 bool window_holds(const struct window *window, struct run run)

@@ -27,6 +27,13 @@ struct window_segment {
     char key[];
 };
 
+/* See control.h. */
+struct window_control {
+    _Atomic uint64_t lock;  /* the program's; see lock_word.h */
+    _Atomic uint64_t guard; /* 1 while somebody accumulates, or uses the next */
+    struct published_attachments attachments;
+};
+
 /* A member as we deal with it, from the first time that we do. */
 struct target {
     struct window *window;
@@ -144,9 +151,10 @@ int window_find_member(struct window *window, int world_rank);
 /* Whether a member's memory is in our address space, and where it starts. */
 bool window_find_mapped(const struct window *window, int member, char **base);
 
-/* For a dynamic window. False if the memory overlaps some that is attached; or is not attached. */
-bool window_attach(struct window *window, void *base, size_t size);
-bool window_detach(struct window *window, const void *base);
+static inline struct published_attachments *window_published(const struct window *window)
+{
+    return &((struct window_control *)window->control.start)->attachments;
+}
 
 /* Whether our own part has so many bytes at that offset from its base. */
 bool window_holds(const struct window *window, struct run run);

@@ -3,16 +3,11 @@
  * A process has a few rings, which it polls, and offers each to one of the peers that send it most.
  * When all are taken, it revokes that of a peer which has become much less busy than another. A
  * writer whose ring is full sends an active message. The packets' numbers keep both in order. */
-#ifndef COMM_LINK_UCX_RINGS_H
-#define COMM_LINK_UCX_RINGS_H
+#ifndef COMM_LINK_UCX_RING_H
+#define COMM_LINK_UCX_RING_H
 
 #include "comm/link/link.h"
 #include "comm/link/ucx_library.h"
-
-struct notice;
-struct ucx_link;
-struct ucx_operation;
-struct ucx_peer;
 
 /* A device may write the bytes in any order, so a packet is whole only when its digest is right. */
 struct ring_head {
@@ -25,6 +20,27 @@ enum {
     RING_SLOTS = 32,
     RING_MOST_BYTES = 256 - sizeof(struct ring_head) /* with the prefix */
 };
+
+struct ring_slot {
+    struct ring_head head;
+    uint64_t words[RING_MOST_BYTES / sizeof(uint64_t)];
+};
+
+static inline size_t ring_count_words(size_t length)
+{
+    return (length + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+static inline uint64_t ring_find_digest(const struct ring_head *head, const uint64_t *words)
+{
+    uint64_t digest = (uint64_t)head->count << 32 | head->length;
+
+    for (size_t i = 0; i < ring_count_words(head->length); i++) {
+        digest = (digest ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        digest ^= digest >> 32;
+    }
+    return digest;
+}
 
 /* All three start as zeroes. This is for a peer's ring that we have. */
 struct ring_writer {
@@ -50,24 +66,5 @@ struct rings {
     unsigned long long short_packets;
     bool has_failed;
 };
-
-/* For each send to a peer whose ring we have. One that is admitted is put, and not sent. */
-bool ring_writer_admits(const struct ucx_operation *send);
-ucs_status_ptr_t ring_writer_put(struct ucx_operation *send, const ucp_request_param_t *parameters);
-
-/* Before its connection goes. */
-void ring_writer_disconnect(struct ucx_peer *peer);
-
-void rings_note_short_packet(struct ucx_peer *peer);
-
-/* False if it makes no sense. */
-bool rings_take_notice(struct ucx_peer *peer, const struct notice *notice, const void *key,
-                       size_t key_length);
-
-/* True if anything has come. */
-bool rings_poll(struct ucx_link *ucx);
-bool rings_have_packet(const struct ucx_link *ucx);
-
-void rings_close(struct ucx_link *ucx);
 
 #endif
