@@ -9,7 +9,7 @@ noinst_LTLIBRARIES = libcommon.la libaffinity.la libtuning.la
 libcommon_la_SOURCES = \
 	common/elf_image.c common/elf_image.h \
 	common/error.c common/error.h common/file.c common/file.h common/list.h \
-	common/text.c common/text.h common/thread.h common/words.c common/words.h
+	common/text.c common/text.h common/thread.h common/variables.h common/words.c common/words.h
 
 libaffinity_la_SOURCES = \
 	affinity/bind/cpuset.c affinity/bind/cpuset.h affinity/bind/environment.c \
@@ -17,7 +17,8 @@ libaffinity_la_SOURCES = \
 	affinity/bind/nic_variables.c affinity/bind/nic_variables.h affinity/bind/openmp.c \
 	affinity/bind/openmp.h affinity/bind/process.c affinity/bind/process.h \
 	affinity/bind/changes.c affinity/bind/changes.h affinity/bind/torch.c affinity/bind/torch.h \
-	affinity/bind/drop_in.c affinity/bind/drop_in.h affinity/bounds.h \
+	affinity/bind/drop_in.c affinity/bind/drop_in.h affinity/bind/libraries.c \
+	affinity/bind/libraries.h affinity/bind/record.c affinity/bind/record.h affinity/bounds.h \
 	affinity/layout/by_hand.c affinity/layout/by_hand.h affinity/layout/capacity.c \
 	affinity/layout/capacity.h affinity/layout/cohort.c affinity/layout/cohort.h \
 	affinity/layout/counters.c affinity/layout/counters.h affinity/layout/deal.c \
@@ -80,6 +81,28 @@ libtuning_la_SOURCES = \
 	affinity/traffic/sheet.h affinity/traffic/recognise.c affinity/traffic/recognise.h \
 	affinity/traffic/text.c affinity/traffic/tiling.c \
 	affinity/traffic/tiling.h affinity/traffic/traffic.c affinity/traffic/traffic.h
+libtuning_la_SOURCES += \
+	affinity/doctor/advice.c affinity/doctor/advice.h affinity/doctor/census.c \
+	affinity/doctor/census.h affinity/doctor/diagnosis.c affinity/doctor/diagnosis.h \
+	affinity/doctor/finding.c affinity/doctor/finding.h affinity/doctor/holdings.c \
+	affinity/doctor/holdings.h affinity/doctor/html.c affinity/doctor/json.c \
+	affinity/doctor/observation.c affinity/doctor/observation.h affinity/doctor/observe.c \
+	affinity/doctor/observe.h affinity/doctor/procfs.c affinity/doctor/procfs.h \
+	affinity/doctor/rules.c affinity/doctor/rules.h affinity/doctor/rules_crowding.c \
+	affinity/doctor/rules_devices.c affinity/doctor/rules_numa.c affinity/doctor/sampling.c \
+	affinity/doctor/sampling.h affinity/doctor/simulation.c affinity/doctor/simulation.h \
+	affinity/doctor/text.c affinity/doctor/wire.c affinity/doctor/wire.h
+libtuning_la_SOURCES += \
+	affinity/report/amount.c affinity/report/amount.h \
+	affinity/report/cray.c affinity/request/hostlist.c affinity/request/hostlist.h \
+	affinity/traffic/arrange_switches.c affinity/traffic/arrange_switches.h \
+	affinity/traffic/dumpi.c affinity/traffic/dumpi.h affinity/traffic/dumpi_call.c \
+	affinity/traffic/dumpi_call.h affinity/traffic/dumpi_communicators.c \
+	affinity/traffic/dumpi_communicators.h affinity/traffic/dumpi_types.c \
+	affinity/traffic/dumpi_types.h affinity/traffic/records.c affinity/traffic/records.h \
+	affinity/traffic/switches.c affinity/traffic/switches.h affinity/traffic/switches_slurm.c \
+	affinity/traffic/timeline.c affinity/traffic/timeline.h affinity/traffic/trace.c \
+	affinity/traffic/trace.h affinity/traffic/verdict.c affinity/traffic/verdict.h
 libtuning_la_LIBADD = $(METIS_LIBS) $(ZLIB_LIBS) $(CSV_LIBS) $(JANSSON_LIBS) $(PNG_LIBS) \
 	-lresolv -lm
 
@@ -106,13 +129,20 @@ lama_SOURCES += \
 	affinity/translate/search.c affinity/translate/search.h affinity/translate/sets.c \
 	affinity/translate/sets.h affinity/translate/srun.c affinity/translate/srun_masks.c \
 	affinity/translate/srun_options.c affinity/translate/srun_step.h
+lama_SOURCES += \
+	affinity/cli/exec_recording.c affinity/cli/exec_recording.h \
+	affinity/cli/doctor.c affinity/cli/job_record.c affinity/cli/job_record.h \
+	affinity/cli/observer.c affinity/cli/observer.h affinity/cli/watch.c affinity/cli/watch.h
+lama_SOURCES += \
+	affinity/cli/switch_source.c affinity/cli/switch_source.h affinity/cli/traffic_placement.c \
+	affinity/cli/traffic_placement.h
 lama_LDADD = libtuning.la libaffinity.la
 
 dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/spank_lama.8
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
 	docs/cookbook.md docs/devices.md docs/drop-in.md docs/files.md docs/fortran.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
 	docs/glossary.md docs/shares.md docs/traffic.md docs/translating.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
-dist_doc_DATA += docs/collectives.md docs/conformance.md docs/processes.md docs/tools.md
+dist_doc_DATA += docs/collectives.md docs/conformance.md docs/doctor.md docs/processes.md docs/tools.md
 MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples
@@ -172,7 +202,8 @@ spank_lama_la_SOURCES = \
 	spank/srun/look_up.c spank/srun/look_up.h spank/srun/node_cache.c spank/srun/node_cache.h \
 	spank/srun/node_wait.c spank/srun/node_wait.h spank/srun/order_command.c \
 	spank/srun/order_command.h spank/srun/own_job.c spank/srun/own_job.h spank/srun/probe.c \
-	spank/srun/probe.h spank/srun/srun.c spank/master.c spank/master.h
+	spank/srun/probe.h spank/srun/recording.c spank/srun/recording.h spank/srun/srun.c \
+	spank/master.c spank/master.h
 spank_lama_la_LIBADD = libadapter.la libaffinity.la -ldl
 spank_lama_la_LDFLAGS = -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
 EXTRA_spank_lama_la_DEPENDENCIES = spank/exports.map

@@ -143,6 +143,7 @@ AC_DEFUN([LAMA_RECORDER],
    AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 LAMA_RECORDER([openmpi], [OPEN_MPI], [ompi-c])
 LAMA_RECORDER([mpich], [MPICH], [mpich])
+AM_CONDITIONAL([HAVE_RECORDER], [test "$have_openmpi" = yes || test "$have_mpich" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,7 +1,9 @@
 #include "spank/plugin.h"
 
+#include "affinity/bind/record.h"
 #include "affinity/bounds.h"
 #include "common/text.h"
+#include "spank/srun/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,10 @@ static int take_option(int id, const char *argument, int remote)
     bool is_flag = id != PRESET_OPTION && !option_definitions[id].argument;
     const char **value = id == PRESET_OPTION ? &given.preset : &given.options.values[id];
     free((void *)*value);
-    *value = strndup(is_flag ? "yes" : argument, MOST_VALUE_LENGTH + 1);
+    if (id == OPTION_RECORD && spank_context() == S_CTX_LOCAL)
+        *value = record_make_absolute(argument); /* the tasks may start in another folder */
+    else
+        *value = strndup(is_flag ? "yes" : argument, MOST_VALUE_LENGTH + 1);
     return *value ? 0 : -1;
 }
 
@@ -154,5 +159,7 @@ int slurm_spank_exit(spank_t spank, int argument_count, char **arguments)
     (void)arguments;
     if (spank_remote(spank))
         node_finish();
+    else
+        recording_check();
     return 0;
 }

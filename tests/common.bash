@@ -53,6 +53,16 @@ eventually() {
     done
 }
 
+# build_patient PATH: a rank for lama doctor to look at.
+build_patient() {
+    cc -O1 -D_GNU_SOURCE -fopenmp "$ROOT/tests/cluster/programs/patient.c" -o "$1"
+}
+
+# The findings in lama doctor's JSON, as "KIND:RANK,RANK ...".
+findings() {
+    jq -r '[.findings[] | "\(.kind):\(.ranks | join(","))"] | join(" ")' <<<"$1"
+}
+
 # The cookbook's table, as "SRUN|MPIRUN|LAMA|CPUS".
 translations() {
     sed -n 's/^| \(`.*| [0-9][-0-9 ]*\) |$/\1/p' "$ROOT/docs/cookbook.md" | sed 's/`//g; s/ | /|/g'

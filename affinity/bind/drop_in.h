@@ -3,19 +3,11 @@
 #ifndef AFFINITY_BIND_DROP_IN_H
 #define AFFINITY_BIND_DROP_IN_H
 
-#include "common/error.h"
-#include "common/words.h"
-
-struct drop_in {
-    const char *prefix;   /* of the option, for messages */
-    const char *own_file; /* the plugin or the command, which the library was installed with */
-    const char *program;  /* as exec gets it; NULL if that is not known */
-    char *const *variables;
-};
+#include "affinity/bind/libraries.h"
 
 /* Adds to `changes`. It fails if the library is not on this node, or cannot get under an MPI
  * program. If the program is only suspect, the warning gets a text. */
-bool drop_in_describe(struct words *changes, const struct drop_in *task, struct error *warning,
+bool drop_in_describe(struct words *changes, const struct task_start *task, struct error *warning,
                       struct error *error);
 
 #endif

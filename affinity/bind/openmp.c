@@ -13,6 +13,11 @@ static bool is_set(char *const *variables, const char *name)
     return variables_has_users(variables, MARK, name);
 }
 
+bool openmp_has_users_count(char *const *variables)
+{
+    return is_set(variables, "OMP_NUM_THREADS");
+}
+
 /* Ranks with the same CPUs divide them. The result counts within those, in logical order. */
 static struct span find_share(const struct layout *layout, unsigned rank)
 {
@@ -74,7 +79,7 @@ bool openmp_describe(struct words *changes, const struct layout *layout, unsigne
                      char *const *variables, struct error *warning)
 {
     const char *counts = variables_get(variables, "OMP_NUM_THREADS");
-    bool has_count = is_set(variables, "OMP_NUM_THREADS");
+    bool has_count = openmp_has_users_count(variables);
     size_t first_change = changes->count;
     struct span share = find_share(layout, rank);
 

@@ -9,4 +9,7 @@
 bool openmp_describe(struct words *changes, const struct layout *layout, unsigned rank,
                      char *const *variables, struct error *warning);
 
+/* Whether OMP_NUM_THREADS is set, and not by us. */
+bool openmp_has_users_count(char *const *variables);
+
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_OPTIONS = 48
+    MOST_OPTIONS = 64
 };
 
 static size_t append_options(struct option *table, size_t count, const struct option *options)
@@ -28,7 +28,7 @@ bool arguments_parse(int argc, char **argv, const struct syntax *syntax, void *c
 
     if (syntax->describes_nodes)
         count = append_options(table, count, nodes_options);
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+    for (enum option_id id = 0; request && id < OPTION_COUNT; id++)
         table[count++] = (struct option){
             .name = option_definitions[id].name,
             .has_arg = option_definitions[id].argument ? required_argument : no_argument,
@@ -39,7 +39,7 @@ bool arguments_parse(int argc, char **argv, const struct syntax *syntax, void *c
             return command_refuse_option(option, argv, error);
         if (option == 'h')
             *wants_help = true;
-        else if (option >= FIRST_REQUEST_OPTION)
+        else if (request && option >= FIRST_REQUEST_OPTION)
             request->values[option - FIRST_REQUEST_OPTION] = optarg ? optarg : "yes";
         else if (!syntax->take(option, context, error))
             return false;

@@ -21,7 +21,7 @@ struct syntax {
     bool (*take)(int option, void *context, struct error *error);
 };
 
-/* Leaves optind at the first word that is no option. */
+/* Leaves optind at the first word that is no option. `request` is NULL if it takes none. */
 bool arguments_parse(int argc, char **argv, const struct syntax *syntax, void *context,
                      struct options *request, bool *wants_help, struct error *error);
 

@@ -4,8 +4,10 @@
 #include "affinity/bind/environment.h"
 #include "affinity/bind/gpu_variables.h"
 #include "affinity/bind/process.h"
+#include "affinity/bind/record.h"
 #include "affinity/cli/arguments.h"
 #include "affinity/cli/command.h"
+#include "affinity/cli/exec_recording.h"
 #include "affinity/cli/launcher.h"
 #include "affinity/cli/own_host.h"
 #include "affinity/cli/rendezvous.h"
@@ -97,8 +99,8 @@ static bool place(struct task *task, struct error *error)
     if (task->request.role_count > 0)
         return place_roles(task, error);
     if (!task->request.rankfile) {
-        task->layout =
-            pattern_place(&task->request, &task->machine, 1, task->launch.local_count, error);
+        task->layout = pattern_place(&task->request, &task->machine, 1, &(struct switches){0},
+                                     task->launch.local_count, error);
         return task->layout != NULL;
     }
     if (rankfile_load(&rankfile, task->request.rankfile, error) &&
@@ -140,18 +142,19 @@ static unsigned find_torchs_local_rank(const struct task *task)
     return launch_binds_gpus(&task->launch) ? 0 : task->launch.local_rank;
 }
 
-static bool describe_mpi(struct words *changes, const struct task *task, struct error *error)
+static bool describe_libraries(struct words *changes, const struct task *task, struct error *error)
 {
-    struct drop_in drop_in = {"--", "/proc/self/exe", task->program, environ};
+    struct task_start start = {"--", "/proc/self/exe", task->program, environ};
     struct error warning = {0};
-    bool can_run = drop_in_describe(changes, &drop_in, &warning, error);
+    bool can_run = (!task->request.mpi || drop_in_describe(changes, &start, &warning, error)) &&
+                   record_describe(changes, &start, &task->request, error);
 
     if (*warning.text && task->launch.local_rank == 0)
         fprintf(stderr, "lama: warning: %s\n", warning.text);
     return can_run;
 }
 
-/* Without a layout, there are only those of `torch` and `mpi`. */
+/* Without a layout, there are only those of the options that place nothing. */
 static bool set_variables(const struct task *task, struct error *error)
 {
     struct words changes = {0};
@@ -162,7 +165,7 @@ static bool set_variables(const struct task *task, struct error *error)
     bool is_set =
         (!is_for_torch(task) ||
          rendezvous_describe(&changes, &task->launch, find_torchs_local_rank(task), error)) &&
-        (!task->request.mpi || describe_mpi(&changes, task, error)) &&
+        describe_libraries(&changes, task, error) &&
         (!changes.incomplete || error_no_memory(error));
     for (size_t i = 0; is_set && i < changes.count; i++) {
         char *value = changes.items[i];
@@ -241,8 +244,8 @@ bool command_exec(int argc, char **argv, struct error *error)
 
     task.program = argv[optind];
 
-    bool keeps_cpus = (options.values[OPTION_TORCH] || options.values[OPTION_MPI]) &&
-                      !options.values[OPTION_REPORT] && !options_place(&options);
+    bool keeps_cpus =
+        !options_are_empty(&options) && !options.values[OPTION_REPORT] && !options_place(&options);
     bool is_bound = options_parse(&options, "--", &task.request, error) &&
                     launch_read(&task.launch, error) &&
                     (keeps_cpus ? set_variables(&task, error) : bind_task(&task, error));
@@ -253,6 +256,8 @@ bool command_exec(int argc, char **argv, struct error *error)
     if (!is_bound)
         return false;
 
+    if (options.values[OPTION_RECORD] && task.launch.rank == 0)
+        exec_recording_fork(options.values[OPTION_RECORD]);
     execvp(argv[optind], &argv[optind]);
     int cause = errno;
     fprintf(stderr, "lama: cannot run %s: %s\n", text_quote(argv[optind]).text, strerror(cause));

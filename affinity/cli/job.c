@@ -1,6 +1,7 @@
 #include "affinity/cli/job.h"
 
 #include "affinity/bounds.h"
+#include "affinity/cli/job_record.h"
 #include "affinity/cli/slurm_command.h"
 #include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
@@ -9,75 +10,23 @@
 #include <string.h>
 #include <unistd.h>
 
-/* "" if the record lacks it. */
-static const char *get_field(const struct words *record, const char *name)
-{
-    const char *value = variables_get(record->items, name);
-
-    return value ? value : "";
-}
-
-/* As squeue shows it: 812, or 812_3 in an array, or 812+1 in a heterogeneous job. */
-static bool scan_id(const char *id, unsigned *number, bool *is_plain)
-{
-    if (!text_scan_number(&id, UINT32_MAX, number) || *number == 0)
-        return false;
-    *is_plain = !*id;
-    return *is_plain ||
-           (strchr("_+", *id++) && text_scan_number(&id, UINT32_MAX, &(unsigned){0}) && !*id);
-}
-
-/* The id of an array's last task stands for all the others too, and so does that of a
- * heterogeneous job's first component. */
 static bool find_record(struct words *record, const char *id, struct error *error)
 {
-    unsigned number;
-    unsigned found_number = 0;
-    bool is_plain;
-
-    if (!scan_id(id, &number, &is_plain))
-        return error_malformed(error,
-                               "--job=%s: give a job's id as squeue shows it, such as 812 or 812_3",
-                               text_quote(id).text);
-
-    char *output = scontrol_show("job", id, error);
-    bool is_unknown =
-        output || strstr(error->text, "Invalid job id") || strstr(error->text, "not found");
-    bool found = false;
-    for (char *rest = output; !found && scontrol_next_record(&rest, "JobId=", record);)
-        found = text_to_number(get_field(record, "JobId"), UINT32_MAX, &found_number) &&
-                (!is_plain || found_number == number);
-    free(output);
-    if (!found && is_unknown)
-        error_unmet(error, "Slurm knows no job %s, which may have ended. 'squeue --me' lists yours",
-                    id);
-    else if (!found)
-        error_unmet(error, "cannot look up job %s: %s. --node plans without Slurm", id,
-                    error->text);
-    return found;
+    if (job_record_load(record, id, error))
+        return true;
+    if (text_after(error->text, "cannot look up"))
+        error_append(error, ". --node plans without Slurm");
+    return false;
 }
 
 static bool check_record(const struct words *record, const char *id, struct error *error)
 {
-    const char *state = get_field(record, "JobState");
-    const char *user = get_field(record, "UserId"); /* as in "ada(1000)" */
-    const char *user_number = strrchr(user, '(');
-    struct quoted partition = text_quote(get_field(record, "Partition"));
+    struct quoted partition = text_quote(job_record_get(record, "Partition"));
 
     *strchrnul(partition.text, ',') = '\0';
-    if (*get_field(record, "HetJobId"))
+    if (*job_record_get(record, "HetJobId"))
         error_unmet(error, "job %s is heterogeneous, and a plan is for one kind of step", id);
-    else if (!user_number || strtoul(user_number + 1, NULL, 10) != getuid())
-        error_unmet(error, "job %s belongs to %s, and only its owner can ask its nodes", id,
-                    text_quote(user).text);
-    else if (strcmp(state, "PENDING") == 0 || strcmp(state, "CONFIGURING") == 0)
-        error_unmet(error, "job %s is pending, and has no nodes to ask yet", id);
-    else if (strcmp(state, "SUSPENDED") == 0 || strcmp(state, "STOPPED") == 0)
-        error_unmet(error, "job %s is suspended, so its nodes cannot be asked", id);
-    else if (strcmp(state, "RUNNING") != 0)
-        error_unmet(error, "job %s has ended or is no longer running (%s)", id,
-                    text_quote(state).text);
-    else
+    else if (job_record_check_running(record, id, error))
         return true;
     error_append(error, ". --partition=%s plans on whole nodes, without a job", partition.text);
     return false;
@@ -89,7 +38,7 @@ static bool check_size(const struct words *record, const char *id, unsigned node
 {
     unsigned own_count;
 
-    return !text_to_number(get_field(record, "NumNodes"), MOST_NODES, &own_count) ||
+    return !text_to_number(job_record_get(record, "NumNodes"), MOST_NODES, &own_count) ||
            node_count <= own_count ||
            error_unmet(error, "job %s has only %u node%s. Lower --nodes", id, own_count,
                        text_plural(own_count));
@@ -119,20 +68,20 @@ static const char *find_gpu_count(const char *list)
  * --cpus-per-task=1 from none. */
 static void recall_variables(struct words *variables, const struct words *record)
 {
-    const char *per_task = get_field(record, "TresPerTask");
-    const char *threads = strrchr(get_field(record, "ReqB:S:C:T"), ':');
-    const char *gpu_bind = strstr(get_field(record, "TresBind"), "gpu:");
+    const char *per_task = job_record_get(record, "TresPerTask");
+    const char *threads = strrchr(job_record_get(record, "ReqB:S:C:T"), ':');
+    const char *gpu_bind = strstr(job_record_get(record, "TresBind"), "gpu:");
 
-    set_count(variables, "SLURM_NTASKS", get_field(record, "NumTasks"), 1);
-    set_count(variables, "SLURM_NTASKS_PER_NODE", get_field(record, "NtasksPerN:B:S:C"), 1);
-    set_count(variables, "SLURM_CPUS_PER_TASK", get_field(record, "CPUs/Task"),
+    set_count(variables, "SLURM_NTASKS", job_record_get(record, "NumTasks"), 1);
+    set_count(variables, "SLURM_NTASKS_PER_NODE", job_record_get(record, "NtasksPerN:B:S:C"), 1);
+    set_count(variables, "SLURM_CPUS_PER_TASK", job_record_get(record, "CPUs/Task"),
               strstr(per_task, "cpu") ? 1 : 2);
     set_count(variables, "SLURM_THREADS_PER_CORE", threads ? threads + 1 : NULL, 1);
-    set_count(variables, "SLURM_GPUS", find_gpu_count(get_field(record, "TresPerJob")), 1);
+    set_count(variables, "SLURM_GPUS", find_gpu_count(job_record_get(record, "TresPerJob")), 1);
     set_count(variables, "SLURM_GPUS_PER_SOCKET",
-              find_gpu_count(get_field(record, "TresPerSocket")), 1);
+              find_gpu_count(job_record_get(record, "TresPerSocket")), 1);
     set_count(variables, "SLURM_GPUS_PER_TASK", find_gpu_count(per_task), 1);
-    set_count(variables, "SLURM_NTASKS_PER_GPU", get_field(record, "NtasksPerTRES"), 1);
+    set_count(variables, "SLURM_NTASKS_PER_GPU", job_record_get(record, "NtasksPerTRES"), 1);
     if (gpu_bind)
         words_add_format(variables, "SLURM_GPU_BIND=%.*s",
                          (int)strcspn(gpu_bind + strlen("gpu:"), "+"), gpu_bind + strlen("gpu:"));
@@ -142,7 +91,7 @@ static void list_variables(struct words *variables, const struct words *record)
 {
     const char *own_job = getenv("SLURM_JOB_ID");
 
-    if (own_job && strcmp(own_job, get_field(record, "JobId")) == 0) {
+    if (own_job && strcmp(own_job, job_record_get(record, "JobId")) == 0) {
         words_add_all(variables, environ);
         return;
     }
@@ -151,15 +100,10 @@ static void list_variables(struct words *variables, const struct words *record)
 }
 
 /* A rankfile is left out, since srun would read it, and a pipe can be read only once. */
-static void list_options(struct words *words, const struct options *options)
+static void list_options(struct words *words, struct options options)
 {
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        const struct option_definition *option = &option_definitions[id];
-
-        if (options->values[id] && id != OPTION_RANKFILE)
-            words_add_format(words, "--lama-%s%s%s", option->name, option->argument ? "=" : "",
-                             option->argument ? options->values[id] : "");
-    }
+    options.values[OPTION_RANKFILE] = NULL;
+    options_spell_for_srun(&options, words);
 }
 
 /* The plugin looks only at a step with a request, and `omp` makes one that changes no layout. With
@@ -247,8 +191,8 @@ bool job_load_nodes(struct real_nodes *nodes, const char *id, const struct optio
 
     if (loaded) {
         list_variables(&variables, &record);
-        list_options(&step, options);
-        words_add_format(&step, "--jobid=%s", get_field(&record, "JobId"));
+        list_options(&step, *options);
+        words_add_format(&step, "--jobid=%s", job_record_get(&record, "JobId"));
         if (node_count)
             words_add_format(&step, "--nodes=%u", node_count);
         if (rank_count)

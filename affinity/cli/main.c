@@ -1,10 +1,18 @@
 #include "affinity/cli/command.h"
+#include "affinity/cli/observer.h"
 #include "affinity/layout/srun_pipe.h"
 #include "common/text.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    USUAL_WIDTH = 100
+};
 
 static const struct {
     const char *name;
@@ -14,11 +22,13 @@ static const struct {
     {"plan", "show where the ranks of a request would run", command_plan},
     {"exec", "bind one task from inside, under srun, mpirun or mpiexec", command_exec},
     {"translate", "turn a line of srun, mpirun or mpiexec into our options", command_translate},
+    {"doctor", "say what is wrong with the placement of a running job", command_doctor},
     {"traffic", "analyse what the ranks of a program send each other", command_traffic},
     {"explore", "try the maps on a program, and find the fastest", command_explore},
     {"check", "check a site file, or the installation of the plugin", command_check},
     {"describe", "store the cluster's types of node, for plan --partition", command_describe},
-    {ORDER_COMMAND, NULL, command_order}, /* only for srun */
+    {ORDER_COMMAND, NULL, command_order},     /* only for srun */
+    {OBSERVE_COMMAND, NULL, command_observe}, /* only for the doctor */
 };
 
 bool command_refuse_option(int getopt_result, char **argv, struct error *error)
@@ -38,6 +48,18 @@ bool command_refuse_option(int getopt_result, char **argv, struct error *error)
         error_malformed(error, "%s is unknown or ambiguous", option.text);
     error_append(error, ". See 'lama %s --help'", argv[0]);
     return false;
+}
+
+void command_suit_terminal(struct report *report)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    struct winsize window = {0};
+
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+    report->width = window.ws_col > 0 ? window.ws_col : USUAL_WIDTH;
+    report->has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+                         !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 static void print_help(void)
@@ -79,6 +101,7 @@ int main(int argc, char **argv)
         error_unmet(&error, "cannot write the output: %s", strerror(errno));
     }
     fflush(stdout);
-    fprintf(stderr, "lama: %s\n", error.text);
+    if (*error.text)
+        fprintf(stderr, "lama: %s\n", error.text);
     return (int)error.kind;
 }

@@ -3,6 +3,7 @@
 #include "affinity/bounds.h"
 #include "affinity/cli/job.h"
 #include "affinity/cli/partition.h"
+#include "affinity/cli/switch_source.h"
 #include "affinity/machine/discovery.h"
 #include "affinity/request/cpulist.h"
 #include "common/text.h"
@@ -13,15 +14,6 @@
 
 #define HOST_SEPARATORS ", \t\r\n"
 
-enum {
-    NODES_NODE = FIRST_NODE_OPTION,
-    NODES_ALLOWED,
-    NODES_NODES,
-    NODES_HOSTS,
-    NODES_JOB,
-    NODES_PARTITION
-};
-
 const struct option nodes_options[] = {
     {"node", required_argument, NULL, NODES_NODE},
     {"allowed", required_argument, NULL, NODES_ALLOWED},
@@ -29,6 +21,7 @@ const struct option nodes_options[] = {
     {"hosts", required_argument, NULL, NODES_HOSTS},
     {"job", required_argument, NULL, NODES_JOB},
     {"partition", required_argument, NULL, NODES_PARTITION},
+    {"topology", required_argument, NULL, NODES_TOPOLOGY},
     {0},
 };
 
@@ -81,6 +74,9 @@ bool nodes_take_option(struct nodes *nodes, int option, struct error *error)
         return true;
     case NODES_PARTITION:
         nodes->partition = optarg;
+        return true;
+    case NODES_TOPOLOGY:
+        nodes->topology = optarg;
         return true;
     default:
         nodes->hosts = optarg;
@@ -253,6 +249,14 @@ bool nodes_load_for_step(struct nodes *nodes, const struct options *options,
     return true;
 }
 
+bool nodes_load_switches(struct nodes *nodes, struct error *error)
+{
+    bool are_slurms = nodes->job || (nodes->partition && nodes->hosts);
+
+    return (!nodes->topology && !are_slurms) ||
+           switches_load(&nodes->switches, nodes->topology, &nodes->names, error);
+}
+
 void nodes_print_notes(struct nodes *nodes)
 {
     for (size_t i = 0; i < nodes->real.notes.count; i++)
@@ -270,5 +274,6 @@ void nodes_clear(struct nodes *nodes)
     free(nodes->machines);
     words_clear(&nodes->names);
     real_nodes_clear(&nodes->real);
+    switches_clear(&nodes->switches);
     *nodes = (struct nodes){0};
 }

@@ -6,6 +6,7 @@
 #include "affinity/cli/arguments.h"
 #include "affinity/cli/real_nodes.h"
 #include "affinity/machine/machine.h"
+#include "affinity/traffic/switches.h"
 #include "common/words.h"
 
 #define NODES_HELP                                                                                 \
@@ -15,7 +16,19 @@
     "  --nodes=N          N copies of a single node\n"                                             \
     "  --hosts=NAMES      the nodes' names, with commas or blanks (default: node0, node1, ...)\n"  \
     "  --job=ID           the nodes, CPUs and GPUs of your running job in Slurm\n"                 \
-    "  --partition=NAME   whole nodes of this partition, as 'lama describe' has stored them"
+    "  --partition=NAME   whole nodes of this partition, as 'lama describe' has stored them\n"     \
+    "  --topology=SOURCE  the switches above the nodes, for an order: a topology.conf, slurm,\n"   \
+    "                     fat-tree[:RADIX], dragonfly[:P] or none (default: slurm, for its nodes)"
+
+enum {
+    NODES_NODE = FIRST_NODE_OPTION,
+    NODES_ALLOWED,
+    NODES_NODES,
+    NODES_HOSTS,
+    NODES_JOB,
+    NODES_PARTITION,
+    NODES_TOPOLOGY
+};
 
 extern const struct option nodes_options[];
 
@@ -29,6 +42,7 @@ struct nodes {
     const char *hosts;
     const char *job;
     const char *partition;
+    const char *topology;
 
     /* Once they are loaded. */
     struct machine *machines;
@@ -36,6 +50,7 @@ struct nodes {
     struct words names;
     bool has_host_names;    /* the names are those of real hosts */
     struct real_nodes real; /* with --job or --partition */
+    struct switches switches;
 };
 
 /* Takes one of the options, whose value is in optarg. */
@@ -50,6 +65,9 @@ bool nodes_load(struct nodes *nodes, bool with_devices, struct error *error);
 bool nodes_load_for_step(struct nodes *nodes, const struct options *options,
                          struct request *request, unsigned *rank_count, bool with_devices,
                          struct error *error);
+
+/* For nodes that have their names. */
+bool nodes_load_switches(struct nodes *nodes, struct error *error);
 
 /* Prints the notes on standard error, and removes them. */
 void nodes_print_notes(struct nodes *nodes);

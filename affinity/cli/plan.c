@@ -8,13 +8,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
     PLAN_FORMAT = FIRST_OWN_OPTION,
-    PLAN_EXPLAIN,
-    USUAL_WIDTH = 100
+    PLAN_EXPLAIN
 };
 
 static bool write_text_and_drawing(struct report *report, struct error *error)
@@ -39,6 +37,7 @@ static const struct format formats[] = {
     {"slurm", report_write_slurm, false, false},
     {"hostfile", report_write_hostfile, false, false},
     {"rankfile", report_write_rankfile, false, false},
+    {"cray", report_write_cray, false, false},
 };
 static const struct format for_a_terminal = {"", write_text_and_drawing, true, true};
 
@@ -59,7 +58,7 @@ static void print_help(void)
          "fit)\n" NODES_HELP "\n\n"
          "The output, which on a terminal is text and a drawing, and elsewhere text:\n"
          "  --format=FORMAT    text, drawing, svg, json or csv; slurm or hostfile for srun;\n"
-         "                     rankfile for Open MPI\n"
+         "                     rankfile for Open MPI; cray for MPICH_RANK_ORDER\n"
          "  --explain          say why the layout is so");
     arguments_print_request_help();
     puts("Example: lama plan -n 16 --nodes 2 --node 'pack:2 core:8 pu:2' --map nbsch --mppr 1:c");
@@ -84,18 +83,6 @@ static bool take_option(int option, void *context, struct error *error)
     }
 }
 
-static void suit_terminal(struct report *report)
-{
-    const char *no_colour = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    struct winsize window = {0};
-
-    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-    report->width = window.ws_col > 0 ? window.ws_col : USUAL_WIDTH;
-    report->has_colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
-                         !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
 static bool print_layout(struct plan *plan, const struct layout *layout,
                          const struct request *request, struct error *error)
 {
@@ -106,7 +93,7 @@ static bool print_layout(struct plan *plan, const struct layout *layout,
                             .notes = plan->nodes.real.notes};
 
     plan->nodes.real.notes = (struct words){0};
-    suit_terminal(&report);
+    command_suit_terminal(&report);
     if (!plan->explains || !plan->format->is_for_people)
         report_add_notes(&report.notes, layout, request);
 
@@ -136,11 +123,12 @@ static bool plan_request(struct plan *plan, struct request *request, struct erro
     struct nodes *nodes = &plan->nodes;
 
     if (!nodes_load_for_step(nodes, &plan->options, request, &plan->rank_count,
-                             plan->format->shows_devices, error))
+                             plan->format->shows_devices, error) ||
+        ((request_reorders(request) || nodes->topology) && !nodes_load_switches(nodes, error)))
         return false;
 
-    struct layout *layout =
-        pattern_place(request, nodes->machines, nodes->count, plan->rank_count, error);
+    struct layout *layout = pattern_place(request, nodes->machines, nodes->count, &nodes->switches,
+                                          plan->rank_count, error);
     if (!layout && error->kind == ERROR_UNMET)
         advise_on_nodes(nodes, request, error);
 

@@ -45,3 +45,28 @@ struct location *locations_make(const struct layout *layout)
     free(of_binding);
     return locations;
 }
+
+static int compare_locations(const void *left_pointer, const void *right_pointer,
+                             void *locations_pointer)
+{
+    const struct location *locations = locations_pointer;
+    const struct location *left = &locations[*(const unsigned *)left_pointer];
+    const struct location *right = &locations[*(const unsigned *)right_pointer];
+
+    if (left->objects[0] != right->objects[0])
+        return (int)left->objects[0] - (int)right->objects[0];
+    return left->row != right->row ? (int)left->row - (int)right->row
+                                   : (left > right) - (left < right);
+}
+
+unsigned *locations_walk(const struct location *locations, unsigned count)
+{
+    unsigned *walk = calloc(count + 1, sizeof *walk);
+
+    if (!walk)
+        return NULL;
+    for (unsigned location = 0; location < count; location++)
+        walk[location] = location;
+    qsort_r(walk, count, sizeof *walk, compare_locations, (void *)locations);
+    return walk;
+}

@@ -23,6 +23,16 @@ struct location {
 /* One for each rank. The caller frees the array; NULL without memory. */
 struct location *locations_make(const struct layout *layout);
 
+/* Their numbers, node by node, and then as each node's tree is walked. The caller frees the array;
+ * NULL without memory. */
+unsigned *locations_walk(const struct location *locations, unsigned count);
+
+/* From 0. */
+static inline unsigned location_node(const struct location *location)
+{
+    return location->objects[0] - 1;
+}
+
 /* A rank that may run on either side of a boundary is taken to cross it. */
 static inline bool locations_cross(const struct location *from, const struct location *to,
                                    unsigned boundary)

@@ -2,9 +2,9 @@
  * two may be of different releases.
  *
  * METIS may exit, and installs signal handlers, so srun leaves ordering to
- *     lama order -n RANKS --traffic=FILE|--grid=EXTENTS [LOCATIONS]
- * which reads the ranks' locations from that file, and prints each rank's new place. Without the
- * file it only checks its arguments.
+ *     lama order -n RANKS --traffic=FILE|--grid=EXTENTS [LOCATIONS NODES]
+ * which reads the ranks' locations and the nodes' names from those files, and prints each rank's
+ * new place. Without the files it only checks its arguments.
  *
  * `lama explore` sets DESCRIBE_VARIABLE, and srun then prints its step and launches nothing.
  * job_pipe.h has another use of that variable. */

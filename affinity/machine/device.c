@@ -73,6 +73,7 @@ bool devices_add_at(struct devices *devices, const struct device *model, hwloc_t
     device->kind = model->kind;
     device->vendor = model->vendor;
     device->function = model->function;
+    device->pci_name = pci_name(object);
     device->fabric = model->fabric;
     device->port = model->port;
     device->is_down = model->is_down;

@@ -2,6 +2,8 @@
 #ifndef AFFINITY_MACHINE_DEVICE_H
 #define AFFINITY_MACHINE_DEVICE_H
 
+#include "affinity/machine/pci.h"
+
 #include <hwloc.h>
 #include <stdbool.h>
 
@@ -40,8 +42,9 @@ struct span {
 struct device {
     enum device_kind kind;
     enum vendor vendor;
-    unsigned function; /* the same for all names and partitions of one PCI function */
-    char *name;        /* foreign text; for a GPU its UUID, or "" if that is not known */
+    unsigned function;        /* the same for all names and partitions of one PCI function */
+    char *name;               /* foreign text; for a GPU its UUID, or "" if that is not known */
+    struct pci_name pci_name; /* "" in a topology that was decoded */
 
     enum fabric fabric;
     unsigned port; /* from 1; 0 if it is not known */
@@ -67,7 +70,7 @@ struct devices {
 /* Adds a device with only a name and room for its surroundings. NULL without memory. */
 struct device *devices_add(struct devices *devices, const char *name, unsigned surrounding_count);
 
-/* Adds a copy of `model` at the place of an object of hwloc's, unless there are too many devices
+/* Adds a copy of `model` at the place of a PCI function, unless there are too many devices
  * already. False without memory. */
 bool devices_add_at(struct devices *devices, const struct device *model, hwloc_topology_t hwloc,
                     hwloc_obj_t object);

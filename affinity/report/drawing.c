@@ -140,21 +140,28 @@ static void draw_panel(struct pen *pen, const struct panel *panel)
     end_line(pen);
 }
 
-bool report_write_drawing(struct report *report, struct error *error)
+void scene_write_drawing(const struct scene *scene, const struct report *report)
 {
     struct pen pen = {
         .stream = report->stream, .has_colour = report->has_colour, .width = report->width};
-    struct scene scene;
-    bool made = scene_make(&scene, report->layout);
 
-    for (unsigned i = 0; made && i < scene.panel_count; i++)
-        draw_panel(&pen, &scene.panels[i]);
-    if (made && scene.nodes_left_out > 0)
-        fprintf(pen.stream, SCENE_LEFT_OUT "\n", scene.nodes_left_out);
-    if (made) {
-        write_styled(&pen, FAINT, 0, SCENE_LEGEND);
+    for (unsigned i = 0; i < scene->panel_count; i++)
+        draw_panel(&pen, &scene->panels[i]);
+    if (scene->nodes_left_out > 0)
+        fprintf(pen.stream, SCENE_LEFT_OUT "\n", scene->nodes_left_out);
+    if (scene->legend) {
+        write_styled(&pen, FAINT, 0, scene->legend);
         end_line(&pen);
     }
+}
+
+bool report_write_drawing(struct report *report, struct error *error)
+{
+    struct scene scene;
+    bool made = scene_make(&scene, report->layout, NULL);
+
+    if (made)
+        scene_write_drawing(&scene, report);
     scene_clear(&scene);
     return made || error_no_memory(error);
 }

@@ -185,7 +185,7 @@ static bool explain_result(FILE *stream, const struct request *request, const st
 {
     struct words notes = {0};
     struct scene scene;
-    bool told = scene_make(&scene, layout);
+    bool told = scene_make(&scene, layout, NULL);
 
     fprintf(stream, "%u %s placed:\n", layout->rank_count, layout->rank_count == 1 ? "is" : "are");
     for (unsigned i = 0; told && i < scene.panel_count; i++)

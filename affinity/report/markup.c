@@ -10,6 +10,11 @@
 #include <string.h>
 
 #define REPLACEMENT "\xef\xbf\xbd"
+#define PAGE_STYLE                                                                                 \
+    "body{font:15px/1.4 system-ui,sans-serif;color:#222;background:#fff;max-width:1180px;"         \
+    "margin:1.5em auto;padding:0 1em}h1{font-size:1.3em;overflow-wrap:anywhere}"                   \
+    "h2{font-size:1em;margin:1em 0 .3em}svg{max-width:100%;height:auto}"                           \
+    "pre{font-size:13px;overflow-x:auto}code{background:#eee;padding:.15em .4em;user-select:all}"
 
 /* The length of the character at `bytes`; 0 if it is not well formed (RFC 3629, section 4). */
 static size_t measure_character(const unsigned char *bytes)
@@ -76,6 +81,17 @@ void markup_write_xml(FILE *stream, const char *text)
         else
             fputc(*byte, stream);
     free(repaired);
+}
+
+void markup_begin_page(FILE *stream, const char *title, const char *style)
+{
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
+          stream);
+    markup_write_xml(stream, title);
+    fprintf(stream, "</title>\n<style>%s%s</style>\n<h1>", PAGE_STYLE, style);
+    markup_write_xml(stream, title);
+    fputs("</h1>\n", stream);
 }
 
 /* libcsv quotes whatever it is given, and a plain name is easier on cut and awk without. */

@@ -11,6 +11,9 @@ void markup_write_json(FILE *stream, const char *text);
 /* For content and for quoted attributes, in HTML too. */
 void markup_write_xml(FILE *stream, const char *text);
 
+/* The start of an HTML page, up to its heading. `style` is added to that of all our pages. */
+void markup_begin_page(FILE *stream, const char *title, const char *style);
+
 /* One field. What a spreadsheet would run as a formula gets an apostrophe first. */
 void markup_write_csv(FILE *stream, const char *text);
 

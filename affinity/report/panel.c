@@ -9,10 +9,10 @@ enum {
     BOXED_LEVEL_COUNT = 3
 };
 
-static void add_user(struct users *users, unsigned rank)
+static void add_user(struct users *users, unsigned rank, const unsigned *numbers)
 {
     if (users->count < ARRAY_LENGTH(users->ranks))
-        users->ranks[users->count] = (int)rank;
+        users->ranks[users->count] = (int)(numbers ? numbers[rank] : rank);
     users->count++;
 }
 
@@ -27,7 +27,7 @@ static void label_users(char *label, size_t size, const struct users *users)
 }
 
 static void add_core(struct panel *panel, const struct layout *layout,
-                     const struct node_ranks *node_ranks, struct span rows)
+                     const struct node_ranks *node_ranks, const unsigned *numbers, struct span rows)
 {
     const struct machine *machine = &layout->machines[panel->node];
     const struct topology *topology = machine->topology;
@@ -36,7 +36,7 @@ static void add_core(struct panel *panel, const struct layout *layout,
 
     for (unsigned i = node_ranks->starts[panel->node]; i < node_ranks->starts[panel->node + 1]; i++)
         if (topology_has_any(topology, rows, layout_binding(layout, node_ranks->ranks[i])->cpus))
-            add_user(&core->users, node_ranks->ranks[i]);
+            add_user(&core->users, node_ranks->ranks[i], numbers);
     core->is_allowed = topology_has_any(topology, rows, machine->allowed_cpus);
     core->starts_l2 = rows.first > 0 &&
                       topology->object_counts[LEVEL_L2] < topology->object_counts[LEVEL_CORE] &&
@@ -135,7 +135,7 @@ static void add_device(struct panel *panel, const struct device *device, const c
 /* Shows the GPUs that are allowed, and the network devices: of those with several names, the names
  * that are in use or else OpenFabrics' own. A NIC whose ports are down is left out. */
 static void add_devices(struct panel *panel, const struct layout *layout,
-                        const struct node_ranks *node_ranks)
+                        const struct node_ranks *node_ranks, const unsigned *numbers)
 {
     const struct machine *machine = &layout->machines[panel->node];
     const struct devices *devices = &machine->topology->devices;
@@ -152,7 +152,7 @@ static void add_devices(struct panel *panel, const struct layout *layout,
              i++)
             if (is_gpu ? devices_hold(layout->ranks[node_ranks->ranks[i]].gpus, gpu)
                        : devices_hold(layout->ranks[node_ranks->ranks[i]].nics, index))
-                add_user(&users, node_ranks->ranks[i]);
+                add_user(&users, node_ranks->ranks[i], numbers);
         snprintf(gpu_name, sizeof gpu_name, "GPU %u", gpu);
         gpu += is_gpu;
         if (is_gpu || users.count > 0 ||
@@ -162,7 +162,7 @@ static void add_devices(struct panel *panel, const struct layout *layout,
 }
 
 bool panel_fill(struct panel *panel, const struct layout *layout,
-                const struct node_ranks *node_ranks)
+                const struct node_ranks *node_ranks, const unsigned *numbers)
 {
     const struct topology *topology = layout->machines[panel->node].topology;
     struct span node = topology_rows(topology);
@@ -173,8 +173,8 @@ bool panel_fill(struct panel *panel, const struct layout *layout,
     if (!panel->boxes || !panel->cores || !panel->devices)
         return false;
     for (struct span rows = {0}; topology_next_object(topology, LEVEL_CORE, node, &rows);)
-        add_core(panel, layout, node_ranks, rows);
+        add_core(panel, layout, node_ranks, numbers, rows);
     add_boxes(panel, topology);
-    add_devices(panel, layout, node_ranks);
+    add_devices(panel, layout, node_ranks, numbers);
     return true;
 }

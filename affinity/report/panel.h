@@ -4,8 +4,9 @@
 
 #include "affinity/report/scene.h"
 
-/* Adds the boxes, cores and devices of the panel's node. False without memory. */
+/* Adds the boxes, cores and devices of the panel's node. `numbers` are as for scene_make(). False
+ * without memory. */
 bool panel_fill(struct panel *panel, const struct layout *layout,
-                const struct node_ranks *node_ranks);
+                const struct node_ranks *node_ranks, const unsigned *numbers);
 
 #endif

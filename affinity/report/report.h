@@ -2,7 +2,7 @@
 #ifndef AFFINITY_REPORT_REPORT_H
 #define AFFINITY_REPORT_REPORT_H
 
-#include "affinity/layout/layout.h"
+#include "affinity/layout/location.h"
 #include "common/words.h"
 
 #include <stdio.h>
@@ -33,6 +33,10 @@ report_writer report_write_svg;
 report_writer report_write_slurm;
 report_writer report_write_hostfile;
 report_writer report_write_rankfile;
+
+/* For Cray's MPI. The second has each rank's location, and is false without memory. */
+report_writer report_write_cray;
+bool report_write_rank_order(FILE *stream, const struct location *locations, unsigned count);
 
 /* Why the layout is as it is. Without a layout, why the request does not fit the machines. */
 bool report_explain(FILE *stream, const struct request *request, const struct machine *machines,

@@ -71,7 +71,7 @@ static void write_title(struct panel *panel, const struct fold *fold, const stru
 }
 
 static bool add_panels(struct scene *scene, const struct layout *layout,
-                       const struct node_ranks *node_ranks)
+                       const struct node_ranks *node_ranks, const unsigned *numbers)
 {
     struct fold folds[MOST_PANELS] = {0};
 
@@ -92,20 +92,21 @@ static bool add_panels(struct scene *scene, const struct layout *layout,
         struct panel *panel = &scene->panels[kind];
 
         write_title(panel, &folds[kind], layout, node_ranks_count(node_ranks, panel->node));
-        if (!panel_fill(panel, layout, node_ranks))
+        if (!panel_fill(panel, layout, node_ranks, numbers))
             return false;
     }
     return true;
 }
 
-bool scene_make(struct scene *scene, const struct layout *layout)
+bool scene_make(struct scene *scene, const struct layout *layout, const unsigned *numbers)
 {
     struct node_ranks node_ranks;
 
-    *scene = (struct scene){.panels = calloc(MOST_PANELS, sizeof *scene->panels)};
+    *scene = (struct scene){.panels = calloc(MOST_PANELS, sizeof *scene->panels),
+                            .legend = SCENE_LEGEND};
 
     bool made = node_ranks_make(&node_ranks, layout) && scene->panels &&
-                add_panels(scene, layout, &node_ranks);
+                add_panels(scene, layout, &node_ranks, numbers);
     node_ranks_clear(&node_ranks);
     return made;
 }

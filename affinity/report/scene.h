@@ -3,7 +3,7 @@
 #ifndef AFFINITY_REPORT_SCENE_H
 #define AFFINITY_REPORT_SCENE_H
 
-#include "affinity/layout/layout.h"
+#include "affinity/report/report.h"
 
 #define SCENE_LEGEND "Cores: 4 has rank 4, 4+3 has three more too, . is idle, x is not allowed."
 #define SCENE_LEFT_OUT "%u more nodes differ from these, and are not drawn."
@@ -54,10 +54,16 @@ struct scene {
     struct panel *panels;
     unsigned panel_count;
     unsigned nodes_left_out; /* when there are too many kinds to draw */
+    const char *legend;      /* or NULL */
 };
 
-/* False without memory. Clear the scene either way. */
-bool scene_make(struct scene *scene, const struct layout *layout);
+/* `numbers` are shown in the place of the ranks' own, unless they are NULL. False without memory.
+ * Clear the scene either way. */
+bool scene_make(struct scene *scene, const struct layout *layout, const unsigned *numbers);
 void scene_clear(struct scene *scene);
+
+/* The drawing takes only the stream, the width and the colour from the report. */
+void scene_write_drawing(const struct scene *scene, const struct report *report);
+void scene_write_svg(const struct scene *scene, FILE *stream);
 
 #endif

@@ -129,6 +129,9 @@ static bool write_options(struct report *report, const struct node_ranks *node_r
     if (request->nic_count || request->openmp || request->torch || policy == MEMORY_INTERLEAVE)
         words_add(&report->notes, "srun has no option for a network device, OpenMP, PyTorch or "
                                   "interleaving. 'lama exec' sets those too");
+    if (request->record)
+        words_add(&report->notes, "srun has no option for recording. Start the program with "
+                                  "'lama exec --record'");
     if (request->mpi)
         words_add(&report->notes, "srun has no option for the MPI library. Start the program with "
                                   "'lama exec --mpi'");

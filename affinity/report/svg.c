@@ -218,27 +218,32 @@ static struct size draw_scene(FILE *stream, const struct scene *scene)
     snprintf(left_out, sizeof left_out, SCENE_LEFT_OUT, scene->nodes_left_out);
     if (scene->nodes_left_out > 0)
         draw_line(stream, &page, "title", left_out);
-    draw_line(stream, &page, "faint", SCENE_LEGEND);
+    if (scene->legend)
+        draw_line(stream, &page, "faint", scene->legend);
     return page;
+}
+
+void scene_write_svg(const struct scene *scene, FILE *stream)
+{
+    struct size page = draw_scene(NULL, scene);
+
+    fprintf(stream,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
+            "0 %d %d\" role=\"img\">\n"
+            "<title>The ranks on their cores</title>\n" STYLE
+            "<path d=\"M0 0H%dV%dH0z\" fill=\"#fff\"/>\n",
+            page.width, page.height, page.width, page.height, page.width, page.height);
+    draw_scene(stream, scene);
+    fputs("</svg>\n", stream);
 }
 
 bool report_write_svg(struct report *report, struct error *error)
 {
     struct scene scene;
-    bool made = scene_make(&scene, report->layout);
+    bool made = scene_make(&scene, report->layout, NULL);
 
-    if (made) {
-        struct size page = draw_scene(NULL, &scene);
-
-        fprintf(report->stream,
-                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
-                "0 %d %d\" role=\"img\">\n"
-                "<title>The ranks on their cores</title>\n" STYLE
-                "<path d=\"M0 0H%dV%dH0z\" fill=\"#fff\"/>\n",
-                page.width, page.height, page.width, page.height, page.width, page.height);
-        draw_scene(report->stream, &scene);
-        fputs("</svg>\n", report->stream);
-    }
+    if (made)
+        scene_write_svg(&scene, report->stream);
     scene_clear(&scene);
     return made || error_no_memory(error);
 }

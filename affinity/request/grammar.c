@@ -358,6 +358,17 @@ bool grammar_parse_mpi(const char *text, struct request *request, struct error *
     return grammar_parse_switch(text, &request->mpi, error);
 }
 
+bool grammar_parse_record(const char *text, struct request *request, struct error *error)
+{
+    request->record = text;
+    return *text || error_malformed(error, "give the path of a file");
+}
+
+bool grammar_parse_timeline(const char *text, struct request *request, struct error *error)
+{
+    return grammar_parse_switch(text, &request->timeline, error);
+}
+
 bool grammar_parse_omp(const char *text, struct request *request, struct error *error)
 {
     return grammar_parse_switch(text, &request->openmp, error);

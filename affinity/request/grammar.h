@@ -24,6 +24,8 @@ grammar_parser grammar_parse_nic;
 grammar_parser grammar_parse_omp;
 grammar_parser grammar_parse_torch;
 grammar_parser grammar_parse_mpi;
+grammar_parser grammar_parse_record;
+grammar_parser grammar_parse_timeline;
 grammar_parser grammar_parse_rankfile;
 grammar_parser grammar_parse_grid;
 grammar_parser grammar_parse_traffic;

@@ -42,6 +42,10 @@ const struct option_definition option_definitions[OPTION_COUNT] = {
                       grammar_parse_torch},
     [OPTION_MPI] = {"mpi", NULL, "run a program that was built for MPICH on LAMA's MPI library",
                     grammar_parse_mpi},
+    [OPTION_RECORD] = {"record", "FILE", "record what the ranks send each other, under any MPI",
+                       grammar_parse_record},
+    [OPTION_TIMELINE] = {"timeline", NULL, "also record when each rank computes, waits and sends",
+                         grammar_parse_timeline},
     [OPTION_RANKFILE] = {"rankfile", "FILE", "place every rank by hand, in Open MPI's format",
                          grammar_parse_rankfile},
     [OPTION_GRID] = {"grid", "EXTENTS", "keep the neighbours of a Cartesian grid together: 8x8x4",
@@ -59,6 +63,17 @@ bool option_find(const char *name, enum option_id *id)
     return false;
 }
 
+void options_spell_for_srun(const struct options *options, struct words *words)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option_definition *option = &option_definitions[id];
+
+        if (options->values[id])
+            words_add_format(words, "--lama-%s%s%s", option->name, option->argument ? "=" : "",
+                             option->argument ? options->values[id] : "");
+    }
+}
+
 bool options_are_empty(const struct options *options)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
@@ -72,6 +87,7 @@ bool options_place(const struct options *options)
     struct options rest = *options;
 
     rest.values[OPTION_REPORT] = rest.values[OPTION_TORCH] = rest.values[OPTION_MPI] = NULL;
+    rest.values[OPTION_RECORD] = rest.values[OPTION_TIMELINE] = NULL;
     return !options_are_empty(&rest);
 }
 
@@ -178,7 +194,8 @@ void options_fill(struct options *options, const struct options *weaker)
 static bool suits_a_role(enum option_id id)
 {
     return id != OPTION_ROLES && id != OPTION_TORCH && id != OPTION_MPI && id != OPTION_RANKFILE &&
-           id != OPTION_GRID && id != OPTION_TRAFFIC && id != OPTION_REPORT;
+           id != OPTION_GRID && id != OPTION_TRAFFIC && id != OPTION_REPORT &&
+           id != OPTION_RECORD && id != OPTION_TIMELINE;
 }
 
 static bool read_role_option(char *value, struct options *own, struct error *error)

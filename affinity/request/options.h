@@ -4,6 +4,7 @@
 #define AFFINITY_REQUEST_OPTIONS_H
 
 #include "affinity/request/grammar.h"
+#include "common/words.h"
 
 enum option_id {
     OPTION_MAP,
@@ -22,6 +23,8 @@ enum option_id {
     OPTION_OMP,
     OPTION_TORCH,
     OPTION_MPI,
+    OPTION_RECORD,
+    OPTION_TIMELINE,
     OPTION_RANKFILE,
     OPTION_GRID,
     OPTION_TRAFFIC,
@@ -48,9 +51,13 @@ struct options {
 /* Takes from `weaker` each option that `options` lacks, unless it cannot stand beside them. */
 void options_fill(struct options *options, const struct options *weaker);
 
+/* Adds a word for each, as in "--lama-map=even". */
+void options_spell_for_srun(const struct options *options, struct words *words);
+
 bool options_are_empty(const struct options *options);
 
-/* Whether any option is given that places or binds; `report`, `torch` and `mpi` do neither. */
+/* Whether any option is given that places or binds; `report`, `torch`, `mpi`, `record` and
+ * `timeline` do neither. */
 bool options_place(const struct options *options);
 
 /* Whether any option is given that has to do with which CPUs a rank gets. */

@@ -67,7 +67,9 @@ struct request {
     bool openmp;
     bool torch;
     bool mpi;
-    const char *rankfile; /* a path, or NULL */
+    bool timeline;
+    const char *record;   /* a path, or NULL */
+    const char *rankfile; /* likewise */
     const char *traffic;  /* likewise */
     struct grid grid;     /* without dimensions if there is none */
 

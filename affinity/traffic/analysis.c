@@ -7,7 +7,7 @@
 /* A hair less, so that nine equal parts of ten do reach it. */
 #define MOST_BYTES (0.9 - 1e-12)
 
-const char *const network_names[NETWORK_COUNT] = {"torus", "fat tree", "dragonfly"};
+const char *const network_names[NETWORK_COUNT] = {"torus", "fat tree", "dragonfly", "Slurm's"};
 
 /* Turns bytes into the shares that they add up to, and ends the curve where they reach all. */
 static void accumulate(struct curve *curve, double bytes)
@@ -97,6 +97,8 @@ void analysis_measure(struct analysis *analysis, const struct grid *own_grid)
 {
     const struct traffic *traffic = analysis->traffic;
 
+    if (traffic->bytes == 0)
+        return;
     for (unsigned dimensions = 1; dimensions <= 3; dimensions++)
         analysis->folds[analysis->fold_count++] =
             fold_ranks(traffic, grid_most_even(traffic->rank_count, dimensions));
@@ -106,8 +108,33 @@ void analysis_measure(struct analysis *analysis, const struct grid *own_grid)
     measure_leaving(analysis);
 }
 
+static int compare_waiting(const void *left_pointer, const void *right_pointer, void *ranks)
+{
+    unsigned left = *(const unsigned *)left_pointer;
+    unsigned right = *(const unsigned *)right_pointer;
+    const struct waiting *waiting = ranks;
+    int order = compare_descending(&(double){waiting_share(&waiting[left])},
+                                   &(double){waiting_share(&waiting[right])});
+
+    return order ? order : (int)left - (int)right;
+}
+
+unsigned *analysis_list_by_waiting(const struct analysis *analysis)
+{
+    unsigned count = analysis->traffic->rank_count;
+    unsigned *ranks = allocate(count, sizeof *ranks);
+
+    for (unsigned rank = 0; rank < count; rank++)
+        ranks[rank] = rank;
+    qsort_r(ranks, count, sizeof *ranks, compare_waiting, analysis->waiting);
+    return ranks;
+}
+
 void analysis_clear(struct analysis *analysis)
 {
+    free(analysis->waiting);
+    free(analysis->verdict.places);
+    free(analysis->verdict.command);
     for (unsigned i = 0; i < analysis->fold_count; i++)
         free(analysis->folds[i].within_distance.shares);
     free(analysis->to_heaviest_partners.shares);

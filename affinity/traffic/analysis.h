@@ -3,6 +3,8 @@
 #define AFFINITY_TRAFFIC_ANALYSIS_H
 
 #include "affinity/traffic/network.h"
+#include "affinity/traffic/timeline.h"
+#include "affinity/traffic/verdict.h"
 
 #include <stdio.h>
 
@@ -44,23 +46,32 @@ struct analysis {
     unsigned node_size_count;
 
     /* The caller fills these. */
+    struct verdict verdict;
+    struct waiting *waiting; /* of each rank; NULL without a timeline */
     unsigned node_count;
+    unsigned network_count;
     struct network_load networks[NETWORK_COUNT];
     bool has_boundary[BOUNDARY_COUNT]; /* none, without a placement */
     struct crossing crossing;
+    double crossing_switches; /* likewise, if the verdict has any */
 };
 
-/* For an analysis that has its traffic, with some bytes. `own_grid` may be without dimensions. */
+/* For an analysis that has its traffic. Without bytes there are no measures. `own_grid` may be
+ * without dimensions. */
 void analysis_measure(struct analysis *analysis, const struct grid *own_grid);
 void analysis_clear(struct analysis *analysis);
 
 extern const char *const network_names[NETWORK_COUNT];
 
-/* As in "1.5 GB". */
-struct amount {
-    char text[32];
-};
-struct amount amount_of_bytes(double bytes);
+/* For a timeline: whom a rank has waited for most, as in "rank 3 40%, collectives 2%". */
+void analysis_write_awaited(FILE *stream, const struct waiting *waiting);
+
+/* The ranks by their share of waiting, the largest first. The caller frees the array. */
+unsigned *analysis_list_by_waiting(const struct analysis *analysis);
+
+/* The text is the verdict, the waiting and then the measures, which the page has too. */
+void analysis_write_waiting(FILE *stream, const struct analysis *analysis);
+void analysis_write_measures(FILE *stream, const struct analysis *analysis);
 
 void analysis_write_text(FILE *stream, const struct analysis *analysis);
 void analysis_write_json(FILE *stream, const struct analysis *analysis);

@@ -27,23 +27,11 @@ struct arranging {
     const struct traffic *traffic;
     const struct location *locations;
     unsigned count;
+    unsigned parts;
     unsigned *walk; /* the locations' numbers */
     struct graph graph;
     unsigned *places; /* per rank, as of the last judging */
 };
-
-static int compare_locations(const void *left_pointer, const void *right_pointer,
-                             void *locations_pointer)
-{
-    const struct location *locations = locations_pointer;
-    const struct location *left = &locations[*(const unsigned *)left_pointer];
-    const struct location *right = &locations[*(const unsigned *)right_pointer];
-
-    if (left->objects[0] != right->objects[0])
-        return (int)left->objects[0] - (int)right->objects[0];
-    return left->row != right->row ? (int)left->row - (int)right->row
-                                   : (left > right) - (left < right);
-}
 
 static bool starts_object(const struct arranging *arranging, unsigned step, unsigned boundary)
 {
@@ -155,7 +143,8 @@ static void choose_nodes(const struct arranging *arranging, const struct grid *g
 {
     struct span all = {0, arranging->count};
     size_t edge_count = arranging->graph.starts[all.count];
-    size_t affordable = EDGES_FOR_ONE_TRY / ((edge_count > all.count ? edge_count : all.count) + 1);
+    size_t affordable = EDGES_FOR_ONE_TRY / arranging->parts /
+                        ((edge_count > all.count ? edge_count : all.count) + 1);
     unsigned tries = clamp(affordable, LEAST_TRIES, MOST_TRIES);
     struct grid shape = grid ? *grid : tiling_guess_grid(arranging->traffic);
 
@@ -183,8 +172,7 @@ static struct graph make_graph_without_floor(const struct traffic *traffic)
 {
     struct traffic copy = {.rank_count = traffic->rank_count};
 
-    for (size_t i = 0; i < traffic->flow_count; i++)
-        traffic_add(&copy, traffic->flows[i]);
+    traffic_add_all(&copy, traffic);
     traffic_subtract_floor(&copy);
 
     struct graph graph = graph_make(&copy);
@@ -193,28 +181,26 @@ static struct graph make_graph_without_floor(const struct traffic *traffic)
 }
 
 unsigned *arrange_ranks(const struct traffic *traffic, const struct grid *grid,
-                        const struct location *locations)
+                        const struct location *locations, unsigned parts)
 {
     unsigned count = traffic->rank_count;
     struct arranging arranging = {
         .traffic = traffic,
         .locations = locations,
         .count = count,
-        .walk = allocate(count, sizeof *arranging.walk),
+        .walk = allocated(locations_walk(locations, count)),
+        .parts = parts,
         .graph = make_graph_without_floor(traffic),
         .places = allocate(count, sizeof *arranging.places),
     };
     unsigned *best = allocate(count, sizeof *best);
     unsigned *ranks = allocate(count, sizeof *ranks);
 
-    for (unsigned location = 0; location < count; location++)
-        arranging.walk[location] = location;
-    qsort_r(arranging.walk, count, sizeof *arranging.walk, compare_locations, (void *)locations);
-
     /* The plain order, in which each rank has the location of its own number, is the one to beat.
      */
     memcpy(best, arranging.walk, count * sizeof *best);
-    choose_nodes(&arranging, grid, best, ranks);
+    if (count_objects(&arranging, (struct span){0, count}, 0) > 1)
+        choose_nodes(&arranging, grid, best, ranks);
     choose_within_nodes(&arranging, best, ranks);
     judge(&arranging, best);
 

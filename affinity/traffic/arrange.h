@@ -6,9 +6,10 @@
 #include "affinity/request/grid.h"
 #include "affinity/traffic/traffic.h"
 
-/* There is a location for each rank. `grid` is the traffic's, or NULL if that is not known. Returns
- * each rank's location, in an array that the caller frees. */
+/* There is a location for each rank. `grid` is the traffic's, or NULL if that is not known. The
+ * effort is that for one of so many `parts` of a job. Returns each rank's location, in an array
+ * that the caller frees. */
 unsigned *arrange_ranks(const struct traffic *traffic, const struct grid *grid,
-                        const struct location *locations);
+                        const struct location *locations, unsigned parts);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "affinity/bounds.h"
 #include "affinity/traffic/allocate.h"
+#include "affinity/traffic/dumpi.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -11,6 +12,16 @@
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
+
+#define DUMPI_MAGIC                                                                                \
+    "\xff\xaa\xdd"                                                                                 \
+    "DUMPI"
+
+struct loading {
+    struct records *records;
+    const struct table_shape *columns;
+    struct dumpi_job dumpi;
+};
 
 /* Whether the bytes from `first` on have a NUL character, as no text has. In UTF-16, three zero
  * bytes in a row hold one. */
@@ -28,6 +39,7 @@ static char *read_text(const char *path, struct error *error)
     char *bytes = allocate(room, 1);
     size_t length = 0;
     int status = Z_ERRNO;
+    bool is_read = false;
 
     for (int got; file && length <= MOST_TRAFFIC_MEBIBYTES * MEBIBYTE &&
                   (got = gzread(file, bytes + length, MEBIBYTE)) > 0;) {
@@ -47,43 +59,31 @@ static char *read_text(const char *path, struct error *error)
     else if (length > MOST_TRAFFIC_MEBIBYTES * MEBIBYTE)
         error_malformed(error, "%s is larger than the limit of %d MiB", text_quote(path).text,
                         MOST_TRAFFIC_MEBIBYTES);
+    else if (text_after(bytes, DUMPI_MAGIC))
+        error_malformed(error,
+                        "%s is a binary trace of DUMPI's. Give the output of 'dumpi2ascii -SX'",
+                        text_quote(path).text);
+    else
+        is_read = true;
     gzclose(file);
-    if (status == Z_OK && length <= MOST_TRAFFIC_MEBIBYTES * MEBIBYTE)
+    if (is_read)
         return file_decode_text(bytes, length, path, error);
     free(bytes);
     return NULL;
 }
 
-/* Runs add their times too, so their rates are averaged. */
-static bool add_part(struct traffic *traffic, const struct traffic *part, const char *path,
-                     struct error *error)
-{
-    if ((traffic->states_rank_count && part->rank_count > traffic->rank_count) ||
-        (part->states_rank_count && traffic->rank_count > part->rank_count))
-        return error_malformed(
-            error, "%s has %u ranks, and the files before it %u. Give only files of one job",
-            text_quote(path).text, part->rank_count, traffic->rank_count);
-    if (part->rank_count > traffic->rank_count)
-        traffic->rank_count = part->rank_count;
-    traffic->states_rank_count |= part->states_rank_count;
-    traffic->seconds += part->seconds;
-    traffic->collective_bytes += part->collective_bytes;
-    for (size_t i = 0; i < part->flow_count; i++)
-        traffic_add(traffic, part->flows[i]);
-    return true;
-}
-
-static bool add_file(struct traffic *traffic, const char *path, const struct read_options *options,
-                     struct error *error)
+static bool add_file(struct loading *loading, const char *path, struct error *error)
 {
     char *text = read_text(path, error);
-    struct traffic part = {0};
-    bool is_read = text && (forms_read(&part, text, options, error) ||
+    struct records part = {0};
+    bool is_trace = text && dumpi_is_trace(text);
+    bool is_read = text && ((is_trace ? dumpi_read(&loading->dumpi, text, path, error)
+                                      : forms_read(&part, text, loading->columns, error)) ||
                             error_malformed(error, "%s, %s", text_quote(path).text, error->text));
 
     free(text);
-    is_read = is_read && add_part(traffic, &part, path, error);
-    traffic_clear(&part);
+    is_read = is_read && (is_trace || records_add(loading->records, &part, path, error));
+    records_clear(&part);
     return is_read;
 }
 
@@ -92,22 +92,33 @@ static int is_profile(const struct dirent *entry)
     return fnmatch("*.prof", entry->d_name, FNM_PERIOD) == 0;
 }
 
-static bool add_path(struct traffic *traffic, const char *path, const struct read_options *options,
-                     struct error *error)
+static int is_printed_trace(const struct dirent *entry)
+{
+    return fnmatch("*[0-9]?(.bin).@(txt|ascii)?(.gz)", entry->d_name, FNM_PERIOD | FNM_EXTMATCH) ==
+           0;
+}
+
+static bool add_path(struct loading *loading, const char *path, struct error *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_profile, versionsort);
 
+    if (count == 0) {
+        free(entries);
+        count = scandir(path, &entries, is_printed_trace, versionsort);
+    }
     if (count < 0)
-        return add_file(traffic, path, options, error);
+        return add_file(loading, path, error);
 
     bool is_added =
-        count > 0 || error_malformed(error, "the folder %s has no .prof file. Name a file",
-                                     text_quote(path).text);
+        count > 0 ||
+        error_malformed(error,
+                        "the folder %s has no .prof file, and no numbered .txt file. Name a file",
+                        text_quote(path).text);
     for (int i = 0; i < count; i++) {
         char *inner = allocated(text_format("%s/%s", path, entries[i]->d_name));
 
-        is_added = is_added && add_file(traffic, inner, options, error);
+        is_added = is_added && add_file(loading, inner, error);
         free(inner);
         free(entries[i]);
     }
@@ -115,13 +126,20 @@ static bool add_path(struct traffic *traffic, const char *path, const struct rea
     return is_added;
 }
 
-bool traffic_load(struct traffic *traffic, const char *const *paths, size_t path_count,
-                  const struct read_options *options, struct error *error)
+bool records_load(struct records *records, const char *const *paths, size_t path_count,
+                  const struct table_shape *columns, struct error *error)
 {
-    *traffic = (struct traffic){0};
-    for (size_t i = 0; i < path_count; i++)
-        if (!add_path(traffic, paths[i], options, error))
-            return false;
-    traffic_sort(traffic);
-    return true;
+    struct loading loading = {.records = records, .columns = columns};
+    struct records traced = {0};
+    bool is_loaded = true;
+
+    *records = (struct records){0};
+    for (size_t i = 0; is_loaded && i < path_count; i++)
+        is_loaded = add_path(&loading, paths[i], error);
+    if (is_loaded && loading.dumpi.count > 0)
+        is_loaded = dumpi_finish(&loading.dumpi, &traced, error) &&
+                    records_add(records, &traced, "DUMPI's run", error);
+    records_clear(&traced);
+    dumpi_clear(&loading.dumpi);
+    return is_loaded;
 }

@@ -1,6 +1,7 @@
 #include "affinity/traffic/forms.h"
 
 #include "affinity/bounds.h"
+#include "affinity/traffic/allocate.h"
 #include "affinity/traffic/matrix_market.h"
 #include "affinity/traffic/recognise.h"
 #include "common/text.h"
@@ -12,26 +13,28 @@
 
 #define OWN_MARK "lama-traffic version="
 #define END_MARK "lama-traffic end"
-#define COLLECTIVE_MARK "#collective"
 
 enum {
     FORMAT_VERSION = 2
 };
 
 struct reading {
-    struct traffic *traffic;
-    bool adds_collectives;
+    struct records *records;
+    struct traffic *traffic; /* their own */
+    bool has_ended;          /* the first of several recordings has */
     bool ignores_headers;
     struct form form;
     struct sheet sheet;
     unsigned next_row; /* of a matrix */
 };
 
+/* `kind` is one of the records' traffics. */
 static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT], double unit,
-                      bool is_collective, struct error *error)
+                      struct traffic *kind, struct error *error)
 {
     const struct sheet *sheet = &reading->sheet;
     struct traffic *traffic = reading->traffic;
+    bool is_collective = kind == &reading->records->collectives;
     bool is_to_all =
         is_collective && strcmp(sheet_cell(sheet, columns[COLUMN_DESTINATION]), "*") == 0;
     struct flow flow = {0};
@@ -50,10 +53,51 @@ static bool read_flow(struct reading *reading, const size_t columns[COLUMN_COUNT
                                traffic->rank_count);
     flow.bytes *= unit;
     traffic->collective_bytes += is_collective ? flow.bytes : 0;
-    if (is_collective && (is_to_all || !reading->adds_collectives))
-        flow.bytes = 0;
-    traffic_add(traffic, flow);
+    traffic_add(traffic, (struct flow){flow.source, flow.destination, 0, 0});
+    if (!is_to_all)
+        traffic_add(kind, flow);
     return true;
+}
+
+static bool read_node(struct reading *reading, struct error *error)
+{
+    struct records *records = reading->records;
+    unsigned rank;
+
+    if (!sheet_read_rank(&reading->sheet, 1, &rank, error))
+        return false;
+    if (!records->nodes) {
+        records->named_ranks = reading->traffic->rank_count;
+        records->nodes = allocate(records->named_ranks, sizeof *records->nodes);
+    }
+    if (rank < records->named_ranks && !records->nodes[rank])
+        records->nodes[rank] = text_unescape(allocated(strdup(sheet_cell(&reading->sheet, 2))));
+    return true;
+}
+
+/* A recording has more in its comments, which other readers of tables pass over. */
+static bool read_comment(struct reading *reading, struct error *error)
+{
+    static const size_t columns[] = {1, 2, 3, 4};
+    const struct sheet *sheet = &reading->sheet;
+    struct records *records = reading->records;
+    const char *mark = sheet_cell(sheet, 0);
+    unsigned rank_count = reading->traffic->rank_count;
+
+    if (strcmp(mark, "#collective") == 0)
+        return read_flow(reading, columns, 1, &records->collectives, error);
+    if (!reading->traffic->states_rank_count)
+        return true;
+    if (strcmp(mark, "#exchange") == 0)
+        return read_flow(reading, columns, 1, &records->exchanges, error);
+    reading->has_ended |= strcmp(sheet_cell(sheet, 2), "end") == 0 || strstr(mark, END_MARK);
+    if (reading->has_ended)
+        return true;
+    if (strcmp(mark, "#span") == 0)
+        return timeline_read_span(&records->timeline, sheet, rank_count, error);
+    if (strcmp(mark, "#waited") == 0)
+        return timeline_read_wait(&records->timeline, sheet, rank_count, error);
+    return strcmp(mark, "#node") != 0 || read_node(reading, error);
 }
 
 static bool read_table_row(struct reading *reading, struct error *error)
@@ -61,18 +105,17 @@ static bool read_table_row(struct reading *reading, struct error *error)
     const struct sheet *sheet = &reading->sheet;
     struct table_shape *table = &reading->form.table;
 
-    if (strcmp(sheet_cell(sheet, 0), COLLECTIVE_MARK) == 0)
-        return read_flow(reading, (size_t[]){1, 2, 3, 4}, 1, true, error);
-    if (sheet_is_comment(sheet) ||
-        (!sheet_has_number(sheet, table->columns[COLUMN_SOURCE]) &&
-         header_read(sheet, reading->ignores_headers ? &(struct table_shape){0} : table)))
+    if (sheet_is_comment(sheet))
+        return read_comment(reading, error);
+    if (!sheet_has_number(sheet, table->columns[COLUMN_SOURCE]) &&
+        header_read(sheet, reading->ignores_headers ? &(struct table_shape){0} : table))
         return true;
     if (sheet_has_number(sheet, table->width))
         return error_malformed(error,
                                "this row has %zu cells, and the table %zu columns. Write numbers "
                                "without commas, and name every column in a header",
                                sheet->count, table->width);
-    return read_flow(reading, table->columns, table->unit, false, error);
+    return read_flow(reading, table->columns, table->unit, reading->traffic, error);
 }
 
 /* E is the program's own traffic, and I that of collectives. C is the latter again, but has every
@@ -86,7 +129,7 @@ static bool read_open_mpi_row(struct reading *reading, struct error *error)
 
     if (strcmp(kind, "E") == 0 || strcmp(kind, "I") == 0)
         return read_flow(reading, (size_t[]){1, 2, 3, sheet->separator == ' ' ? 5 : 4}, 1,
-                         *kind == 'I', error);
+                         *kind == 'I' ? &reading->records->collectives : reading->traffic, error);
     if (strcmp(kind, "C") == 0) {
         if (!sheet_read_rank(sheet, 2, &rank, error))
             return false;
@@ -196,11 +239,25 @@ static bool read_rows(struct reading *reading, struct error *error)
     return true;
 }
 
-bool forms_read(struct traffic *traffic, const char *text, const struct read_options *options,
+/* A recording that names no nodes is too old to list its exchanges. Where the collectives between
+ * known ranks carry most of all bytes, they are taken for those. */
+static void guess_exchanges(struct records *records)
+{
+    struct traffic *known = &records->collectives;
+
+    if (records->nodes || records->exchanges.flow_count > 0 || known->flow_count == 0)
+        return;
+    traffic_sort(&records->own);
+    traffic_sort(known);
+    if (2 * known->bytes > records->own.bytes + records->own.collective_bytes)
+        traffic_add_all(&records->exchanges, known);
+}
+
+bool forms_read(struct records *records, const char *text, const struct table_shape *columns,
                 struct error *error)
 {
-    struct reading reading = {
-        .traffic = traffic, .adds_collectives = options->adds_collectives, .sheet.rest = text};
+    struct traffic *traffic = &records->own;
+    struct reading reading = {.records = records, .traffic = traffic, .sheet.rest = text};
 
     if (matrix_market_has_banner(text))
         return matrix_market_read(traffic, text, error);
@@ -208,11 +265,14 @@ bool forms_read(struct traffic *traffic, const char *text, const struct read_opt
         return false;
 
     /* A recording may be given beside tables, and has its own columns. */
-    reading.ignores_headers = options->columns.width > 0 && !traffic->states_rank_count;
+    reading.ignores_headers = columns->width > 0 && !traffic->states_rank_count;
 
-    bool is_read = recognise_form(&reading.form, text,
-                                  reading.ignores_headers ? &options->columns : NULL, error) &&
-                   read_rows(&reading, error);
+    bool is_read =
+        recognise_form(&reading.form, text, reading.ignores_headers ? columns : NULL, error) &&
+        read_rows(&reading, error);
+    if (is_read && reading.form.kind == FORM_TABLE)
+        guess_exchanges(records);
+    timeline_sort(&records->timeline);
     sheet_clear(&reading.sheet);
     return is_read;
 }

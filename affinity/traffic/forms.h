@@ -3,17 +3,11 @@
 #define AFFINITY_TRAFFIC_FORMS_H
 
 #include "affinity/traffic/header.h"
-#include "affinity/traffic/traffic.h"
+#include "affinity/traffic/records.h"
 
-/* Starts as {0}. */
-struct read_options {
-    bool adds_collectives;      /* where their ranks are known */
-    struct table_shape columns; /* in place of a table's header, unless the width is 0 */
-};
-
-/* Adds the flows of one text to empty traffic, in whichever form it has them. Errors name the line.
- */
-bool forms_read(struct traffic *traffic, const char *text, const struct read_options *options,
+/* Adds one text to empty records, in whichever form it is. `columns` stand in the place of a
+ * table's header, unless their width is 0. Errors name the line. */
+bool forms_read(struct records *records, const char *text, const struct table_shape *columns,
                 struct error *error);
 
 #endif

@@ -1,20 +1,25 @@
 /* One page that needs no other file, and has no script. */
 #include "affinity/traffic/analysis.h"
 
+#include "affinity/report/amount.h"
 #include "affinity/report/markup.h"
+#include "affinity/traffic/allocate.h"
 #include "affinity/traffic/heat_map.h"
 
 #include <math.h>
 
 #define STYLE                                                                                      \
-    "body{font:15px/1.4 "                                                                          \
-    "system-ui,sans-serif;color:#222;background:#fff;max-width:1180px;margin:1.5em "               \
-    "auto;padding:0 1em}"                                                                          \
-    "h1{font-size:1.3em;overflow-wrap:anywhere}h2{font-size:1em;margin:1em 0 .3em}"                \
-    "main{display:flex;flex-wrap:wrap;gap:0 2.5em}svg{max-width:100%;height:auto;font-size:12px}"  \
-    "pre{font-size:13px;overflow-x:auto}image{image-rendering:pixelated}"                          \
-    ".end{text-anchor:end}.middle{text-anchor:middle}.rule{stroke:#ddd}polyline{fill:none;stroke-" \
-    "width:2}"
+    "main{display:flex;flex-wrap:wrap;gap:0 "                                                      \
+    "2.5em}svg{font-size:12px}image{image-rendering:pixelated}"                                    \
+    ".end{text-anchor:end}.middle{text-anchor:middle}.rule{stroke:#ddd}"                           \
+    "polyline{fill:none;stroke-width:2}#verdict{white-space:pre-line}"                             \
+    "#waiting{max-height:24em;overflow:auto;margin-bottom:1em}table{border-spacing:1em 0}"         \
+    "th{text-align:left}.number{text-align:right}.bar{width:16em;background:#dbe7f3}"              \
+    ".bar div{height:.9em;background:#d9730d}"
+
+enum {
+    MOST_RANKS_LISTED = 4096
+};
 
 /* In pixels. */
 enum {
@@ -159,28 +164,66 @@ static void write_charts(FILE *stream, const struct analysis *analysis)
     fputs("\"/></svg>\n", stream);
 }
 
-static void write_title(FILE *stream, const struct analysis *analysis)
+static void write_verdict(FILE *stream, const struct verdict *verdict)
 {
-    fputs("Traffic of ", stream);
-    markup_write_xml(stream, analysis->paths[0]);
-    if (analysis->path_count > 1)
-        fprintf(stream, " and %zu more", analysis->path_count - 1);
+    fputs("<p id=\"verdict\">", stream);
+    verdict_write(stream, verdict);
+    fputs("</p>\n", stream);
+    if (!verdict->helps)
+        return;
+    fputs("<p><code>", stream);
+    markup_write_xml(stream, verdict->command);
+    fputs("</code></p>\n", stream);
+}
+
+static void write_waiting(FILE *stream, const struct analysis *analysis)
+{
+    unsigned count = analysis->traffic->rank_count;
+    unsigned *ranks = count > MOST_RANKS_LISTED ? analysis_list_by_waiting(analysis) : NULL;
+
+    fputs("<h2>Waiting</h2>\n<p>", stream);
+    analysis_write_waiting(stream, analysis);
+    if (ranks)
+        fprintf(stream, "These %d ranks wait most.", MOST_RANKS_LISTED);
+    fputs("</p>\n<div id=\"waiting\"><table>\n<tr><th>rank<th colspan=\"2\">share of its "
+          "time<th>waits for\n",
+          stream);
+    for (unsigned i = 0; i < count && i < MOST_RANKS_LISTED; i++) {
+        unsigned rank = ranks ? ranks[i] : i;
+        double percent = 100 * waiting_share(&analysis->waiting[rank]);
+
+        fprintf(stream,
+                "<tr><td class=\"number\">%u<td class=\"number\">%.0f%%<td><div class=\"bar\">"
+                "<div style=\"width:%.1f%%\"></div></div><td>",
+                rank, percent, percent);
+        analysis_write_awaited(stream, &analysis->waiting[rank]);
+        fputc('\n', stream);
+    }
+    fputs("</table></div>\n", stream);
+    free(ranks);
 }
 
 /* The text form has no character that HTML minds. */
 void analysis_write_html(FILE *stream, const struct analysis *analysis)
 {
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
-          stream);
-    write_title(stream, analysis);
-    fputs("</title>\n<style>" STYLE "</style>\n<h1>", stream);
-    write_title(stream, analysis);
-    fputs("</h1>\n<main><section>\n", stream);
-    write_heat_map(stream, analysis->traffic);
-    fputs("</section><section>\n", stream);
-    write_charts(stream, analysis);
-    fputs("</section></main>\n<pre>\n", stream);
-    analysis_write_text(stream, analysis);
+    char *title = allocated(analysis->path_count > 1
+                                ? text_format("Traffic of %s and %zu more", analysis->paths[0],
+                                              analysis->path_count - 1)
+                                : text_format("Traffic of %s", analysis->paths[0]));
+
+    markup_begin_page(stream, title, STYLE);
+    free(title);
+    write_verdict(stream, &analysis->verdict);
+    if (analysis->waiting)
+        write_waiting(stream, analysis);
+    if (analysis->fold_count > 0) {
+        fputs("<main><section>\n", stream);
+        write_heat_map(stream, analysis->traffic);
+        fputs("</section><section>\n", stream);
+        write_charts(stream, analysis);
+        fputs("</section></main>\n", stream);
+    }
+    fputs("<pre>\n", stream);
+    analysis_write_measures(stream, analysis);
     fputs("</pre>\n</html>\n", stream);
 }

@@ -66,9 +66,9 @@ static void fill_off_node(json_t *object, const struct analysis *analysis)
 
 static void fill_networks(json_t *object, const struct analysis *analysis)
 {
-    static const char *const keys[NETWORK_COUNT] = {"torus", "fat_tree", "dragonfly"};
+    static const char *const keys[NETWORK_COUNT] = {"torus", "fat_tree", "dragonfly", "slurm"};
 
-    for (enum network_kind kind = 0; kind < NETWORK_COUNT; kind++) {
+    for (enum network_kind kind = 0; kind < analysis->network_count; kind++) {
         const struct network_load *load = &analysis->networks[kind];
         json_t *network = add_object(object, keys[kind]);
 
@@ -88,6 +88,52 @@ static void fill_crossing(json_t *object, const struct analysis *analysis)
     for (unsigned boundary = 0; boundary < BOUNDARY_COUNT; boundary++)
         if (analysis->has_boundary[boundary])
             set_ratio(object, keys[boundary], analysis->crossing.shares[boundary]);
+    if (analysis->verdict.has_switches)
+        set_ratio(object, "switch", analysis->crossing_switches);
+}
+
+static void fill_verdict(json_t *object, const struct verdict *verdict)
+{
+    static const char *const bases[] = {"request", "recording", "guess"};
+
+    set(object, "helps", verdict->places ? json_boolean(verdict->helps) : json_null());
+    set(object, "basis", json_string(bases[verdict->basis]));
+    set_number(object, "nodes", verdict->node_count);
+    set_number(object, "node_bytes", verdict->before.node);
+    set_number(object, "ordered_node_bytes", verdict->after.node);
+    if (verdict->has_switches) {
+        set_number(object, "switch_bytes", verdict->before.leaf);
+        set_number(object, "ordered_switch_bytes", verdict->after.leaf);
+    }
+    set(object, "command", json_string(verdict->command));
+}
+
+static json_t *list_waiting(const struct analysis *analysis)
+{
+    json_t *list = json_array();
+
+    for (unsigned rank = 0; rank < analysis->traffic->rank_count; rank++) {
+        const struct waiting *waiting = &analysis->waiting[rank];
+        json_t *object = json_object();
+
+        set_number(object, "rank", rank);
+        set_ratio(object, "share", waiting_share(waiting));
+
+        json_t *awaited = add_object(object, "for");
+        for (unsigned i = 0; i < waiting->wait_count; i++) {
+            int party = waiting->waits[i].awaited;
+            char key[sizeof "-2147483648"];
+
+            snprintf(key, sizeof key, "%d", party);
+            set_ratio(awaited,
+                      party >= 0                  ? key
+                      : party == PARTY_COLLECTIVE ? "collectives"
+                                                  : "other",
+                      waiting->waits[i].seconds);
+        }
+        json_array_append_new(list, object);
+    }
+    return list;
 }
 
 void analysis_write_json(FILE *stream, const struct analysis *analysis)
@@ -95,6 +141,7 @@ void analysis_write_json(FILE *stream, const struct analysis *analysis)
     const struct traffic *traffic = analysis->traffic;
     json_t *report = json_object();
 
+    fill_verdict(add_object(report, "verdict"), &analysis->verdict);
     set_number(report, "ranks", traffic->rank_count);
     set_number(report, "pairs", (double)traffic->flow_count);
     set_number(report, "bytes", traffic->bytes);
@@ -108,6 +155,8 @@ void analysis_write_json(FILE *stream, const struct analysis *analysis)
     fill_networks(add_object(report, "networks"), analysis);
     if (analysis->has_boundary[0])
         fill_crossing(add_object(report, "crossing"), analysis);
+    if (analysis->waiting)
+        set(report, "waiting", list_waiting(analysis));
     json_dumpf(report, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     fputc('\n', stream);
     json_decref(report);

@@ -1,5 +1,7 @@
 #include "affinity/traffic/network.h"
 
+#include "affinity/traffic/allocate.h"
+
 #include <math.h>
 
 /* Each kind fills what it needs. */
@@ -7,6 +9,7 @@ struct network {
     struct grid torus;
     unsigned width;  /* nodes on a switch or a router */
     unsigned groups; /* of a dragonfly */
+    const struct switches *real;
     unsigned (*count_hops)(const struct network *network, unsigned from, unsigned to);
 };
 
@@ -108,6 +111,63 @@ static bool make_dragonfly(struct network *network, struct network_load *load, u
                        width, measure_dragonfly(width), node_count);
 }
 
+static unsigned count_real_hops(const struct network *network, unsigned from, unsigned to)
+{
+    return 2 + 2 * switches_count_apart(network->real, from, to);
+}
+
+/* Slurm does not say how many links a switch has upwards, so they count as in a fat tree. */
+static void make_real(struct network *network, struct network_load *load,
+                      const struct switches *real)
+{
+    unsigned leaves = switches_count(real, 0);
+    unsigned stages = 1;
+
+    while (stages <= real->level_count && switches_count(real, stages - 1) > 1)
+        stages++;
+    network->real = real;
+    network->count_hops = count_real_hops;
+    load->links = (double)real->node_count * stages;
+    snprintf(load->shape, sizeof load->shape, "%u lea%s, %u stage%s", leaves,
+             leaves == 1 ? "f" : "ves", stages, text_plural(stages));
+}
+
+static bool make_network(struct network *network, struct network_load *load, enum network_kind kind,
+                         const struct network_settings *settings, unsigned node_count,
+                         struct error *error)
+{
+    *load = (struct network_load){0};
+    if (kind == NETWORK_TORUS)
+        return make_torus(network, load, settings, node_count, error);
+    if (kind == NETWORK_DRAGONFLY)
+        return make_dragonfly(network, load, settings->dragonfly, node_count, error);
+    if (kind == NETWORK_FAT_TREE)
+        make_fat_tree(network, load, settings->radix, node_count);
+    else
+        make_real(network, load, settings->real);
+    return true;
+}
+
+bool network_list_switches(struct switches *switches, enum network_kind kind,
+                           const struct network_settings *settings, unsigned node_count,
+                           struct error *error)
+{
+    struct network network = {0};
+
+    if (!make_network(&network, &(struct network_load){0}, kind, settings, node_count, error))
+        return false;
+    for (size_t size = network.width, level = 0;
+         size < node_count && (kind == NETWORK_FAT_TREE || level < 2); level++) {
+        unsigned *numbers = allocate(node_count, sizeof *numbers);
+
+        for (unsigned node = 0; node < node_count; node++)
+            numbers[node] = (unsigned)(node / size);
+        switches_add_level(switches, node_count, numbers);
+        size *= kind == NETWORK_FAT_TREE ? network.width : 2 * network.width;
+    }
+    return true;
+}
+
 /* A flow's messages are taken to be equally long. */
 static double count_packets(const struct flow *flow, unsigned packet_bytes)
 {
@@ -124,14 +184,8 @@ bool network_load(struct network_load *load, enum network_kind kind,
     double packets = 0;
     double byte_hops = 0;
 
-    *load = (struct network_load){0};
-    if (kind == NETWORK_FAT_TREE)
-        make_fat_tree(&network, load, settings->radix, node_count);
-    else if (kind == NETWORK_TORUS
-                 ? !make_torus(&network, load, settings, node_count, error)
-                 : !make_dragonfly(&network, load, settings->dragonfly, node_count, error))
+    if (!make_network(&network, load, kind, settings, node_count, error))
         return false;
-
     for (size_t i = 0; i < traffic->flow_count; i++) {
         const struct flow *flow = &traffic->flows[i];
 

@@ -4,7 +4,7 @@
 #include "affinity/layout/engine.h"
 #include "affinity/layout/order.h"
 #include "affinity/traffic/allocate.h"
-#include "affinity/traffic/arrange.h"
+#include "affinity/traffic/arrange_switches.h"
 #include "affinity/traffic/files.h"
 #include "affinity/traffic/graph.h"
 #include "common/text.h"
@@ -22,12 +22,18 @@ static void add_neighbours(struct traffic *traffic, const struct grid *grid)
 
 static bool load_file(struct traffic *traffic, const char *path, struct error *error)
 {
-    return traffic_load(traffic, &path, 1, &(struct read_options){0}, error) &&
+    struct records records;
+    bool is_loaded = records_load(&records, &path, 1, &(struct table_shape){0}, error);
+
+    *traffic = records_join(&records, &records.exchanges);
+    records_clear(&records);
+    return is_loaded &&
            (traffic->bytes > 0 || traffic->collective_bytes == 0 ||
-            error_unmet(error,
-                        "%s has bytes only in collectives, which do not order ranks. Give those "
-                        "that should as a table of src,dst,bytes",
-                        text_quote(path).text));
+            error_unmet(
+                error,
+                "%s has bytes only in collectives, which do not order ranks unless they are "
+                "forms of Alltoall or between neighbours",
+                text_quote(path).text));
 }
 
 bool pattern_fit(struct traffic *traffic, const char *name, unsigned rank_count,
@@ -57,13 +63,15 @@ bool pattern_load(struct traffic *traffic, const struct request *request, unsign
 }
 
 unsigned *pattern_arrange(const struct traffic *traffic, const struct request *request,
-                          const struct location *locations)
+                          const struct location *locations, const struct switches *switches)
 {
-    return arrange_ranks(traffic, request->traffic ? NULL : &request->grid, locations);
+    return arrange_under_switches(traffic, request->traffic ? NULL : &request->grid, locations,
+                                  switches);
 }
 
 struct layout *pattern_place(const struct request *request, const struct machine *machines,
-                             unsigned node_count, unsigned rank_count, struct error *error)
+                             unsigned node_count, const struct switches *switches,
+                             unsigned rank_count, struct error *error)
 {
     struct traffic traffic;
 
@@ -76,7 +84,7 @@ struct layout *pattern_place(const struct request *request, const struct machine
             : NULL;
     if (layout) {
         struct location *locations = allocated(locations_make(layout));
-        unsigned *places = pattern_arrange(&traffic, request, locations);
+        unsigned *places = pattern_arrange(&traffic, request, locations, switches);
 
         if (!order_by_places(layout, places, error))
             allocated(NULL);

@@ -19,6 +19,12 @@ void traffic_add(struct traffic *traffic, struct flow flow)
     traffic->flows[traffic->flow_count++] = flow;
 }
 
+void traffic_add_all(struct traffic *traffic, const struct traffic *more)
+{
+    for (size_t i = 0; i < more->flow_count; i++)
+        traffic_add(traffic, more->flows[i]);
+}
+
 static int compare_flows(const void *left_pointer, const void *right_pointer)
 {
     const struct flow *left = left_pointer;

@@ -25,6 +25,7 @@ struct traffic {
 
 /* Drops one without bytes, or from a rank to itself, but counts its ranks. */
 void traffic_add(struct traffic *traffic, struct flow flow);
+void traffic_add_all(struct traffic *traffic, const struct traffic *more);
 
 /* By source and destination, with one flow for each pair. All that follows needs this. */
 void traffic_sort(struct traffic *traffic);

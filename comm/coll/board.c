@@ -62,6 +62,7 @@ void board_await(struct board *board, int member, const _Atomic uint64_t *word, 
     bool has_asked = false;
 
     process_note_work(process);
+    progress_begin_wait(board->rank);
     for (;; progress_wait(board->rank, WAIT_FOR_LINKS)) {
         if (progress_is_drowsy(process)) {
             ask_to_be_woken(board, member);
@@ -70,6 +71,7 @@ void board_await(struct board *board, int member, const _Atomic uint64_t *word, 
         if (watch(word, least, process->crowding || process->hosting ? 1 : LOOKS_BETWEEN_POLLS))
             break;
     }
+    progress_end_wait(board->rank, AWAITS_COLLECTIVE);
     if (has_asked)
         board->awaited[board->group->own] = 0;
 }

@@ -58,8 +58,8 @@ static inline const char *board_read_bytes(struct board *board, int member, size
 static inline void board_count(struct board *board, size_t bytes)
 {
     board->rank->boarded++;
-    board->given->pieces++;
-    board->given->bytes += bytes;
+    counter_add(board->given, bytes);
+    rank_note_send(board->rank, RECORDED_TO_ALL, bytes);
 }
 
 #endif

@@ -19,6 +19,7 @@ enum step_kind {
     STEP_RECEIVE,
     STEP_COPY,
     STEP_COMBINE,
+    STEP_COUNT,
 };
 
 struct step {
@@ -117,6 +118,9 @@ HOT void take_step(struct schedule *schedule, enum step_kind kind, int world_ran
     case STEP_COMBINE:
         operation_apply(&schedule->operation, &data[0], &data[1], &data[2]);
         break;
+    case STEP_COUNT:
+        counter_add(&rank_peer(schedule->rank, world_rank)->exchanged, data->size);
+        break;
     }
 }
 
@@ -178,6 +182,11 @@ void schedule_receive(struct schedule *schedule, const struct group *group, int 
                       struct data data)
 {
     add_step(schedule, STEP_RECEIVE, group_world_rank(group, member), &data, 1);
+}
+
+void schedule_count_block(struct schedule *schedule, int world_rank, size_t size)
+{
+    add_step(schedule, STEP_COUNT, world_rank, &(struct data){.size = size}, 1);
 }
 
 void schedule_copy(struct schedule *schedule, struct data from, struct data to)
@@ -288,7 +297,7 @@ static void take_held_steps(struct schedule *schedule)
 void schedule_run_steps(struct schedule *schedule)
 {
     for (take_held_steps(schedule); is_waiting(schedule); take_held_steps(schedule))
-        progress_wait(schedule->rank, WAIT_FOR_LINKS);
+        progress_wait_for(schedule->rank, WAIT_FOR_LINKS, AWAITS_COLLECTIVE);
     drop_steps(schedule);
 }
 

@@ -66,6 +66,9 @@ void schedule_receive(struct schedule *schedule, const struct group *group, int 
                       struct data data);
 void schedule_copy(struct schedule *schedule, struct data from, struct data to);
 
+/* For a recording, in each run: a block of an exchange, whichever way that takes. */
+void schedule_count_block(struct schedule *schedule, int world_rank, size_t size);
+
 static inline void schedule_wait(struct schedule *schedule)
 {
     schedule->must_wait = true;

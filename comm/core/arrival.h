@@ -52,12 +52,9 @@ static inline void peer_owe_credit(struct peer *peer, size_t size)
 HOT void arrival_accept(struct rank *rank, struct shm_link *shm, const struct arrival *arrival,
                         const struct data *data)
 {
-    struct counter *counter = &rank->received[LINK_SHM][PROTOCOL_EAGER];
-
     data_write(data, 0, arrival->size, arrival->packet.bytes + sizeof(struct eager_packet));
     shm_consume(shm, &arrival->packet);
-    counter->pieces++;
-    counter->bytes += arrival->size;
+    counter_add(&rank->received[LINK_SHM][PROTOCOL_EAGER], arrival->size);
     peer_owe_credit(arrival->peer, arrival->size);
 }
 
@@ -92,7 +89,7 @@ HOT bool arrival_await(struct rank *rank, const struct match_key *key, const str
         return false;
     if (!(cell = shm_peek(shm))) {
         if (process->crowding || process->links[LINK_UCX] || process->links[LINK_SELF] ||
-            threads_are_many(&process->threads))
+            threads_are_many(&process->threads) || rank->recording.timeline)
             return false;
         for (unsigned looks = 0; !(cell = shm_peek(shm)); looks++) {
             if (looks == ARRIVAL_MOST_LOOKS)

@@ -234,7 +234,7 @@ __attribute__((noinline)) static void wait_among_threads(struct rank *rank, enum
     threads_give_way(&process->threads);
 }
 
-void progress_wait(struct rank *rank, enum patience patience)
+static inline void wait_once(struct rank *rank, enum patience patience)
 {
     struct process *process = rank->process;
 
@@ -251,4 +251,20 @@ void progress_wait(struct rank *rank, enum patience patience)
         rest(process, progress_limit_patience(rank, patience));
     else if (process->idle_polls > 0 && patience != WAIT_NOT_AT_ALL && !process->links[LINK_UCX])
         progress_pause();
+}
+
+__attribute__((noinline)) static void wait_timed(struct rank *rank, enum patience patience,
+                                                 int awaited)
+{
+    timeline_begin_wait(rank->recording.timeline);
+    wait_once(rank, patience);
+    timeline_end_wait(rank->recording.timeline, awaited);
+}
+
+void progress_wait_for(struct rank *rank, enum patience patience, int awaited)
+{
+    if (rank->recording.timeline)
+        wait_timed(rank, patience, awaited);
+    else
+        wait_once(rank, patience);
 }

@@ -28,12 +28,31 @@ static inline void progress_pause(void)
 #endif
 }
 
-/* Serves the links and the hooks once. If nothing has happened for a while
- * it yields, and later sleeps. Callers repeat it until what they wait for is done. */
-void progress_wait(struct rank *rank, enum patience patience);
+/* Serves the links and the hooks once. If nothing has happened for a while it yields, and later
+ * sleeps. Callers repeat it until what they wait for is done. `awaited` is for a timeline. */
+void progress_wait_for(struct rank *rank, enum patience patience, int awaited);
 
-/* Its parts, for a host of many ranks. The first two are true if anything has happened: in the
- * rank's hooks, or on the links. The third polls the links, and rests if they stay quiet. */
+static inline void progress_wait(struct rank *rank, enum patience patience)
+{
+    progress_wait_for(rank, patience, AWAITS_OTHER);
+}
+
+/* These may enclose all the rounds of a wait, which spares a timeline the clock in each. */
+static inline void progress_begin_wait(struct rank *rank)
+{
+    if (__builtin_expect(rank->recording.timeline != NULL, false))
+        timeline_begin_wait(rank->recording.timeline);
+}
+
+static inline void progress_end_wait(struct rank *rank, int awaited)
+{
+    if (__builtin_expect(rank->recording.timeline != NULL, false))
+        timeline_end_wait(rank->recording.timeline, awaited);
+}
+
+/* The parts of progress_wait(), for a host of many ranks. The first two are true if anything has
+ * happened: in the rank's hooks, or on the links. The third polls the links, and rests if they stay
+ * quiet. */
 bool progress_advance(struct rank *rank);
 bool progress_poll(struct process *process);
 void progress_serve(struct process *process, enum patience patience);

@@ -18,11 +18,6 @@ enum protocol {
     PROTOCOL_COUNT
 };
 
-struct counter {
-    unsigned long long pieces; /* messages, or slices of one */
-    unsigned long long bytes;
-};
-
 /* Short sends to one peer that lack credit; see detach.h. */
 struct starved_sends {
     struct list sends;
@@ -63,6 +58,10 @@ struct peer {
     bool owes_held;        /* it has not answered our last HOLD */
     size_t waiting_bytes;  /* of its payload that came, or is being fetched, before its receive */
     struct list unfetched; /* its messages that we are to fetch once there is room */
+
+    /* Only while we record. */
+    struct counter accessed[2]; /* put into its windows, and fetched from them */
+    struct counter exchanged;   /* see ROW_EXCHANGE */
 };
 
 /* The buffer for the buffered sends of a rank, or of a communicator. */
@@ -186,20 +185,21 @@ static inline struct endpoint *peer_endpoint(struct peer *peer)
 
 static inline void peer_count(struct peer *peer, enum protocol protocol, size_t bytes)
 {
-    struct counter *counter = &peer->rank->received[peer->arrives_by][protocol];
+    counter_add(&peer->rank->received[peer->arrives_by][protocol], bytes);
+}
 
-    counter->pieces++;
-    counter->bytes += bytes;
+static inline void rank_note_send(struct rank *rank, int destination, size_t bytes)
+{
+    if (__builtin_expect(rank->recording.timeline != NULL, false))
+        timeline_note_send(rank->recording.timeline, destination, bytes);
 }
 
 static inline void peer_count_sent(struct peer *peer, const struct match_key *key, size_t bytes)
 {
-    struct counter *counter = &peer->sent[key->context % CONTEXT_STRIDE != CONTEXT_POINT_TO_POINT];
-
     if (key->context & CONTEXT_OF_FILE)
         return;
-    counter->pieces++;
-    counter->bytes += bytes;
+    counter_add(&peer->sent[key->context % CONTEXT_STRIDE != CONTEXT_POINT_TO_POINT], bytes);
+    rank_note_send(peer->rank, peer->world_rank, bytes);
 }
 
 void rank_print_counters(const struct rank *rank, FILE *stream);

@@ -224,10 +224,29 @@ static inline void request_end_protocol(struct request *request)
 /* Destroys it now if it is not under way, and otherwise when it completes. */
 void request_abandon(struct request *request);
 
+/* Tells a timeline whom the wait for a complete request was for. */
+static inline void request_blame(const struct request *request)
+{
+    struct timeline *timeline = request->rank->recording.timeline;
+
+    if (__builtin_expect(!timeline, true))
+        return;
+
+    bool has_peer = request->kind <= REQUEST_RECEIVE && !request->has_no_peer && request->peer;
+    timeline_blame(timeline, has_peer                              ? request->peer->world_rank
+                             : request->kind == REQUEST_COLLECTIVE ? AWAITS_COLLECTIVE
+                                                                   : AWAITS_OTHER);
+}
+
 static inline void request_wait(const struct request *request)
 {
+    if (request->stage == STAGE_COMPLETE)
+        return;
+    progress_begin_wait(request->rank);
     while (request->stage != STAGE_COMPLETE)
         progress_wait(request->rank, WAIT_FOR_LINKS);
+    progress_end_wait(request->rank, AWAITS_BLAME);
+    request_blame(request);
 }
 
 /* The request of that index, if it is at that stage with that peer; for checking packets. */

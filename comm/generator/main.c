@@ -16,6 +16,7 @@ static const struct {
     {"abi-native", write_abi_native},
     {"abi-prototypes", write_abi_prototypes},
     {"recorder", write_recorder},
+    {"dispatch", write_dispatch},
     {"prototypes", write_prototypes},
     {"entry-points", write_entry_points},
     {"shim", write_shim},

@@ -8,6 +8,7 @@
 /* recorder.c. The wrappers for another MPI, whose functions are given as exports under their P
  * names. */
 void write_recorder(const struct entry *entries);
+void write_dispatch(const struct entry *entries);
 
 /* interface.c. A part of mpi.h, the functions that it declares, and the list from which lama-vrun's
  * shim is assembled. */

@@ -16,11 +16,12 @@ static const struct {
     const char *keyword;
     const char *attributes;
 } grammar[] = {
-    /* These four are for the files in comm/abi and comm/record, which describe them. */
+    /* These five are for the files in comm/abi and comm/record, which describe them. */
     {"constants", " values plain enum offset "},
     {"translation", " for set length before argument after declared "},
     {"exception", " for omitted undeclared cast "},
-    {"recorded", " for counts "},
+    {"recorded", " for counts awaits blocks_for "},
+    {"wrapped", " for "},
 
     {"include", " "},
     {"export", " "},

@@ -49,3 +49,15 @@ bool call_find_role(struct call *call, int root, struct role *role)
                           (is_inter && (root == MPI_ROOT || root == MPI_PROC_NULL)),
                       MPI_ERR_ROOT, "it is not in the communicator");
 }
+
+void call_count_block(struct call *call, struct schedule *schedule, int member, size_t size)
+{
+    int world_rank = member >= 0 ? group_world_rank(call->communicator->partners, member) : -1;
+
+    if (world_rank < 0 || world_rank == call->rank->world_rank || size == 0)
+        return;
+    if (schedule)
+        schedule_count_block(schedule, world_rank, size);
+    else
+        counter_add(&rank_peer(call->rank, world_rank)->exchanged, size);
+}

@@ -117,4 +117,8 @@ static inline struct schedule *call_schedule(const struct call *call)
     return schedule;
 }
 
+/* For a recording: a block that an exchange sends to one of the partners. The schedule is NULL if
+ * the exchange is over. */
+void call_count_block(struct call *call, struct schedule *schedule, int member, size_t size);
+
 #endif

@@ -75,6 +75,10 @@ struct schedule *start_exchange(struct call *call, const struct side *sent,
                 &incoming);
         else
             schedule = send_to_all(call, is_in_place ? &incoming : &outgoing, &incoming);
+        for (int i = 0;
+             call->rank->recording.is_on && sent->form != SIDE_SINGLE && i < partners->size; i++)
+            call_count_block(call, schedule, i,
+                             blocks_at(is_in_place ? &incoming : &outgoing, i).size);
         data_release(&held[0]);
         data_release(&held[1]);
     }

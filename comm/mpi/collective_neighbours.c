@@ -22,6 +22,9 @@ struct schedule *start_between_neighbours(struct call *call, struct side sent, s
         call_find_blocks(call, &received, neighbours.source_count, &incoming)) {
         schedule = call_schedule(call);
         collective_neighbours(schedule, &neighbours, &outgoing, &incoming);
+        for (int i = 0; call->rank->recording.is_on && i < neighbours.destination_count; i++)
+            call_count_block(call, schedule, neighbours.destinations[i],
+                             blocks_at(&outgoing, i).size);
     }
     free(outgoing.each);
     free(incoming.each);

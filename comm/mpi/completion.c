@@ -122,15 +122,17 @@ static int find_complete(struct call *call, int count, const MPI_Request *handle
         for (int i = 0; i < count; i++) {
             const struct request *request = find_active(call, handles[i]);
 
-            if (request && request->stage == STAGE_COMPLETE)
+            if (request && request->stage == STAGE_COMPLETE) {
+                request_blame(request);
                 return i;
+            }
             any_is_active |= request != NULL;
         }
         if (!any_is_active)
             return MPI_UNDEFINED;
         if (patience == WAIT_NOT_AT_ALL && has_polled)
             return count;
-        progress_wait(call->rank, patience);
+        progress_wait_for(call->rank, patience, AWAITS_BLAME);
     }
 }
 

@@ -63,32 +63,35 @@ static void start_recording(struct rank *rank)
 {
     struct error error;
 
-    if (!recording_start(&rank->recording, &error))
+    if (!recording_start(&rank->recording,
+                         rank->process->hosting ? (int)rank->process->host.process : -1, &error))
         process_abort(rank->process, 1, "%s", error.text);
+}
+
+static void add_rows(struct recording *recording, const struct peer *peer)
+{
+    int own = peer->rank->world_rank;
+    int other = peer->world_rank;
+
+    recording_add_row(recording, ROW_PROGRAM, own, other,
+                      (struct counter){peer->sent[0].pieces + peer->accessed[0].pieces,
+                                       peer->sent[0].bytes + peer->accessed[0].bytes});
+    recording_add_row(recording, ROW_PROGRAM, other, own, peer->accessed[1]);
+    recording_add_row(recording, ROW_COLLECTIVE, own, other == own ? RECORDED_TO_ALL : other,
+                      peer->sent[1]);
+    recording_add_row(recording, ROW_EXCHANGE, own, other, peer->exchanged);
 }
 
 /* The job's results still count if its recording is lost. */
 static void finish_recording(struct rank *rank)
 {
-    struct recorded_row *rows =
-        process_allocate(rank->process, 2 * (size_t)rank->world_size * sizeof *rows);
     struct error error;
-    int count = 0;
 
-    for (int is_collective = 0; is_collective < 2; is_collective++) {
-        for (int other = 0; other < rank->world_size; other++) {
-            const struct counter *sent =
-                rank->peers[other] ? &rank->peers[other]->sent[is_collective] : NULL;
-
-            if (sent && sent->pieces > 0)
-                rows[count++] = (struct recorded_row){
-                    is_collective && other == rank->world_rank ? RECORDED_TO_ALL : other,
-                    is_collective, sent->bytes, sent->pieces};
-        }
-    }
-    if (!recording_finish(&rank->recording, rows, count, &error))
+    for (int other = 0; other < rank->world_size; other++)
+        if (rank->peers[other])
+            add_rows(&rank->recording, rank->peers[other]);
+    if (!recording_finish(&rank->recording, &error))
         fprintf(stderr, "lama-mpi: %s\n", error.text);
-    free(rows);
 }
 
 static void report(struct rank *rank)

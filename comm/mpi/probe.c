@@ -13,8 +13,10 @@ bool probe_look(struct call *call, const struct address *address, enum patience 
         message = receive_probe(call->rank, &address->key, handle != NULL);
         if (message || (patience == WAIT_NOT_AT_ALL && has_polled))
             break;
-        progress_wait(call->rank, patience);
+        progress_wait_for(call->rank, patience, AWAITS_BLAME);
     }
+    if (message && call->rank->recording.timeline)
+        timeline_blame(call->rank->recording.timeline, message->peer->world_rank);
 
     bool is_found = message || address->is_nobody;
     if (handle)

@@ -64,6 +64,18 @@ static bool place_remote(struct call *call, const struct window *window, const s
                       MPI_ERR_RMA_RANGE, "the data does not lie within it");
 }
 
+static void count_access(struct peer *target, const struct access_plan *plan)
+{
+    size_t sent = plan->origin.size + plan->compare.size;
+
+    if (sent > 0) {
+        counter_add(&target->accessed[0], sent);
+        rank_note_send(target->rank, target->world_rank, sent);
+    }
+    if (plan->kind != ACCESS_UPDATE && plan->remote.size > 0)
+        counter_add(&target->accessed[1], plan->remote.size);
+}
+
 int order_start(struct call *call, struct window *window, const struct order *order,
                 MPI_Request *handle)
 {
@@ -86,6 +98,8 @@ int order_start(struct call *call, struct window *window, const struct order *or
         *handle = handle_make(HANDLE_REQUEST, request->index);
     }
     if (has_target) {
+        if (call->rank->recording.is_on)
+            count_access(window_target(window, order->target.member)->peer, &plan);
         epoch_enter(window_target(window, order->target.member));
         access_start(window_target(window, order->target.member), &plan, request);
     } else if (request) {

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <limits.h>
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +13,14 @@
 
 enum {
     FORMAT_VERSION = 2,
-    ROWS_A_BATCH = 16384,
-    ROW_BYTES = sizeof(struct recorded_row)
+    BATCH_BYTES = 1 << 17
 };
 
 /* Where rank 0 gathers the job's rows, a part at a time. */
 struct batch {
-    struct recorded_row rows[ROWS_A_BATCH];
+    char text[BATCH_BYTES];
     int rank_count;
-    int lengths[]; /* of each rank's rows, in bytes; and then where each starts */
+    int lengths[]; /* of each rank's text; and then where each starts */
 };
 
 static bool refuse_file(const char *path, int cause, struct error *error)
@@ -45,7 +44,14 @@ static bool is_replaced(FILE *stream)
     return true;
 }
 
-bool recording_start(struct recording *recording, struct error *error)
+static bool wants_timeline(void)
+{
+    const char *value = getenv(TIMELINE_VARIABLE);
+
+    return value && *value && !text_is_word(value, "no") && !text_is_word(value, "0");
+}
+
+bool recording_start(struct recording *recording, int process, struct error *error)
 {
     const char *path = getenv(RECORDING_VARIABLE);
     int rank;
@@ -55,10 +61,12 @@ bool recording_start(struct recording *recording, struct error *error)
         return true;
     *recording = (struct recording){.is_on = true, .start = PMPI_Wtime()};
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (wants_timeline() && !(recording->timeline = timeline_create(size, process)))
+        return refuse_file(path, ENOMEM, error);
     if (rank > 0)
         return true;
 
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
     recording->batch = calloc(1, sizeof(struct batch) + 2 * (size_t)size * sizeof(int));
     if (!recording->batch)
         return refuse_file(path, ENOMEM, error);
@@ -93,16 +101,39 @@ static char *start_draft(const struct recording *recording)
     return draft;
 }
 
-static void write_rows(FILE *stream, int source, const struct recorded_row *rows, int count)
+/* NULL without memory. */
+static FILE *find_rows(struct recording *recording)
 {
-    for (const struct recorded_row *row = rows; row < rows + count; row++) {
-        fprintf(stream, "%s%d,", row->is_collective ? "#collective," : "", source);
-        if (row->destination == RECORDED_TO_ALL)
-            fputc('*', stream);
-        else
-            fprintf(stream, "%" PRId32, row->destination);
-        fprintf(stream, ",%" PRIu64 ",%" PRIu64 "\n", row->bytes, row->messages);
-    }
+    if (!recording->rows.stream)
+        text_begin(&recording->rows);
+    return recording->rows.stream;
+}
+
+void recording_add_row(struct recording *recording, enum row_kind kind, int source, int destination,
+                       struct counter counter)
+{
+    static const char *const marks[ROW_KIND_COUNT] = {"", "#collective,", "#exchange,"};
+    FILE *rows = counter.pieces > 0 ? find_rows(recording) : NULL;
+
+    if (!rows)
+        return;
+    fprintf(rows, "%s%d,", marks[kind], source);
+    if (destination == RECORDED_TO_ALL)
+        fputc('*', rows);
+    else
+        fprintf(rows, "%d", destination);
+    fprintf(rows, ",%llu,%llu\n", counter.bytes, counter.pieces);
+}
+
+static void add_node(FILE *rows, int rank)
+{
+    const char *slurms_name = getenv("SLURMD_NODENAME");
+    char host[HOST_NAME_MAX + 1] = "";
+
+    gethostname(host, sizeof host - 1);
+    fprintf(rows, "#node,%d,", rank);
+    text_write_escaped(rows, slurms_name && getenv("SLURM_STEP_ID") ? slurms_name : host, " ,;\"");
+    fputc('\n', rows);
 }
 
 /* The time is written digit by digit, as the program may have set a locale with a decimal comma. */
@@ -129,11 +160,11 @@ static void write_batch(const struct recording *recording, const void *bytes, in
     int *starts = batch->lengths + batch->rank_count;
     for (int rank = 1; rank < batch->rank_count; rank++)
         starts[rank] = starts[rank - 1] + batch->lengths[rank - 1];
-    PMPI_Gatherv(bytes, length, MPI_BYTE, batch->rows, batch->lengths, starts, MPI_BYTE, 0,
+    PMPI_Gatherv(bytes, length, MPI_BYTE, batch->text, batch->lengths, starts, MPI_BYTE, 0,
                  MPI_COMM_WORLD);
-    for (int rank = 0; rank < batch->rank_count; rank++)
-        write_rows(recording->stream, rank, &batch->rows[starts[rank] / ROW_BYTES],
-                   batch->lengths[rank] / ROW_BYTES);
+    fwrite(batch->text, 1,
+           (size_t)(starts[batch->rank_count - 1] + batch->lengths[batch->rank_count - 1]),
+           recording->stream);
 }
 
 static int64_t clamp(int64_t number, int64_t most)
@@ -142,20 +173,42 @@ static int64_t clamp(int64_t number, int64_t most)
 }
 
 /* This uses only collectives, so another tool sees no message that the program has not sent. */
-static void write_all_rows(const struct recording *recording, const struct recorded_row *rows,
-                           int64_t count)
+static void write_all_rows(const struct recording *recording, const char *text)
 {
+    int64_t length = (int64_t)strlen(text);
     int64_t end;
     int64_t total;
 
-    PMPI_Scan(&count, &end, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    PMPI_Allreduce(&count, &total, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    for (int64_t done = 0; done < total; done += ROWS_A_BATCH) {
-        int64_t first = clamp(done - (end - count), count);
-        int64_t last = clamp(done + ROWS_A_BATCH - (end - count), count);
+    PMPI_Scan(&length, &end, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    PMPI_Allreduce(&length, &total, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    for (int64_t done = 0; done < total; done += BATCH_BYTES) {
+        int64_t first = clamp(done - (end - length), length);
+        int64_t last = clamp(done + BATCH_BYTES - (end - length), length);
 
-        write_batch(recording, rows + first, (int)(last - first) * ROW_BYTES);
+        write_batch(recording, text + first, (int)(last - first));
     }
+}
+
+/* All the rank's rows, which the caller frees; NULL without memory. The timeline is
+ * taken away first, since the library adds to it. */
+static char *end_rows(struct recording *recording)
+{
+    struct timeline *timeline = recording->timeline;
+    int64_t origin = timeline ? timeline_end(timeline) : INT64_MAX;
+    FILE *rows = find_rows(recording);
+    int rank;
+    int size;
+
+    recording->timeline = NULL;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    PMPI_Allreduce(MPI_IN_PLACE, &origin, 1, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
+    if (rows && size > 1)
+        add_node(rows, rank);
+    if (rows && timeline)
+        timeline_write(timeline, rows, rank, origin);
+    free(timeline);
+    return rows ? text_end(&recording->rows) : NULL;
 }
 
 static bool close_file(const struct recording *recording, const char *draft, struct error *error)
@@ -177,26 +230,30 @@ void recording_abandon(struct recording *recording)
     if (recording->stream)
         fclose(recording->stream);
     free(recording->batch);
+    free(recording->timeline);
     free(recording->path);
     *recording = (struct recording){0};
 }
 
-bool recording_finish(struct recording *recording, const struct recorded_row *rows, int row_count,
-                      struct error *error)
+bool recording_finish(struct recording *recording, struct error *error)
 {
-    PMPI_Barrier(MPI_COMM_WORLD);
+    char *rows = end_rows(recording);
+    int is_whole = rows != NULL;
+
+    PMPI_Allreduce(MPI_IN_PLACE, &is_whole, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
 
     char *draft = recording->stream ? start_draft(recording) : NULL;
     if (recording->stream)
         write_head(recording->stream, recording->batch->rank_count,
                    PMPI_Wtime() - recording->start);
-    write_all_rows(recording, rows, row_count);
+    write_all_rows(recording, rows ? rows : "");
     /* A reader takes this line as proof that no row is lost. */
-    if (recording->stream && !ferror(recording->stream))
+    if (recording->stream && !ferror(recording->stream) && is_whole)
         fputs("# lama-traffic end\n", recording->stream);
 
     bool is_written = !recording->stream || close_file(recording, draft, error);
     free(draft);
+    free(rows);
     recording->stream = NULL;
     recording_abandon(recording);
     return is_written;

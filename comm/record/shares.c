@@ -1,5 +1,7 @@
 #include "comm/record/shares.h"
 
+#include <stdlib.h>
+
 int own_member(MPI_Comm communicator)
 {
     int member;
@@ -8,7 +10,7 @@ int own_member(MPI_Comm communicator)
     return member;
 }
 
-static bool is_inter(MPI_Comm communicator)
+bool is_inter(MPI_Comm communicator)
 {
     int answer;
 
@@ -57,4 +59,55 @@ long long counts_add_partners(struct counts counts, MPI_Comm communicator)
 
     (is_inter(communicator) ? PMPI_Comm_remote_size : PMPI_Comm_size)(communicator, &size);
     return add(counts, size);
+}
+
+static int *list_on_grid(MPI_Comm communicator, int *count)
+{
+    int dimensions;
+
+    PMPI_Cartdim_get(communicator, &dimensions);
+    *count = 2 * dimensions;
+
+    int *neighbours = calloc((size_t)*count + 1, sizeof *neighbours);
+    for (int i = 0; neighbours && i < *count; i += 2)
+        PMPI_Cart_shift(communicator, i / 2, 1, &neighbours[i], &neighbours[i + 1]);
+    return neighbours;
+}
+
+static int *list_in_graph(MPI_Comm communicator, int *count)
+{
+    PMPI_Graph_neighbors_count(communicator, own_member(communicator), count);
+
+    int *neighbours = calloc((size_t)*count + 1, sizeof *neighbours);
+    if (neighbours)
+        PMPI_Graph_neighbors(communicator, own_member(communicator), *count, neighbours);
+    return neighbours;
+}
+
+/* The sources and the weights lie behind the destinations. */
+static int *list_in_distributed_graph(MPI_Comm communicator, int *count)
+{
+    int source_count;
+
+    PMPI_Dist_graph_neighbors_count(communicator, &source_count, count, &(int){0});
+
+    int *neighbours = calloc(2 * ((size_t)*count + (size_t)source_count) + 1, sizeof *neighbours);
+    if (neighbours) {
+        int *weights = neighbours + *count;
+        int *sources = weights + *count;
+
+        PMPI_Dist_graph_neighbors(communicator, source_count, sources, sources + source_count,
+                                  *count, neighbours, weights);
+    }
+    return neighbours;
+}
+
+int *list_neighbours(MPI_Comm communicator, int *count)
+{
+    int kind;
+
+    PMPI_Topo_test(communicator, &kind);
+    return (kind == MPI_CART    ? list_on_grid
+            : kind == MPI_GRAPH ? list_in_graph
+                                : list_in_distributed_graph)(communicator, count);
 }

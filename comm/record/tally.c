@@ -7,21 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct amount {
-    uint64_t bytes;
-    uint64_t messages;
-};
-
-/* The world's ranks of those whom a communicator sends to. It is an attribute of that. */
+/* The world's ranks of those whom a communicator or a window sends to. It is an attribute of that.
+ */
 struct members {
     bool is_left_out; /* and they are all MPI_UNDEFINED */
     int count;
     int world_ranks[];
 };
 
+enum tally_kind {
+    TALLY_SENT,
+    TALLY_FETCHED, /* from a window, so the bytes go the other way */
+    TALLY_EXCHANGED,
+    TALLY_KIND_COUNT
+};
+
 struct message {
     int destination; /* in the world, or RECORDED_TO_ALL */
-    bool is_collective;
+    enum tally_kind kind;
     uint64_t bytes;
 };
 
@@ -38,9 +41,12 @@ static struct {
     bool is_threaded;
     pthread_mutex_t mutex;
     int world_size;
-    struct amount *sent[2]; /* point to point, and in collectives */
-    struct amount to_all;
+    int world_rank;
+    struct counter *counters[TALLY_KIND_COUNT];
+    struct counter to_all;
+    struct timeline *timeline; /* or NULL */
     int members_key;
+    int window_key;
     void *persistents;                  /* a tree for tsearch() */
     large_envelope *get_large_envelope; /* NULL before MPI 4 */
 
@@ -89,27 +95,34 @@ static int forget_members(MPI_Comm communicator, int key, void *members, void *s
     return MPI_SUCCESS;
 }
 
-void tally_start(bool is_threaded)
+static int forget_targets(MPI_Win window, int key, void *members, void *state)
 {
+    (void)window, (void)key, (void)state;
+    free(members);
+    return MPI_SUCCESS;
+}
+
+void tally_start(bool is_threaded, struct timeline *timeline)
+{
+    tally.timeline = timeline;
     tally.is_threaded = is_threaded;
     tally.last_communicator = MPI_COMM_NULL;
     tally.last_type = MPI_DATATYPE_NULL;
-    tally.get_large_envelope = dlsym(RTLD_NEXT, "PMPI_Type_get_envelope_c");
+    tally.get_large_envelope = dlsym(RTLD_DEFAULT, "PMPI_Type_get_envelope_c");
     PMPI_Comm_size(MPI_COMM_WORLD, &tally.world_size);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_members, &tally.members_key, NULL);
-    for (int is_collective = 0; is_collective < 2; is_collective++)
-        tally.sent[is_collective] = allocate((size_t)tally.world_size * sizeof(struct amount));
+    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget_targets, &tally.window_key, NULL);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &tally.world_rank);
+    for (enum tally_kind kind = 0; kind < TALLY_KIND_COUNT; kind++)
+        tally.counters[kind] = allocate((size_t)tally.world_size * sizeof(struct counter));
 }
 
-static struct members *list_members(MPI_Comm communicator)
+/* Frees the group. */
+static struct members *list_members(MPI_Group group, bool is_world)
 {
-    MPI_Group group;
     MPI_Group world;
-    int is_inter;
     int count;
 
-    PMPI_Comm_test_inter(communicator, &is_inter);
-    (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(communicator, &group);
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
     PMPI_Group_size(group, &count);
 
@@ -118,7 +131,7 @@ static struct members *list_members(MPI_Comm communicator)
     for (int member = 0; member < count; member++)
         own_ranks[member] = member;
     members->count = count;
-    if (communicator == MPI_COMM_WORLD)
+    if (is_world)
         memcpy(members->world_ranks, own_ranks, (size_t)count * sizeof(int));
     else
         PMPI_Group_translate_ranks(group, count, own_ranks, world, members->world_ranks);
@@ -135,7 +148,10 @@ static struct members *find_members(MPI_Comm communicator)
 
     PMPI_Comm_get_attr(communicator, tally.members_key, &members, &is_known);
     if (!is_known) {
-        members = list_members(communicator);
+        MPI_Group group;
+
+        (is_inter(communicator) ? PMPI_Comm_remote_group : PMPI_Comm_group)(communicator, &group);
+        members = list_members(group, communicator == MPI_COMM_WORLD);
         PMPI_Comm_set_attr(communicator, tally.members_key, members);
     }
     tally.last_communicator = tally.is_threaded ? MPI_COMM_NULL : communicator;
@@ -194,12 +210,12 @@ static inline uint64_t measure(long long count, MPI_Datatype type)
 
 static inline void add(struct message message)
 {
-    struct amount *amount = message.destination == RECORDED_TO_ALL
-                                ? &tally.to_all
-                                : &tally.sent[message.is_collective][message.destination];
-
-    amount->bytes += message.bytes;
-    amount->messages++;
+    counter_add(message.destination == RECORDED_TO_ALL
+                    ? &tally.to_all
+                    : &tally.counters[message.kind][message.destination],
+                message.bytes);
+    if (tally.timeline && message.kind != TALLY_FETCHED)
+        timeline_note_send(tally.timeline, message.destination, message.bytes);
 }
 
 static int compare_requests(const void *left, const void *right)
@@ -247,7 +263,7 @@ __attribute__((noinline)) static void add_any_send(const MPI_Request *persistent
 
     int destination = find_destination(communicator, member);
     if (destination >= 0)
-        add_or_keep(persistent, (struct message){destination, false, measure(count, type)});
+        add_or_keep(persistent, (struct message){destination, TALLY_SENT, measure(count, type)});
     unlock();
 }
 
@@ -259,7 +275,7 @@ void tally_send(const MPI_Request *persistent, long long count, MPI_Datatype typ
                           : -1;
 
     if (destination >= 0 && type == tally.last_type && !persistent)
-        add((struct message){destination, false, (uint64_t)count * tally.last_size});
+        add((struct message){destination, TALLY_SENT, (uint64_t)count * tally.last_size});
     else
         add_any_send(persistent, count, type, member, communicator);
 }
@@ -293,47 +309,122 @@ void tally_collective(const MPI_Request *persistent, MPI_Comm communicator, long
 {
     lock();
     if (!find_members(communicator)->is_left_out)
-        add_or_keep(persistent, (struct message){RECORDED_TO_ALL, true, measure(count, type)});
+        add_or_keep(persistent,
+                    (struct message){RECORDED_TO_ALL, TALLY_EXCHANGED, measure(count, type)});
     unlock();
 }
 
-void tally_exchange(const MPI_Request *persistent, struct counts counts, MPI_Datatype type,
-                    const MPI_Datatype *types, MPI_Comm communicator)
+/* Block i goes to member i, unless `receivers` says otherwise. */
+static void add_blocks(const MPI_Request *persistent, struct blocks blocks, const int *receivers,
+                       int count, MPI_Comm communicator)
 {
-    int own;
+    for (int i = 0; i < count; i++) {
+        int destination = find_destination(communicator, receivers ? receivers[i] : i);
+        uint64_t bytes = destination < 0 || destination == tally.world_rank
+                             ? 0
+                             : measure(counts_get(blocks.counts, i),
+                                       blocks.types ? blocks.types[i] : blocks.type);
 
-    PMPI_Comm_rank(MPI_COMM_WORLD, &own);
+        if (bytes > 0)
+            add_or_keep(persistent, (struct message){destination, TALLY_EXCHANGED, bytes});
+    }
+}
+
+void tally_exchange(const MPI_Request *persistent, struct blocks blocks, MPI_Comm communicator)
+{
+    lock();
+    add_blocks(persistent, blocks, NULL, find_members(communicator)->count, communicator);
+    unlock();
+}
+
+void tally_neighbours(const MPI_Request *persistent, struct blocks blocks, MPI_Comm communicator)
+{
+    int count;
+    int *neighbours = require(list_neighbours(communicator, &count));
+
+    lock();
+    add_blocks(persistent, blocks, neighbours, count, communicator);
+    unlock();
+    free(neighbours);
+}
+
+static const struct members *find_targets(MPI_Win window)
+{
+    struct members *members;
+    MPI_Group group;
+    int is_known;
+
+    PMPI_Win_get_attr(window, tally.window_key, &members, &is_known);
+    if (is_known)
+        return members;
+    PMPI_Win_get_group(window, &group);
+    members = list_members(group, false);
+    PMPI_Win_set_attr(window, tally.window_key, members);
+    return members;
+}
+
+void tally_access(long long sent_count, MPI_Datatype sent_type, long long fetched_count,
+                  MPI_Datatype fetched_type, int member, MPI_Win window)
+{
     lock();
 
-    const struct members *members = find_members(communicator);
-    for (int member = 0; member < members->count; member++) {
-        int destination = members->world_ranks[member];
-        uint64_t bytes = measure(counts_get(counts, member), types ? types[member] : type);
-
-        if (bytes > 0 && destination >= 0 && destination != own)
-            add_or_keep(persistent, (struct message){destination, true, bytes});
-    }
+    int target = member >= 0 ? find_targets(window)->world_ranks[member] : -1;
+    uint64_t sent = measure(sent_count, sent_type);
+    uint64_t fetched = measure(fetched_count, fetched_type);
+    if (target >= 0 && sent > 0)
+        add((struct message){target, TALLY_SENT, sent});
+    if (target >= 0 && fetched > 0)
+        add((struct message){target, TALLY_FETCHED, fetched});
     unlock();
 }
 
-struct recorded_row *tally_finish(int *row_count)
+/* The call has not checked its arguments yet. */
+int tally_find_awaited(int member, MPI_Comm communicator)
 {
-    struct recorded_row *rows = allocate((2 * (size_t)tally.world_size + 1) * sizeof *rows);
+    int awaited = AWAITS_OTHER;
 
-    *row_count = 0;
-    for (int is_collective = 0; is_collective < 2; is_collective++) {
-        for (int other = 0; other < tally.world_size; other++) {
-            struct amount sent = tally.sent[is_collective][other];
+    if (member == MPI_ANY_SOURCE && communicator == MPI_COMM_WORLD)
+        return AWAITS_BLAME;
+    if (member < 0 || communicator == MPI_COMM_NULL)
+        return awaited;
+    lock();
 
-            if (sent.messages > 0)
-                rows[(*row_count)++] =
-                    (struct recorded_row){other, is_collective, sent.bytes, sent.messages};
-        }
-        free(tally.sent[is_collective]);
+    const struct members *members =
+        communicator == tally.last_communicator ? tally.last_members : find_members(communicator);
+    if (member < members->count && members->world_ranks[member] >= 0)
+        awaited = members->world_ranks[member];
+    unlock();
+    return awaited;
+}
+
+void tally_begin_wait(void)
+{
+    lock();
+    timeline_begin_wait(tally.timeline);
+    unlock();
+}
+
+void tally_end_wait(int awaited)
+{
+    lock();
+    timeline_end_wait(tally.timeline, AWAITS_BLAME);
+    timeline_blame(tally.timeline, awaited == AWAITS_BLAME ? AWAITS_OTHER : awaited);
+    unlock();
+}
+
+void tally_finish(struct recording *recording)
+{
+    int own = tally.world_rank;
+
+    for (int other = 0; other < tally.world_size; other++) {
+        recording_add_row(recording, ROW_PROGRAM, own, other, tally.counters[TALLY_SENT][other]);
+        recording_add_row(recording, ROW_PROGRAM, other, own, tally.counters[TALLY_FETCHED][other]);
     }
-    if (tally.to_all.messages > 0)
-        rows[(*row_count)++] =
-            (struct recorded_row){RECORDED_TO_ALL, true, tally.to_all.bytes, tally.to_all.messages};
+    for (enum row_kind kind = ROW_COLLECTIVE; kind <= ROW_EXCHANGE; kind++)
+        for (int other = 0; other < tally.world_size; other++)
+            recording_add_row(recording, kind, own, other, tally.counters[TALLY_EXCHANGED][other]);
+    recording_add_row(recording, ROW_COLLECTIVE, own, RECORDED_TO_ALL, tally.to_all);
+    for (enum tally_kind kind = 0; kind < TALLY_KIND_COUNT; kind++)
+        free(tally.counters[kind]);
     tdestroy(tally.persistents, destroy_persistent);
-    return rows;
 }

@@ -6,13 +6,25 @@
 #include <string.h>
 
 bool wrapper_is_recording;
+bool wrapper_is_timing;
 _Thread_local bool wrapper_is_inside;
 
 static struct recording recording;
 
+/* The library is known by a function that nobody wraps. */
+static void *find_in_library(const char *name)
+{
+    Dl_info library = {0};
+
+    dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"), &library);
+
+    void *handle = library.dli_fname ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return handle ? dlsym(handle, name) : NULL;
+}
+
 void *wrapper_find(const char *name)
 {
-    void *function = dlsym(RTLD_NEXT, name);
+    void *function = find_in_library(name);
 
     if (!function) {
         fprintf(stderr, "lama-record: the MPI library has no %s\n", name);
@@ -23,7 +35,7 @@ void *wrapper_find(const char *name)
 
 static bool has_standard_abi(void)
 {
-    int (*get_version)(int *, int *) = dlsym(RTLD_NEXT, "PMPI_Abi_get_version");
+    int (*get_version)(int *, int *) = find_in_library("PMPI_Abi_get_version");
     int major = -1;
 
     return get_version && get_version(&major, &(int){0}) == MPI_SUCCESS && major > 0;
@@ -60,15 +72,12 @@ static bool suits_library(void)
 static int finish(MPI_Comm self, int key, void *value, void *state)
 {
     struct error error;
-    int row_count;
 
     (void)self, (void)key, (void)value, (void)state;
-    wrapper_is_recording = false;
-
-    struct recorded_row *rows = tally_finish(&row_count);
-    if (!recording_finish(&recording, rows, row_count, &error))
+    wrapper_is_recording = wrapper_is_timing = false;
+    tally_finish(&recording);
+    if (!recording_finish(&recording, &error))
         fprintf(stderr, "lama-record: %s\n", error.text);
-    free(rows);
     return MPI_SUCCESS;
 }
 
@@ -80,17 +89,18 @@ static int start(int result, bool is_wanted)
 
     if (result != MPI_SUCCESS || !is_wanted || recording.is_on)
         return result;
-    if (!recording_start(&recording, &error)) {
+    if (!recording_start(&recording, -1, &error)) {
         fprintf(stderr, "lama-record: %s\n", error.text);
         PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
     if (!recording.is_on)
         return result;
     PMPI_Query_thread(&level);
-    tally_start(level == MPI_THREAD_MULTIPLE);
+    tally_start(level == MPI_THREAD_MULTIPLE, recording.timeline);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     wrapper_is_recording = true;
+    wrapper_is_timing = recording.timeline != NULL;
     return result;
 }
 

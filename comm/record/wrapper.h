@@ -6,6 +6,7 @@
 #ifndef COMM_RECORD_WRAPPER_H
 #define COMM_RECORD_WRAPPER_H
 
+#include "comm/record/awaited.h"
 #include "comm/record/tally.h"
 
 #ifdef OPEN_MPI
@@ -13,9 +14,10 @@
 #endif
 
 extern bool wrapper_is_recording;
+extern bool wrapper_is_timing; /* the recording has a timeline */
 extern _Thread_local bool wrapper_is_inside __attribute__((tls_model("initial-exec")));
 
-/* The next definition of that name. Ends the process if there is none. */
+/* The library's own function of that name. Ends the process if there is none. */
 void *wrapper_find(const char *name);
 
 #define WRAPPER_EXPORT(name) extern __typeof__(P##name)(name) __attribute__((alias("P" #name)))

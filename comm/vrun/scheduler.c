@@ -105,6 +105,10 @@ static void end_turn(struct resident *resident, bool polls)
     resident->is_polling = polls;
 
     struct resident *next = choose_next(now);
+    if (next->waits_since_move) {
+        next->waits_since_move = false;
+        progress_end_wait(next->rank, AWAITS_COLLECTIVE);
+    }
     if (next != resident) {
         make_running(next);
         gate_switch(&resident->stopped, next->stopped);

@@ -31,7 +31,7 @@ bool sync_point_enter(const struct migrate_hints *hints)
     this_host.at_large--;
     rank_wake(this_host.service.rank);
     while (resident->hints)
-        progress_wait(resident->rank, WAIT_FOR_LINKS);
+        progress_wait_for(resident->rank, WAIT_FOR_LINKS, AWAITS_COLLECTIVE);
     return !has_checkpoint_failed;
 }
 

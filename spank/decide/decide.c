@@ -334,8 +334,15 @@ static bool pass_on_only_mpi(struct deciding *deciding)
     struct choice whole;
     struct error ignored;
 
-    if (!deciding->srun.starts_mpi_daemons || !asked_choose(deciding->asked, &whole, &ignored) ||
-        !whole.options.values[OPTION_MPI])
+    if (!deciding->srun.starts_mpi_daemons || !asked_choose(deciding->asked, &whole, &ignored))
+        return choose(deciding, ACTION_STAND_ASIDE);
+    /* Those that it starts without a daemon would not record, and the others would wait for them.
+     */
+    if (whole.options.values[OPTION_RECORD] && !deciding->facts->own_step.variables)
+        words_add(&deciding->decision->warnings,
+                  OPTION_PREFIX "record does not reach the ranks of mpirun or mpiexec. Put 'lama "
+                                "exec --record=FILE' before the program");
+    if (!whole.options.values[OPTION_MPI])
         return choose(deciding, ACTION_STAND_ASIDE);
     deciding->choice = (struct choice){
         .options.values[OPTION_MPI] = whole.options.values[OPTION_MPI], .default_is_off = true};
@@ -350,6 +357,11 @@ static bool decide_step(struct deciding *deciding)
         return pass_on_only_mpi(deciding);
     if (!asked_choose(asked, &deciding->choice, deciding->error))
         return false;
+    if (deciding->choice.options.values[OPTION_TIMELINE] &&
+        !deciding->choice.options.values[OPTION_RECORD])
+        return error_malformed(deciding->error,
+                               OPTION_PREFIX "timeline is a part of a recording. Add " OPTION_PREFIX
+                                             "record=FILE");
     if (!has_own_map(deciding) && !asked->is_component)
         return send_ticket(deciding);
     if (!check_part_has_all_cpus(deciding) || (needs_plan(deciding) && !prepare_plan(deciding)))

@@ -183,6 +183,25 @@ static void decide_each(const struct components *components, struct decision *de
     join(&(struct joining){components, decisions, &whole->invocation});
 }
 
+/* Ranks that record would wait for the others in MPI_Finalize. */
+static bool check_all_record(const struct components *components, struct error *error)
+{
+    size_t recording = 0;
+    size_t timing = 0;
+
+    for (size_t i = 0; i < components->count; i++) {
+        struct choice choice;
+
+        if (!asked_choose(&components->list[i].asked, &choice, error))
+            return false;
+        recording += choice.options.values[OPTION_RECORD] != NULL;
+        timing += choice.options.values[OPTION_TIMELINE] != NULL;
+    }
+    return (recording % components->count == 0 && timing % components->count == 0) ||
+           error_malformed(error, "all the ranks of a step record together. Give " OPTION_PREFIX
+                                  "record, and any " OPTION_PREFIX "timeline, to every component");
+}
+
 /* False where the decision is made already. A site's default alone leaves such a step to Slurm, and
  * so does a report where srun cannot start again. */
 static bool has_work(const struct components *components, struct decision *decision)
@@ -228,7 +247,7 @@ struct decision heterogeneous_decide(struct components *components)
 
     if (!components->list[0].asked.is_component)
         return decide(&components->list[0].asked, &components->list[0].facts);
-    if (!has_work(components, &whole) ||
+    if (!has_work(components, &whole) || !check_all_record(components, &whole.error) ||
         (components->share_one_job && !component_nodes_divide(components, &whole)))
         return whole;
 

@@ -46,6 +46,17 @@ static void add_locations(struct invocation *invocation, const struct layout *la
     free(locations);
 }
 
+static void add_node_names(struct invocation *invocation, const struct layout *layout)
+{
+    struct words names = {0};
+
+    for (unsigned node = 0; node < layout->node_count; node++)
+        words_add(&names, layout->machines[node].name);
+    invocation_add_file(invocation, words_join(&names, "\n"));
+    words_add(&invocation->arguments, "");
+    words_clear(&names);
+}
+
 static bool names_only_places(const unsigned *places, unsigned count)
 {
     for (unsigned rank = 0; places && rank < count; rank++)
@@ -60,6 +71,7 @@ bool ordering_apply(struct inner_step *step, struct layout *layout, const struct
     if (!decision_knows(step->decision, step->facts, FACT_ORDER)) {
         ask_lama(step->decision, request, layout->rank_count);
         add_locations(&step->decision->invocation, layout);
+        add_node_names(&step->decision->invocation, layout);
         return false;
     }
 

@@ -5,6 +5,7 @@
 #include "affinity/bind/drop_in.h"
 #include "affinity/bind/environment.h"
 #include "affinity/bind/process.h"
+#include "affinity/bind/record.h"
 #include "affinity/bind/torch.h"
 #include "affinity/report/report.h"
 #include "common/file.h"
@@ -142,7 +143,7 @@ static void describe_torch(struct words *changes, const struct step *step, unsig
                 "torch: the controller has not said where rank 0 is. Set MASTER_ADDR to its host"));
 }
 
-static void describe_mpi(struct words *changes, const struct step *step, int task)
+static void describe_libraries(struct words *changes, const struct step *step, int task)
 {
     Dl_info plugin = {0};
     int argument_count = 0;
@@ -153,9 +154,10 @@ static void describe_mpi(struct words *changes, const struct step *step, int tas
     dladdr(step, &plugin);
     spank_get_item(step->spank, S_JOB_ARGV, &argument_count, &arguments);
 
-    struct drop_in drop_in = {OPTION_PREFIX, plugin.dli_fname,
-                              argument_count > 0 ? arguments[0] : NULL, step_variables(step)};
-    if (!drop_in_describe(changes, &drop_in, &warning, &error))
+    struct task_start start = {OPTION_PREFIX, plugin.dli_fname,
+                               argument_count > 0 ? arguments[0] : NULL, step_variables(step)};
+    if ((step->request.mpi && !drop_in_describe(changes, &start, &warning, &error)) ||
+        !record_describe(changes, &start, &step->request, &error))
         end_step(step, &error);
     if (changes->incomplete)
         end_step(step, error_format(&error, ERROR_UNMET, "out of memory"));
@@ -183,8 +185,8 @@ static void export_placement(const struct step *step, spank_t spank, int task,
         gpus_describe(&changes, step, (unsigned)task);
     if (step->request.torch)
         describe_torch(&changes, step, (unsigned)task, binding != NULL);
-    if (step->request.mpi)
-        describe_mpi(&changes, step, task);
+    if (step->request.mpi || step->request.record || step->request.timeline)
+        describe_libraries(&changes, step, task);
     if (binding && task == 0 && *step->warning.text)
         say(step, "warning: ", step->warning.text);
     if (changes.incomplete)

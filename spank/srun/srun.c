@@ -12,6 +12,7 @@
 #include "spank/srun/look_up.h"
 #include "spank/srun/node_wait.h"
 #include "spank/srun/own_job.h"
+#include "spank/srun/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -175,4 +176,5 @@ void srun_before_launch(spank_t spank)
     if (components.is_complete)
         decide_and_act();
     announce_master(own.job_id, step_id);
+    recording_expect();
 }

@@ -1,31 +1,7 @@
-# Discovery on a live node, where hwloc has no vendor's library. The node is a made-up /sys and /proc
-# under HWLOC_FSROOT, with two packages of two cores, and the kernel's files as its drivers write them.
+# Discovery on a live node, where hwloc has no vendor's library. The node is made up, and has two
+# packages of two cores.
 load cli
-
-# put FILE TEXT
-put() {
-    mkdir -p "root/${1%/*}"
-    printf '%b\n' "$2" >"root/$1"
-}
-
-# numa_node NUMBER MASK CPUS
-numa_node() {
-    put "sys/devices/system/node/node$1/cpumap" "$2"
-    put "sys/devices/system/node/node$1/cpulist" "$3"
-    put "sys/devices/system/node/node$1/meminfo" "Node $1 MemTotal: 1048576 kB"
-}
-
-# pci_function BUS PACKAGE CLASS VENDOR DEVICE: prints its folder.
-pci_function() {
-    local folder=sys/devices/pci0000:$1/0000:$1:00.0
-    put "$folder/local_cpus" "$(printf %x $((3 << 2 * $2)))"
-    put "$folder/class" "0x${3}00"
-    put "$folder/vendor" "0x$4"
-    put "$folder/device" "0x$5"
-    mkdir -p root/sys/bus/pci/devices
-    ln -s "../../../${folder#sys/}" root/sys/bus/pci/devices/
-    echo "$folder"
-}
+load fake_root
 
 # kfd_node NUMBER SIMD_COUNT LOCATION UNIQUE_ID
 kfd_node() {
@@ -33,16 +9,7 @@ kfd_node() {
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    put proc/cpuinfo ''
-    put sys/devices/system/cpu/online 0-3
-    for cpu in 0 1 2 3; do
-        put sys/devices/system/cpu/cpu$cpu/topology/core_id $cpu
-        put sys/devices/system/cpu/cpu$cpu/topology/physical_package_id $((cpu / 2))
-        put sys/devices/system/cpu/cpu$cpu/topology/core_cpus $((1 << cpu))
-        put sys/devices/system/cpu/cpu$cpu/topology/package_cpus "$(printf %x $((3 << cpu / 2 * 2)))"
-    done
-    export HWLOC_FSROOT=$PWD/root HWLOC_COMPONENTS=-x86
+    fake_root 2
 }
 
 # shown PATTERN [VARIABLE=VALUE]... lama exec ...

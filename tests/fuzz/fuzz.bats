@@ -47,6 +47,10 @@ fuzz() {
     fuzz traffic
 }
 
+@test "fuzz Slurm's topology" {
+    fuzz switches
+}
+
 @test "fuzz the guard on synthetic strings" {
     fuzz synthetic
 }

@@ -9,6 +9,7 @@
 #include "affinity/request/cpulist.h"
 #include "affinity/request/site.h"
 #include "affinity/traffic/analysis.h"
+#include "affinity/traffic/dumpi.h"
 #include "affinity/traffic/forms.h"
 #include "comm/core/settings.h"
 #include "comm/link/link.h"
@@ -245,15 +246,29 @@ static void fuzz_gres(char *text, size_t size)
     hwloc_bitmap_free(gres_read_gpus(text));
 }
 
+static bool read_records(struct records *records, char *text, struct error *error)
+{
+    struct dumpi_job job = {0};
+    bool is_read =
+        dumpi_is_trace(text)
+            ? dumpi_read(&job, text, "0.txt", error) && dumpi_finish(&job, records, error)
+            : forms_read(records, text, &(struct table_shape){0}, error);
+
+    dumpi_clear(&job);
+    return is_read;
+}
+
 static void fuzz_traffic(char *text, size_t size)
 {
-    struct traffic traffic = {0};
-    struct analysis analysis = {.traffic = &traffic};
+    struct records records = {0};
     struct error error;
-    bool is_read =
-        forms_read(&traffic, text, &(struct read_options){.adds_collectives = size % 2}, &error);
+    bool is_read = read_records(&records, text, &error);
+    struct traffic traffic =
+        records_join(&records, size % 2 ? &records.collectives : &records.exchanges);
+    struct analysis analysis = {.traffic = &traffic};
 
-    traffic_sort(&traffic);
+    if (is_read && traffic.rank_count < 10000)
+        analysis.waiting = timeline_sum(&records.timeline, traffic.rank_count);
     if (!is_read)
         check_message(&error);
     else if (traffic.bytes > 0 && traffic.rank_count < 10000)
@@ -262,6 +277,21 @@ static void fuzz_traffic(char *text, size_t size)
         require(analysis.folds[i].locality > 0 && analysis.folds[i].locality <= 1);
     analysis_clear(&analysis);
     traffic_clear(&traffic);
+    records_clear(&records);
+}
+
+static void fuzz_switches(char *text, size_t size)
+{
+    struct words names = {(char *[]){"n1", "n2", "n3", "n4", NULL}, 4, false};
+    struct switches switches = {0};
+    struct error error;
+
+    (void)size;
+    if (switches_read(&switches, text, &names, &error))
+        require(switches_count_apart(&switches, 0, 3) == switches_count_apart(&switches, 3, 0));
+    else
+        check_message(&error);
+    switches_clear(&switches);
 }
 
 static void fuzz_synthetic(char *text, size_t size)
@@ -336,6 +366,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"task_masks", fuzz_task_masks},
         {"gres", fuzz_gres},
         {"traffic", fuzz_traffic},
+        {"switches", fuzz_switches},
     };
     const char *name = getenv("LAMA_FUZZ");
     char *text = calloc(size + 1, 1);

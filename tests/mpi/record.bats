@@ -1,4 +1,5 @@
-# LAMA_RECORD in our library, and the recorders that are preloaded into Open MPI and MPICH.
+# --lama-record, LAMA_RECORD in our library, and the recorders for Open MPI and MPICH.
+# shellcheck disable=SC2016 # variables in single quotes are for the job's shell
 load mpi
 
 setup_file() {
@@ -150,4 +151,109 @@ collective_rows() {
     rm "$FILES/home/traffic"
     record mpich LAMA_RECORD= recorded-mpich in_collectives
     [[ ! -e $FILES/home/traffic ]]
+}
+
+# by_option LIBRARY ARGUMENT...: as `record`, with --lama-record and those cases or further options.
+by_option() {
+    local launcher=pmi2 nodes=1 program=recorded-$1 options=()
+    [[ $1 != openmpi ]] || launcher=pmix
+    [[ $1 != lama ]] || nodes=2 program=recorded
+    while [[ $2 == -* ]]; do options+=("$2") && set -- "$1" "${@:3}"; done
+    rm -f "$FILES/home/traffic"
+    as_user ANY_MPI=1 OMPI_MCA_mpi_yield_when_idle=1 srun --mpi=$launcher --overcommit -N$nodes -n4 --lama-record=traffic \
+        "${options[@]}" "$program" "${@:2}"
+}
+
+field() {
+    env -C "$FILES/home" lama traffic traffic --format json | jq -rc "$1"
+}
+
+@test "--lama-record chooses the recorder, also under a script, in another folder and for --lama-mpi" {
+    for library in lama openmpi mpich; do
+        run -0 by_option $library --chdir=/ "${CASES[@]}"
+        lacks "$output" warning
+        equal "$(rows)" "$(expected_rows)"
+    done
+    by_option mpich --lama-mpi "${CASES[@]}"
+    equal "$(rows)" "$(expected_rows)"
+    rm "$FILES/home/traffic"
+    as_user ANY_MPI=1 mpiexec.mpich -n 4 lama exec --record traffic sh -c 'cd / && recorded-mpich "$@"' sh "${CASES[@]}"
+    equal "$(rows)" "$(expected_rows)"
+}
+
+@test "--lama-record finds an MPI that a program opens later, and leaves a serial build's stubs alone" {
+    local folder=$BATS_TEST_TMPDIR
+    printf '#include <dlfcn.h>\nint main(int c, char **v) { return ((int (*)(int, char **))dlsym(dlopen(v[1], RTLD_NOW), "main"))(c - 1, v + 1); }' |
+        cc -x c - -o "$FILES/bin/opener"
+    for library in openmpi mpich; do
+        mpicc.$library -shared -fPIC -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME"/programs/{recorded,harness}.c -o "$FILES/lib/module.so"
+        rm -f "$FILES/home/traffic"
+        as_user ANY_MPI=1 OMPI_MCA_mpi_yield_when_idle=1 srun --mpi="$([[ $library == mpich ]] && echo pmi2 || echo pmix)" -O -N1 -n4 \
+            --lama-record=traffic opener /run/sandbox/lib/module.so "${CASES[@]}"
+        equal "$(rows)" "$(expected_rows)"
+    done
+    echo 'int MPI_Init(void) { return 42; }' | cc -shared -fPIC -x c - -o "$FILES/lib/libstubs.so"
+    echo 'int MPI_Init(void); int main(void) { return MPI_Init(); }' >"$folder/serial.c"
+    cc "$folder/serial.c" -L"$FILES/lib" -lstubs -Wl,-rpath,/run/sandbox/lib -o "$FILES/bin/serial"
+    run -42 as_user srun -n1 --lama-record=traffic serial
+}
+
+@test "a step that has recorded nothing says why" {
+    rm -f "$FILES/home/traffic"
+    run -0 as_user srun -N2 --lama-record=traffic true
+    equal "$(count_lines "$output" 'nothing was recorded in /run/sandbox/home/traffic. No program came through MPI_Init')" 1
+    run -0 as_user LAMA_RECORD=traffic ANY_MPI=1 srun --mpi=pmi2 -N1 -n2 recorded-mpich to_nobody
+    contains "$output" 'LAMA_RECORD alone records only programs on LAMA' --lama-record=FILE
+    run ! by_option mpich and_aborts
+    contains "$output" 'has started MPI, and has not come through MPI_Finalize'
+    by_option lama to_nobody
+    run -3 as_user lama exec --record traffic sh -c 'exit 3'
+    contains "$output" 'which still has an earlier recording'
+    echo 'int main(void) { return !*(volatile char *)"MPI_Init"; }' | cc -static -x c - -o "$FILES/bin/static"
+    run ! as_user srun -n1 --lama-record=traffic static
+    contains "$output" 'is statically linked, so no recorder can get under it'
+    run ! as_user srun -n1 --lama-timeline true
+    contains "$output" 'Add --lama-record=FILE'
+    run ! as_user srun -n1 --lama-record=traffic true : -n1 true
+    contains "$output" 'to every component'
+}
+
+@test "all three record one-sided operations, in the direction of their bytes" {
+    for library in lama openmpi mpich; do
+        by_option $library through_a_window
+        equal "$(rows | paste -sd ' ')" '0,1,23,5 0,3,64,5 1,0,64,5 1,2,23,5 2,1,64,5 2,3,23,5 3,0,23,5 3,2,64,5'
+    done
+}
+
+exchanges() {
+    sed -n "s/^#exchange,$1,//p" "$FILES/home/traffic" | sort | paste -sd ' '
+}
+
+@test "all three record the blocks of neighbourhood collectives and of Alltoall, which alone order the ranks" {
+    for library in lama openmpi mpich; do
+        by_option $library between_neighbours
+        equal "$(exchanges 0); $(exchanges 2)" '1,20,1 2,400,1; 0,400,1 1,10,1 3,20,1'
+        by_option $library in_persistent_collectives
+        equal "$(exchanges 1)" '0,150,3 2,150,3 3,150,3'
+    done
+    by_option lama in_a_varying_exchange
+    equal "$(field '.verdict | [.helps, .nodes, .node_bytes, .ordered_node_bytes]')" '[true,2,4004,8]'
+    equal "$(placed "$(field .verdict.command | sed s/PROGRAM/where/)" | grep -o 'n[12]' | paste -sd ' ' | grep -cE '^(n. n.) \1$')" 1
+}
+
+@test "all three tell who has waited for whom" {
+    for library in lama openmpi mpich; do
+        by_option $library --lama-timeline behind_a_late_rank
+        equal "$library $(field '[.waiting[].for | with_entries(select(.value > 0.4)) | keys]')" \
+            "$library "'[[],["0"],["0"],["collectives"]]'
+        equal "$(lama traffic "$FILES/home/traffic" --format trace |
+            jq -c '[.traceEvents[] | select(.name == "send" and .args.bytes >= 11 and .ts > 500000) | .args.bytes] | add')" 33
+    done
+}
+
+@test "a timeline is bounded, keeps its sums, and keeps a long wait in its place" {
+    by_option lama --lama-timeline in_many_rounds
+    (($(grep -c '^#span,1,' "$FILES/home/traffic") <= 2048))
+    equal "$(awk -F, '$1 == "#span" && $2 == 1 { if ($3 != end && end) print "gap"; end = $3 + $4; before += !long * $9
+        if ($5 > 2.5e8) long = $6 + 1; bytes += $8 } END { print bytes, long - 1, (before - 10000) ^ 2 < 100 ^ 2 }' "$FILES/home/traffic")" '160000 0 1'
 }

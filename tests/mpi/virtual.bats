@@ -126,6 +126,16 @@ refused() {
     diff <(tail -n +2 "$FILES/home/moved.csv") <(tail -n +2 "$FILES/home/plain.csv")
 }
 
+@test "a timeline follows the ranks that move, and has each process's load" {
+    run -0 vrun -N2 -n2 --lama-record=timed.csv --lama-timeline lama-vrun --ranks 4 --balancer rotate hosted balance
+    run -0 lama traffic "$FILES/home/timed.csv" --format trace
+    equal "$(jq -c '[.traceEvents[] | select(.name == "move") | "\(.args.from)>\(.args.to)"] | join(" ")' <<<"$output")" \
+        '"0>1 0>1 1>0 1>0"'
+    # A process runs one rank at a time.
+    equal "$(jq -c '[.traceEvents[] | select(.ph == "C")] | group_by(.name) |
+        map([.[0].name, (map(.args.load) | add / length | . > 0 and . <= 1)])' <<<"$output")" '[["process 0",true],["process 1",true]]'
+}
+
 @test "a stack overflow is reported with its rank, and --stack-size is the cure" {
     run ! vrun -n2 lama-vrun --ranks 4 --stack-size 1M hosted two_megabytes_of_stack
     contains "$output" 'rank 2: stack overflow: it needs more than 1024k. Raise --stack-size'

@@ -132,7 +132,7 @@ machine_state() {
     for page in "$ROOT"/docs/man/*; do
         equal "$(MANWIDTH=80 man --warnings --local-file "$page" 2>&1 >/dev/null)" ''
     done
-    for command in plan exec translate describe traffic explore check; do
+    for command in plan exec translate describe doctor traffic explore check; do
         # shellcheck disable=SC2046 # a word for each option
         contains "$(sed 's/\\-/-/g' "$ROOT/docs/man/lama.1")" $(lama $command --help | grep -o '^  --[a-z]*')
     done

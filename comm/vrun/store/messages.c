@@ -38,6 +38,11 @@ static void archive_peers(struct archive *archive)
         archive_counter(archive, &peer->sent[0]);
         archive_counter(archive, &peer->sent[1]);
         ARCHIVE_FIELD(archive, peer->weighed);
+        if (archive->is_move) {
+            archive_counter(archive, &peer->accessed[0]);
+            archive_counter(archive, &peer->accessed[1]);
+            archive_counter(archive, &peer->exchanged);
+        }
         peer = find_peer(archive->rank, peer->world_rank + 1);
     }
 }

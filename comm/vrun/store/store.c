@@ -125,10 +125,28 @@ static void archive_recording(struct archive *archive, struct rank *rank)
         return;
     descriptors_apply(&this_host.service.descriptors);
     this_process.current_rank = rank;
-    if (!recording_start(&rank->recording, &error))
+    if (!recording_start(&rank->recording, (int)this_process.host.process, &error))
         archive_fail(archive, "%s", error.text);
     this_process.current_rank = this_host.service.rank;
     rank->recording.start = start;
+}
+
+/* A restart begins a new one. */
+static void archive_timeline(struct archive *archive, struct timeline *timeline)
+{
+    size_t size = timeline ? timeline_size(timeline) : 0;
+
+    if (!archive->is_move)
+        return;
+    if (archive_number(archive, size) != size)
+        archive_fail(archive, TIMELINE_VARIABLE " is set for only some of the processes");
+    if (!timeline || archive_has_failed(archive))
+        return;
+    archive_bytes(archive, timeline, size);
+    if (archive->is_loading && !archive_has_failed(archive)) {
+        timeline_note_move(timeline, (int)this_process.host.process);
+        archive->rank->resident->waits_since_move = true;
+    }
 }
 
 static void archive_load(struct archive *archive, struct load *load)
@@ -152,6 +170,7 @@ static bool archive_resident(struct archive *archive, struct resident *resident,
     archive_descriptors(archive, &resident->descriptors);
     archive_context(archive, resident);
     archive_recording(archive, rank);
+    archive_timeline(archive, rank->recording.timeline);
     if (!archive_has_failed(archive)) {
         archive->must_not_fail = archive->is_loading;
         archive_signals(archive, &resident->signals);

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
 #include <mpi-ext.h>
@@ -248,6 +249,95 @@ static void to_a_file(void)
     MPI_Type_free(&spaced);
 }
 
+/* To the next rank: 1, 2, 4, 8 and twice 4 in a swap. From it: 16, 4, 8, 32 and 4. */
+static void through_a_window(void)
+{
+    int target = size - 1 - next;
+    MPI_Comm backwards;
+    MPI_Win window;
+    void *memory;
+
+    MPI_Comm_split(WORLD, 0, -rank, &backwards);
+    MPI_Win_allocate(4096, 1, MPI_INFO_NULL, backwards, &memory, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(outgoing, 1, MPI_BYTE, target, 0, 1, MPI_BYTE, window);
+    MPI_Put(outgoing, 99, MPI_BYTE, MPI_PROC_NULL, 0, 99, MPI_BYTE, window);
+    MPI_Accumulate(outgoing, 1, MPI_SHORT, target, 64, 1, MPI_SHORT, MPI_SUM, window);
+    MPI_Get(incoming, 4, MPI_INT, target, 128, 4, MPI_INT, window);
+    MPI_Fetch_and_op(outgoing, incoming + 64, MPI_INT, target, 192, MPI_SUM, window);
+    MPI_Get_accumulate(outgoing, 2, MPI_INT, incoming + 128, 2, MPI_INT, target, 256, 2, MPI_INT,
+                       MPI_SUM, window);
+    MPI_Get_accumulate(NULL, 0, MPI_INT, incoming + 192, 8, MPI_INT, target, 320, 8, MPI_INT,
+                       MPI_NO_OP, window);
+    MPI_Compare_and_swap(outgoing, outgoing + 4, incoming + 256, MPI_INT, target, 384, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+    MPI_Comm_free(&backwards);
+}
+
+/* In a row, 10 to the left and 20 to the right; and 400 to the rank opposite. */
+static void between_neighbours(void)
+{
+    const int counts[] = {10, 20};
+    const int received[] = {20, 10};
+    const int places[] = {0, 100};
+    int opposite = rank ^ 2;
+    MPI_Comm row;
+    MPI_Comm pairs;
+    MPI_Request request;
+
+    MPI_Cart_create(WORLD, 1, &size, &(int){0}, 0, &row);
+    MPI_Neighbor_alltoallv(outgoing, counts, places, MPI_BYTE, incoming, received, places, MPI_BYTE,
+                           row);
+    MPI_Dist_graph_create_adjacent(WORLD, 1, &opposite, &(int){1}, 1, &opposite, &(int){1},
+                                   MPI_INFO_NULL, 0, &pairs);
+    MPI_Ineighbor_allgather(outgoing, 100, MPI_INT, incoming, 100, MPI_INT, pairs, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    MPI_Comm_free(&row);
+    MPI_Comm_free(&pairs);
+}
+
+/* 1,000 to the rank opposite and 1 to the others; and a far larger sum. */
+static void in_a_varying_exchange(void)
+{
+    const int places[] = {0, 1000, 2000, 3000};
+    int counts[] = {1, 1, 1, 1};
+
+    counts[rank ^ 2] = 1000;
+    MPI_Alltoallv(outgoing, counts, places, MPI_BYTE, incoming, counts, places, MPI_BYTE, WORLD);
+    MPI_Allreduce(outgoing, incoming, 16000, MPI_INT, MPI_BOR, WORLD);
+}
+
+/* Rank 0 is late. Ranks 1 and 2 wait for its messages, and rank 3 in the harness's barrier. */
+static void behind_a_late_rank(void)
+{
+    MPI_Request request;
+    int flag = false;
+
+    if (rank == 0) {
+        usleep(600000);
+        MPI_Send(outgoing, 11, MPI_BYTE, 1, 0, WORLD);
+        MPI_Send(outgoing, 22, MPI_BYTE, 2, 0, WORLD);
+    } else if (rank == 1) {
+        MPI_Recv(incoming, 11, MPI_BYTE, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+    } else if (rank == 2) {
+        MPI_Irecv(incoming, 22, MPI_BYTE, 0, 0, WORLD, &request);
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+        MPI_Waitall(1, &request, (MPI_Status[1]){0});
+    }
+}
+
+/* For a timeline that runs out of room: many short waits, and a long one for rank 0 halfway. */
+static void in_many_rounds(void)
+{
+    for (int round = 0; round < 20000; round++) {
+        if (rank == 0 && round == 10000)
+            usleep(300000);
+        MPI_Sendrecv(outgoing, 8, MPI_BYTE, next, 0, incoming, 8, MPI_BYTE, previous, 0, WORLD,
+                     MPI_STATUS_IGNORE);
+    }
+}
+
 static void to_nobody(void)
 {
 }
@@ -269,6 +359,11 @@ int main(int argc, char **argv)
         CASE(in_persistent_collectives),
         CASE(to_everyone),
         CASE(to_a_file),
+        CASE(through_a_window),
+        CASE(between_neighbours),
+        CASE(in_a_varying_exchange),
+        CASE(behind_a_late_rank),
+        CASE(in_many_rounds),
         CASE(to_nobody),
         CASE(in_finalize),
         CASE(with_a_full_disk),
