@@ -147,7 +147,7 @@ MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = contrib/examples/compare-maps.sbatch contrib/examples/halo.c \
-	contrib/examples/hybrid.sbatch contrib/examples/pure-mpi.sbatch
+	contrib/examples/hybrid.sbatch contrib/examples/pure-mpi.sbatch contrib/examples/requeue.sbatch
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = contrib/completion/lama

@@ -42,7 +42,7 @@ $(entry_points):
 
 if HAVE_MPI
 mpilib_LTLIBRARIES = libmpi.la
-mpiinclude_HEADERS = comm/include/ampi.h comm/include/mpi.h comm/include/mpi_constants.h
+mpiinclude_HEADERS = comm/include/ampi.h comm/include/pup_c.h comm/include/mpi.h comm/include/mpi_constants.h
 mpiinclude_HEADERS += comm/include/mpi_tool.h
 nodist_mpiinclude_HEADERS = $(prototypes)
 

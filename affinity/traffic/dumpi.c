@@ -256,7 +256,9 @@ bool dumpi_finish(const struct dumpi_job *job, struct records *records, struct e
 
 void dumpi_clear(struct dumpi_job *job)
 {
-    for (struct dumpi_trace *trace = job->traces; trace < job->traces + job->count; trace++) {
+    for (unsigned i = 0; i < job->count; i++) {
+        struct dumpi_trace *trace = &job->traces[i];
+
         dumpi_communicators_clear(&trace->communicators);
         free(trace->types.items);
         free(trace->persistents.items);

@@ -127,7 +127,7 @@ static bool join_switches(struct reading *reading, struct error *error)
     for (unsigned level = 0; level < MOST_LEVELS; level++) {
         bool has_risen = false;
 
-        for (struct group *parent = groups; parent < groups + reading->count; parent++) {
+        for (struct group *parent = groups; parent && parent < groups + reading->count; parent++) {
             for (unsigned i = 0; parent->children.count > 0 && i < reading->count; i++) {
                 if (groups[i].level < level || !words_hold(&parent->children, groups[i].name))
                     continue;
@@ -200,7 +200,8 @@ bool switches_read(struct switches *switches, char *text, const struct words *na
     if (is_read)
         join_blocks(&reading);
     is_read = is_read && add_levels(switches, &reading, names, error);
-    for (struct group *group = reading.groups; group < reading.groups + reading.count; group++) {
+    for (struct group *group = reading.groups; group && group < reading.groups + reading.count;
+         group++) {
         free(group->name);
         words_clear(&group->children);
         hwloc_bitmap_free(group->nodes);

@@ -28,7 +28,7 @@ abi_entry_points.c:
 if HAVE_MPI
 mpilib_LTLIBRARIES += libmpi_abi.la
 abiincludedir = $(mpiincludedir)/abi
-abiinclude_HEADERS = %D%/include/mpi.h comm/include/ampi.h
+abiinclude_HEADERS = %D%/include/mpi.h comm/include/ampi.h comm/include/pup_c.h
 nodist_abiinclude_HEADERS = $(abi_headers)
 
 libmpi_abi_la_SOURCES = \

@@ -73,6 +73,9 @@ struct boot {
     /* Asks the launcher to end the job. */
     void (*abort)(struct boot *boot, int status, const char *message);
 
+    /* Optional, for a job that outlives the loss of a process. It does not return. */
+    void (*regroup)(const char *cause);
+
     void (*close)(struct boot *boot);
 
     /* Optional: the launcher's names. Neither a name nor a value has a blank, '=' or ';'. A value

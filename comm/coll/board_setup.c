@@ -210,7 +210,10 @@ static struct board *provide_board(struct schedule *schedule, struct group *grou
 
 struct board *board_find_anew(struct schedule *schedule, struct group *group, bool is_urgent)
 {
-    if (group->size == 1 || !schedule->rank->process->settings.cross_memory ||
+    const struct process *process = schedule->rank->process;
+
+    if (group->size == 1 || !process->settings.cross_memory ||
+        (process->hosting && process->hosting->ranks_move_alone) ||
         communicator_is_inter(schedule->communicator) || !levels_is_near(schedule->rank, group))
         return NULL;
 

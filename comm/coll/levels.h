@@ -29,7 +29,7 @@ static inline bool levels_find(const struct schedule *schedule, struct group *gr
     const struct process *process = schedule->rank->process;
 
     return !process->has_one_node && group->size > 2 &&
-           (!process->hosting || schedule->is_blocking) &&
+           (!process->hosting || (schedule->is_blocking && !process->hosting->ranks_move_alone)) &&
            levels_find_across(schedule->rank, group, root, keeps_order, levels);
 }
 

@@ -15,6 +15,11 @@ struct rank;
 struct migrate_hints {
     bool balances;
     const char *checkpoint; /* a folder, or NULL */
+    bool keeps_in_memory;
+
+    /* Only for a sync point that the host has put in, and the program has not asked for. */
+    bool is_unasked;
+    bool stops; /* the job, once it is saved */
 };
 
 struct hosting {
@@ -24,6 +29,7 @@ struct hosting {
     unsigned *homes;     /* each one's process */
     struct rank **ranks; /* NULL for one that is elsewhere */
     struct rank *running;
+    bool ranks_move_alone; /* at any time, so no collective can rely on where they are */
 
     /* progress_wait(), which here lets the others run; and its end for a rank that is parked. */
     void (*wait)(struct rank *rank, enum patience patience);
@@ -49,6 +55,12 @@ struct hosting {
     /* False if the checkpoint fails, with a cause that has been printed. It does not return if the
      * rank moves: that goes on in the program, with MPI_SUCCESS. */
     bool (*migrate)(const struct migrate_hints *hints);
+
+    /* The same for this rank alone, which stays if it cannot go. */
+    void (*travel)(unsigned process);
+
+    /* Lets the other ranks run. */
+    void (*yield)(void);
 };
 
 #endif

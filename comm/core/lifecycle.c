@@ -32,7 +32,8 @@ static bool join_node(struct process *process, struct error *error)
         return announce(process->boot, BOOT_NODE, "", 1, error);
     if (process->host.process_count == 1)
         return true;
-    links[LINK_SHM] = shm_link_open(&process->host, process->settings.cross_memory, error);
+    if (!links[LINK_SHM])
+        links[LINK_SHM] = shm_link_open(&process->host, process->settings.cross_memory, error);
     return links[LINK_SHM] && announce(process->boot, BOOT_NODE, links[LINK_SHM]->address,
                                        links[LINK_SHM]->address_length, error);
 }
@@ -49,14 +50,16 @@ static struct link *open_ucx(struct process *process, bool shares_memory, struct
         .shares_memory = shares_memory,
     };
 
-    return process->links[LINK_UCX] = ucx_link_open(&process->host, &settings, error);
+    if (!process->links[LINK_UCX])
+        process->links[LINK_UCX] = ucx_link_open(&process->host, &settings, error);
+    return process->links[LINK_UCX];
 }
 
 struct link *process_need_ucx(struct process *process)
 {
     struct error error;
 
-    if (!process->links[LINK_UCX] && !open_ucx(process, false, &error))
+    if (!open_ucx(process, false, &error))
         process_abort(process, 1, "%s", error.text);
     return process->links[LINK_UCX];
 }
@@ -104,6 +107,16 @@ void process_start(struct process *process)
         process_abort(process, 1, "%s", error.text);
     process->main_thread = pthread_self();
     process->stage = PROCESS_RUNNING;
+}
+
+void process_change_boot(struct process *process, struct boot *boot)
+{
+    struct error error;
+
+    process_leave_launcher(process);
+    process->boot = boot;
+    if (!open_links(process, &error))
+        process_abort(process, 1, "%s", error.text);
 }
 
 void process_close(struct process *process)
@@ -204,6 +217,7 @@ void rank_destroy(struct rank *rank)
         free(rank->peers[other]);
     }
     free(rank->peers);
+    free(rank->registrations.pup_data);
     table_clear(&rank->messages, free_message);
     table_clear(&rank->requests, free_request);
     table_clear(&rank->accesses, free);

@@ -7,6 +7,9 @@
 /* Joins the job, and opens the links that it needs. Ends the process on failure. */
 void process_start(struct process *process);
 
+/* Leaves the launcher, and announces the links anew through the other, which all processes must. */
+void process_change_boot(struct process *process, struct boot *boot);
+
 /* The UCX link, which is opened now if the job has not needed it. Ends the job on failure. */
 struct link *process_need_ucx(struct process *process);
 

@@ -66,6 +66,8 @@ void process_lose_peer(struct link_host *host, unsigned other, const char *cause
             process_abort(process, 1, "rank %d of a connected job is lost: %s",
                           foreigner->identity.rank, cause);
     }
+    if (process->boot && process->boot->regroup)
+        process->boot->regroup(cause);
     if (process->stage == PROCESS_RUNNING)
         process_abort(process, 1, "%s %u is lost: %s", process_noun(process), other, cause);
     if (!process->loss_time) {

@@ -89,9 +89,17 @@ static inline void load_reset(struct load *load)
     load->is_given = false;
 }
 
+/* What the program has registered with Adaptive MPI. */
+struct registrations {
+    program_function *about_to_migrate;
+    program_function *just_migrated;
+    void **pup_data;
+    size_t pup_count;
+};
+
 enum {
     PREDEFINED_TYPE_SLOTS = 512,
-    WORLD_ATTRIBUTE_COUNT = 7
+    WORLD_ATTRIBUTE_COUNT = 12
 };
 
 struct rank {
@@ -146,6 +154,7 @@ struct rank {
     size_t most_waiting_bytes;
     unsigned long long boarded; /* collectives, or parts of one, that needed no messages */
     struct recording recording;
+    struct registrations registrations;
 
     /* Only under lama-vrun. */
     struct resident *resident;

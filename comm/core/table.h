@@ -30,4 +30,9 @@ void table_remove(struct table *table, uint32_t index);
 /* Calls `destroy` for each object that is left. */
 void table_clear(struct table *table, void (*destroy)(void *object));
 
+static inline bool table_has_objects(const struct table *table)
+{
+    return table->free_count < table->size;
+}
+
 #endif

@@ -114,4 +114,9 @@ MPI_Copy_function MPIR_Dup_fn;
 }
 #endif
 
+/* A program for Adaptive MPI includes only this header, and is built with -DAMPI. */
+#ifdef AMPI
+#include "ampi.h"
+#endif
+
 #endif

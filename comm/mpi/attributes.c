@@ -1,14 +1,28 @@
 #include "comm/mpi/attributes.h"
 
+#include "comm/include/ampi.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
 /* The predefined keys are every other number. Fortran's are those between them. */
 int *attribute_of_world(struct rank *rank, int key)
 {
-    return key >= MPI_TAG_UB && key <= MPI_APPNUM + 1
+    return key >= MPI_TAG_UB && key <= AMPI_MY_HOME_WTH + 1
                ? &rank->world_attributes[(key - MPI_TAG_UB) / 2]
                : NULL;
+}
+
+void attributes_note_home(struct rank *rank)
+{
+    const struct link_host *host = &rank->process->host;
+
+    *attribute_of_world(rank, AMPI_MY_WTH) = (int)host->process;
+    *attribute_of_world(rank, AMPI_MY_PROCESS) = (int)host->process;
+    *attribute_of_world(rank, AMPI_NUM_WTHS) = (int)host->process_count;
+    *attribute_of_world(rank, AMPI_NUM_PROCESSES) = (int)host->process_count;
+    *attribute_of_world(rank, AMPI_MY_HOME_WTH) =
+        (int)((long long)rank->world_rank * host->process_count / rank->world_size);
 }
 
 void attributes_set_up(struct rank *rank)
@@ -24,6 +38,7 @@ void attributes_set_up(struct rank *rank)
     *attribute_of_world(rank, MPI_LASTUSEDCODE) = MPI_ERR_LASTCODE;
     *attribute_of_world(rank, MPI_APPNUM) =
         boot->has_application ? (int)boot->application : MPI_UNDEFINED;
+    attributes_note_home(rank);
 }
 
 void key_release(struct rank *rank, struct key *key)

@@ -8,6 +8,7 @@
 /* attributes.c. An object's attributes are a list, which starts as NULL. Copying and deleting call
  * the program, and are false if that fails; dropping does not. */
 void attributes_set_up(struct rank *rank);
+void attributes_note_home(struct rank *rank); /* for those that tell where it runs */
 int *attribute_of_world(struct rank *rank, int key);
 bool attributes_copy(struct call *call, const struct attribute *from, int handle,
                      struct attribute **to);

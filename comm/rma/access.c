@@ -273,11 +273,6 @@ void access_signal(struct target *target, enum access_kind kind)
     enqueue(create(target, &(struct access_plan){.kind = kind}, NULL));
 }
 
-bool access_is_any_queued(const struct rank *rank)
-{
-    return progress_has_hook(rank, advance);
-}
-
 static bool take_answer(struct peer *peer, const char *bytes, size_t length)
 {
     struct answer_packet answer;

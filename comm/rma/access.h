@@ -29,9 +29,6 @@ void access_start(struct target *target, const struct access_plan *plan, struct 
 /* Starts one of the kinds that have no data. */
 void access_signal(struct target *target, enum access_kind kind);
 
-/* Whether any waits to be sent. */
-bool access_is_any_queued(const struct rank *rank);
-
 /* Before any packet can come. */
 void access_register_handlers(struct process *process);
 

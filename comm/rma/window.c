@@ -101,15 +101,33 @@ static void register_memory(struct window *window)
                      &window->control_lease);
 }
 
+/* A virtual rank's memory must move with it. */
+static void *allocate_part(struct process *process, size_t size)
+{
+    return process->hosting ? process->hosting->allocate(size)
+                            : memory_allocate(process, size, true);
+}
+
+/* One that does not run is leaving the process, with all its memory. */
+static void free_part(struct rank *rank, void *base)
+{
+    const struct hosting *hosting = rank->process->hosting;
+
+    if (!hosting)
+        memory_free(rank->process, base);
+    else if (hosting->running == rank)
+        hosting->deallocate(base);
+}
+
 static bool open_memory(struct window *window)
 {
     struct process *process = window->rank->process;
 
     window->control = memory_share(process, sizeof(struct window_control));
 
-    bool is_missing = !window->control.start ||
-                      (window->flavour == WINDOW_ALLOCATED &&
-                       !(window->base = memory_allocate(process, (size_t)window->size, true)));
+    bool is_missing =
+        !window->control.start || (window->flavour == WINDOW_ALLOCATED &&
+                                   !(window->base = allocate_part(process, (size_t)window->size)));
     if (!is_missing)
         register_memory(window);
 
@@ -154,7 +172,7 @@ void window_destroy(struct window *window)
     memory_return(&window->lease);
     memory_return(&window->control_lease);
     if (window->flavour == WINDOW_ALLOCATED && window->base)
-        memory_free(window->rank->process, window->base);
+        free_part(window->rank, window->base);
     if (window->mapping)
         munmap(window->mapping, window->mapping_size + 1);
     if (window->control.start)

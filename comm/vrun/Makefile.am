@@ -6,7 +6,8 @@ vdso_sources = %D%/shim/vdso.S %D%/shim/vdso.lds
 noinst_LTLIBRARIES += libbalance.la
 libbalance_la_SOURCES = \
 	%D%/balance/balance.c %D%/balance/balance.h %D%/balance/plan.c %D%/balance/plan.h \
-	%D%/balance/loads.h %D%/balance/refine.c %D%/balance/regions.c
+	%D%/balance/loads.h %D%/balance/refine.c %D%/balance/regions.c \
+	%D%/recovery/buddies.c %D%/recovery/buddies.h %D%/recovery/quorum.h
 libbalance_la_LIBADD = -lm
 
 if HAVE_MPI
@@ -15,21 +16,28 @@ dist_man_MANS += docs/man/lama-vrun.1
 
 if HAVE_VIRTUAL_RANKS
 lama_vrun_SOURCES = \
-	%D%/balancing.c %D%/checkpoint/catalogue.c %D%/checkpoint/catalogue.h \
-	%D%/checkpoint/checkpoint.h %D%/checkpoint/restart.c %D%/checkpoint/write.c %D%/crossing.S \
-	%D%/drain.c %D%/embedded.S %D%/executable.c %D%/executable.h %D%/failure.c %D%/failure.h \
-	%D%/gate.c %D%/gate.h %D%/host.c %D%/host.h %D%/interface.h %D%/loader.c %D%/main.c \
-	%D%/mapping.c %D%/mapping.h %D%/moving.c %D%/options.c %D%/options.h %D%/residence.c \
-	%D%/residence.h %D%/resident.h %D%/scheduler.c %D%/scheduler.h %D%/start.c %D%/start.h \
-	%D%/store/archive.c %D%/store/archive.h %D%/store/cpu.c %D%/store/files.c \
-	%D%/store/fingerprint.c %D%/store/fingerprint.h %D%/store/maps.c %D%/store/maps.h \
-	%D%/store/memory.c %D%/store/messages.c %D%/store/objects.c %D%/store/parts.h \
-	%D%/store/store.c %D%/store/store.h %D%/store/types.c %D%/sync_point.c %D%/sync_point.h \
-	%D%/store/tools.c \
+	%D%/agenda.c %D%/agenda.h %D%/balancing.c %D%/checkpoint/catalogue.c \
+	%D%/checkpoint/catalogue.h %D%/checkpoint/checkpoint.h %D%/checkpoint/restart.c \
+	%D%/checkpoint/write.c %D%/crossing.S %D%/drain.c %D%/embedded.S %D%/executable.c \
+	%D%/executable.h %D%/failure.c %D%/failure.h %D%/gate.c %D%/gate.h %D%/host.c %D%/host.h \
+	%D%/interface.h %D%/loader.c %D%/main.c %D%/mapping.c %D%/mapping.h %D%/moving.c \
+	%D%/options.c %D%/options.h %D%/recovery/control.c %D%/recovery/control.h \
+	%D%/recovery/directory.c %D%/recovery/directory.h %D%/recovery/double_checkpoint.c \
+	%D%/recovery/double_checkpoint.h %D%/recovery/heartbeat.c %D%/recovery/heartbeat.h \
+	%D%/recovery/launch.c %D%/recovery/launch.h %D%/recovery/ledger.c %D%/recovery/ledger.h \
+	%D%/recovery/membership.c %D%/recovery/membership.h %D%/recovery/roll_call.c \
+	%D%/recovery/roll_call.h %D%/recovery/rollback.c %D%/recovery/rollback.h \
+	%D%/recovery/stash.c %D%/recovery/stash.h %D%/residence.c %D%/residence.h %D%/resident.h \
+	%D%/reunion.c %D%/reunion.h %D%/scheduler.c %D%/scheduler.h %D%/start.c %D%/start.h \
+	%D%/steps.h %D%/store/archive.c %D%/store/archive.h %D%/store/cpu.c %D%/store/files.c \
+	%D%/store/fingerprint.c %D%/store/fingerprint.h %D%/store/identity.c %D%/store/identity.h \
+	%D%/store/maps.c %D%/store/maps.h %D%/store/memory.c %D%/store/messages.c \
+	%D%/store/objects.c %D%/store/parts.h %D%/store/store.c %D%/store/store.h %D%/store/tools.c \
+	%D%/store/types.c %D%/store/windows.c %D%/sync_point.c %D%/sync_point.h \
 	%D%/system/children.c %D%/system/descriptors.c %D%/system/descriptors.h %D%/system/files.c \
-	%D%/system/signal_state.h %D%/system/signals.c %D%/system/signals.h %D%/system/slot.c \
-	%D%/system/slot.h %D%/system/syscalls.c %D%/system/syscalls.h %D%/system/trap.c \
-	%D%/system/trap.h %D%/system/waits.c
+	%D%/system/input.c %D%/system/input.h %D%/system/signal_state.h %D%/system/signals.c \
+	%D%/system/signals.h %D%/system/slot.c %D%/system/slot.h %D%/system/syscalls.c \
+	%D%/system/syscalls.h %D%/system/trap.c %D%/system/trap.h %D%/system/waits.c
 lama_vrun_LDADD = $(libmpi_la_OBJECTS) $(libmpi_la_LIBADD) libbalance.la $(ZLIB_LIBS) -ldl
 # The host finds a shim's functions among its own, by name. So all of the library is linked.
 lama_vrun_DEPENDENCIES = libmpi.la libbalance.la

@@ -1,9 +1,9 @@
 /* Gathers the ranks' loads and traffic since the last balancing in process 0, which decides. */
-#include "comm/vrun/sync_point.h"
+#include "comm/vrun/steps.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/reunion.h"
 #include "comm/vrun/scheduler.h"
-#include "comm/vrun/store/store.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -11,47 +11,19 @@
 /* A message costs about as much time as so many of its bytes. */
 #define BYTES_A_MESSAGE 1024
 
-/* Ranks tend to have the same obstacle, so each is named once. */
-static void report_obstacle(const struct resident *resident, const char *obstacle)
-{
-    static const char *reported[16];
-    size_t i = 0;
-
-    while (i < ARRAY_LENGTH(reported) - 1 && reported[i] && reported[i] != obstacle)
-        i++;
-    if (reported[i] != obstacle)
-        host_say("rank %d cannot move while %s. Other such ranks are not named",
-                 resident->rank->world_rank, obstacle);
-    reported[i] = obstacle;
-}
-
-/* A terminal's input never ends, so that obstacle is too common to be named unasked. */
-static bool is_pinned(struct resident *resident)
-{
-    if (resident->rank->load.is_pinned || resident->was_turned_away)
-        return true;
-
-    const char *obstacle = store_find_obstacle(resident);
-    bool has_input = descriptors_await_input(&resident->descriptors);
-    if (obstacle || (has_input && this_host.options.reports))
-        report_obstacle(resident, obstacle ? obstacle : "it has input to come");
-    return obstacle || has_input;
-}
-
 /* Each process sets its own ranks, and leaves the others zero. */
 static struct balance_rank *gather_ranks(void)
 {
     unsigned count = this_host.options.rank_count;
     struct balance_rank *ranks = host_allocate(count, sizeof *ranks);
-    double work_a_tick = scheduler_seconds_per_tick() * this_host.speeds[this_host.process];
 
     FOR_EACH_RESIDENT (resident) {
         struct load *load = &resident->rank->load;
         struct balance_rank *rank = &ranks[resident->rank->world_rank];
 
-        rank->work = load->is_given ? load->given : (double)load->ticks * work_a_tick;
+        rank->work = scheduler_measure_work(resident);
         rank->home = this_host.process;
-        rank->is_pinned = is_pinned(resident);
+        rank->is_pinned = load->is_pinned || !sync_point_may_move(resident);
         load_reset(load);
     }
     PMPI_Reduce(this_host.process == 0 ? MPI_IN_PLACE : ranks, ranks, (int)(count * sizeof *ranks),
@@ -127,6 +99,8 @@ void sync_point_balance(void)
     PMPI_Bcast(homes, (int)options->rank_count, MPI_UNSIGNED, 0, MPI_COMM_WORLD);
 
     unsigned count = sync_point_move(homes);
+    if (count > 0)
+        reunite_windows();
     if (reports)
         host_say(
             "%u rank%s moved in %.3f s: the busiest process had %.2f times its share, and has %.2f",

@@ -113,7 +113,10 @@ FUNCTION gate_call
         BECOME_PROGRAM
         call    *%r11
         BECOME_HOST
-        mov     %rbp, %rsp
+        cmpb    $0, gate+GATE_IS_PAUSED(%rip)
+        je      1f
+        movb    $1, gate+GATE_HAS_NEWS(%rip)
+1:      mov     %rbp, %rsp
         popq    CROSSING_PROGRAM_STACK(%rbx)
         popq    CROSSING_HOST_STACK(%rbx)
         pop     %rbp

@@ -1,12 +1,12 @@
 /* The ranks go on serving their messages in AMPI_Migrate. Traffic has ended when all of them rest,
  * and two counts in a row find the same number of packets sent and received (Mattern's four
  * counters). Short messages that lack credit are fetched, so that no sender is left with a copy. */
-#include "comm/vrun/sync_point.h"
+#include "comm/vrun/steps.h"
 
 #include "comm/core/outbox.h"
 #include "comm/core/protocol.h"
 #include "comm/core/ticket.h"
-#include "comm/rma/access.h"
+#include "comm/rma/window.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
 
@@ -22,11 +22,22 @@ static bool is_half_way(const struct request *request)
            (request->stage == STAGE_RTS_SENT && request->completion.holds > 1);
 }
 
-/* One that waits for a window's lock polls, and may do so until after the sync point. */
+static bool has_accesses(const struct rank *rank)
+{
+    for (uint32_t index = 0; index < rank->windows.size; index++) {
+        const struct window *window = table_get(&rank->windows, index);
+
+        if (window && window->under_way > 0)
+            return true;
+    }
+    return false;
+}
+
+/* A rank that is only paused may poll for what it waits for, as in a sleep. */
 static bool is_busy(const struct rank *rank)
 {
-    bool is_found =
-        progress_has_hook(rank, outbox_flush) || (!rank->is_parked && !access_is_any_queued(rank));
+    bool is_found = progress_has_hook(rank, outbox_flush) || has_accesses(rank) ||
+                    (!rank->is_parked && !(gate.is_paused && rank->resident->is_polling));
 
     for (uint32_t index = 0; !is_found && table_get(&rank->requests, index); index++)
         is_found = is_half_way(table_get(&rank->requests, index));

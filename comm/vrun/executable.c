@@ -45,6 +45,37 @@ static bool open_elf(struct elf_file *file, const char *path, struct error *erro
            error_unmet(error, "%s is cut short", name.text);
 }
 
+static Elf64_Xword find_dynamic_entry(const struct elf_file *file, Elf64_Sxword tag)
+{
+    Elf64_Dyn entry;
+
+    for (const Elf64_Phdr *segment = file->segments; segment->p_type != PT_NULL; segment++)
+        for (Elf64_Xword at = 0;
+             segment->p_type == PT_DYNAMIC && at < segment->p_filesz &&
+             read_at(file->descriptor, &entry, sizeof entry, segment->p_offset + at);
+             at += sizeof entry)
+            if (entry.d_tag == tag)
+                return entry.d_un.d_val;
+    return 0;
+}
+
+/* Whether the names of its dynamic symbols have that one. */
+static bool imports(const struct elf_file *file, const char *name)
+{
+    Elf64_Addr address = find_dynamic_entry(file, DT_STRTAB);
+    size_t size = find_dynamic_entry(file, DT_STRSZ);
+    char *names = malloc(size + 1);
+    bool is_found = false;
+
+    for (const Elf64_Phdr *segment = file->segments; names && segment->p_type != PT_NULL; segment++)
+        is_found |= segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz &&
+                    read_at(file->descriptor, names, size,
+                            segment->p_offset + address - segment->p_vaddr) &&
+                    memmem(names, size, name, strlen(name) + 1);
+    free(names);
+    return is_found;
+}
+
 static bool find_interpreter(struct executable *executable, struct error *error)
 {
     struct elf_file file = {0};
@@ -55,6 +86,8 @@ static bool find_interpreter(struct executable *executable, struct error *error)
         if (file.segments[i].p_type == PT_INTERP && file.segments[i].p_filesz < sizeof path)
             read_at(file.descriptor, path, file.segments[i].p_filesz, file.segments[i].p_offset);
     executable->descriptor = file.descriptor;
+    executable->moves_alone =
+        is_open && (imports(&file, "AMPI_Migrate_to_pe") || imports(&file, "ampi_migrate_to_pe_"));
     free(file.segments);
     if (is_open && !*path)
         return error_unmet(error, "%s is linked statically. Link it with a shared MPI library",

@@ -20,7 +20,8 @@ struct executable {
     int descriptor; /* which stays true if the program is built anew meanwhile */
     char *interpreter_path;
     struct elf_file interpreter;
-    int shim; /* these three are descriptors */
+    bool moves_alone; /* it imports AMPI_Migrate_to_pe */
+    int shim;         /* these three are descriptors */
     int abi;
     int vdso;
 };

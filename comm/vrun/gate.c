@@ -20,6 +20,7 @@ _Static_assert(offsetof(struct crossing, program_stack) == CROSSING_PROGRAM_STAC
                    offsetof(struct crossing, host_stack) == CROSSING_HOST_STACK &&
                    offsetof(struct gate, traps) == GATE_TRAPS &&
                    offsetof(struct gate, has_news) == GATE_HAS_NEWS &&
+                   offsetof(struct gate, is_paused) == GATE_IS_PAUSED &&
                    offsetof(struct gate, host_thread) == GATE_HOST_THREAD &&
                    offsetof(struct gate, crossing) == GATE_CROSSING &&
                    offsetof(struct gate, callee) == GATE_CALLEE &&
@@ -75,6 +76,20 @@ bool gate_open(void (*greet)(struct shim_table *table), struct error *error)
     return open_door(error);
 }
 
+static program_function *(*find_substitute)(const char *name);
+
+void gate_substitute(program_function *(*find)(const char *name))
+{
+    find_substitute = find;
+}
+
+static program_function *find_function(const char *name)
+{
+    program_function *substitute = find_substitute ? find_substitute(name) : NULL;
+
+    return substitute ? substitute : (program_function *)(uintptr_t)dlsym(RTLD_DEFAULT, name);
+}
+
 bool gate_learn_functions(const struct shim_table *table, struct error *error)
 {
     static char *known_names;
@@ -89,8 +104,7 @@ bool gate_learn_functions(const struct shim_table *table, struct error *error)
         return memcmp(known_names, name, known_length) == 0 ||
                error_unmet(error, "it has loaded the MPI libraries of two releases");
     for (unsigned number = 1; *name; number++, name += strlen(name) + 1)
-        if (number == GATE_MOST_FUNCTIONS ||
-            !(gate.functions[number] = (program_function *)(uintptr_t)dlsym(RTLD_DEFAULT, name)))
+        if (number == GATE_MOST_FUNCTIONS || !(gate.functions[number] = find_function(name)))
             return error_unmet(error,
                                "its MPI library has %s, and this release has not. Use a later one",
                                text_quote(name).text);

@@ -12,6 +12,7 @@
 #define CROSSING_HOST_STACK 16
 #define GATE_TRAPS 0
 #define GATE_HAS_NEWS 1
+#define GATE_IS_PAUSED 2
 #define GATE_HOST_THREAD 8
 #define GATE_CROSSING 16
 #define GATE_CALLEE 24
@@ -47,6 +48,9 @@ struct callback {
 struct gate {
     char traps;
     _Atomic bool has_news; /* for signals_spread() */
+    /* No rank may return to its program, but for a callback. Whatever lets a rank go on then
+     * sets the news, so its return from MPI passes through a trap, where it waits. */
+    bool is_paused;
     uintptr_t host_thread;
     struct crossing *crossing; /* of the running rank */
     program_function *callee;
@@ -83,6 +87,9 @@ bool gate_start_trapping(void);
 
 /* Makes the numbers of that shim lead to our functions. All shims of a job are alike. */
 bool gate_learn_functions(const struct shim_table *table, struct error *error);
+
+/* Before that. The function gives what to call in place of one of the library's, or NULL. */
+void gate_substitute(program_function *(*find)(const char *name));
 
 /* See struct hosting. */
 program_function *gate_bridge(program_function *function);

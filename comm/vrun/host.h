@@ -23,7 +23,8 @@ struct host {
     int status;            /* the highest with which one has ended */
     unsigned long long packets_sent_by_gone; /* ranks that have moved away */
     unsigned long long packets_received_by_gone;
-    bool is_child; /* of a rank's fork */
+    bool is_child;          /* of a rank's fork */
+    long long service_time; /* when the service rank is to be woken; 0 for never */
 };
 
 extern struct host this_host;
@@ -40,5 +41,8 @@ static inline struct resident *host_running(void)
 
 /* A collective of the service ranks. If it is not so for all, each gets the error of the first. */
 bool host_agree(bool has_succeeded, struct error *error);
+
+/* Another. Returns the items of all processes, for the caller to free, and sets their count. */
+void *host_gather_all(const void *items, size_t *count, size_t size);
 
 #endif

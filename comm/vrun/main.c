@@ -1,8 +1,13 @@
 /* lama-vrun: many ranks of an unmodified program in each process (docs/virtual-ranks.md). */
 #include "comm/mpi/leaving.h"
+#include "comm/vrun/agenda.h"
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/mapping.h"
+#include "comm/vrun/recovery/double_checkpoint.h"
+#include "comm/vrun/recovery/ledger.h"
+#include "comm/vrun/recovery/membership.h"
+#include "comm/vrun/recovery/rollback.h"
 #include "comm/vrun/residence.h"
 #include "comm/vrun/start.h"
 #include "comm/vrun/sync_point.h"
@@ -22,36 +27,66 @@ static bool load_ranks(struct error *error)
     return true;
 }
 
+static bool resume_ranks(struct restart *restart, struct error *error)
+{
+    char path[PATH_MAX];
+
+    if (!host_agree(restart_load(restart, error), error) || !restart_finish(error))
+        return false;
+    restart_close(restart);
+    double_checkpoint_note_folder(realpath(this_host.options.restart, path) ? path : "");
+    return true;
+}
+
 /* What can fail before the processes know each other. */
 static bool prepare(struct restart *restart, struct error *error)
 {
     struct vrun_options *options = &this_host.options;
 
+    if (ledger) {
+        options->rank_count = ledger->rank_count;
+        options->stack_size = ledger->stack_size;
+        options->restart = NULL;
+    }
     descriptors_prepare_process();
     program_invocation_name = options->command[0];
     return executable_open(&this_host.executable, options->command[0], error) &&
            gate_open(resident_greet, error) && (!options->restart || restart_open(restart, error));
 }
 
-static int run(const struct restart *restart)
+static bool bring_ranks(struct restart *restart, struct error *error)
 {
-    bool restarts = this_host.options.restart != NULL;
+    mapping_choose_homes(this_host.options.reports && !ledger);
+    if (!host_agree(slot_prepare_process(&this_host.options, error), error))
+        return false;
+    if (ledger)
+        return rollback_run(error);
+    return this_host.options.restart ? resume_ranks(restart, error)
+                                     : host_agree(load_ranks(error), error);
+}
+
+static int run(struct restart *restart)
+{
     struct error error;
+    int status;
 
+    if (ledger)
+        this_process.boot = membership_renew();
     host_start();
+    if (ledger)
+        membership_watch();
     signals_prepare_process(syscalls_serve);
-    mapping_choose_homes();
 
-    bool is_loaded = slot_prepare_process(&this_host.options, &error) &&
-                     (restarts ? restart_load(restart, &error) : load_ranks(&error));
-    if (host_agree(is_loaded, &error) &&
-        (!restarts || host_agree(restart_rewind_files(&error), &error))) {
-        sync_point_serve_all();
+    bool has_agenda = agenda_open(ledger != NULL);
+    if (bring_ranks(restart, &error)) {
+        status = sync_point_serve_all(has_agenda);
     } else {
         if (this_host.process == 0)
             host_say("%s", error.text);
-        this_host.status = (int)error.kind;
+        status = this_host.status = (int)error.kind;
     }
+    if (ledger)
+        membership_end(status);
     process_finish(&this_process, false);
     return this_host.status;
 }
@@ -61,6 +96,7 @@ int main(int argc, char **argv)
     struct restart restart = {0};
     struct error error;
 
+    ledger_inherit(argv);
     if (!vrun_options_parse(argc, argv, &this_host.options, &error) ||
         (this_host.options.command && !prepare(&restart, &error))) {
         host_say("%s", error.text);

@@ -21,7 +21,7 @@ static double measure_speed(void)
     return rounds;
 }
 
-void mapping_choose_homes(void)
+void mapping_choose_homes(bool reports)
 {
     struct host *host = &this_host;
     unsigned rank_count = host->options.rank_count;
@@ -45,7 +45,7 @@ void mapping_choose_homes(void)
         for (unsigned end = rank + count; rank < end; rank++)
             host->hosting.homes[rank] =
                 host->options.mapping == MAPPING_ROUND_ROBIN ? rank % host->process_count : process;
-        if (host->options.reports && host->process == 0)
+        if (reports && host->process == 0)
             host_say("process %u starts with %u rank%s", process, count, text_plural(count));
     }
 }

@@ -1,11 +1,14 @@
 /* A rank's record goes from service rank to service rank, in chunks, of which an empty one is the
  * last. The old process keeps the rank until the new one has answered that it has it. All take the
  * moves in the order of the ranks, so none waits for another in a circle. */
-#include "comm/vrun/sync_point.h"
+#include "comm/vrun/steps.h"
 
+#include "comm/core/progress.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/residence.h"
+#include "comm/vrun/reunion.h"
 #include "comm/vrun/store/store.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +18,43 @@ struct passage {
     int other; /* process */
     bool has_ended;
 };
+
+/* Ranks tend to have the same obstacle, so each is named once. */
+static void report_obstacle(const struct resident *resident, const char *obstacle)
+{
+    static const char *reported[16];
+    size_t i = 0;
+
+    while (i < ARRAY_LENGTH(reported) - 1 && reported[i] && reported[i] != obstacle)
+        i++;
+    if (reported[i] != obstacle)
+        host_say("rank %d cannot move while %s. Other such ranks are not named",
+                 resident->rank->world_rank, obstacle);
+    reported[i] = obstacle;
+}
+
+/* The program may close its files before it moves. Other ranks that are not in a sync point could
+ * be using a window. */
+static const char *find_obstacle(struct resident *resident)
+{
+    if (gate.is_paused && table_has_objects(&resident->rank->windows))
+        return "it has an MPI window, and the others are not in AMPI_Migrate";
+    return resident->rank->registrations.about_to_migrate ? store_find_own_obstacle(resident)
+                                                          : store_find_obstacle(resident);
+}
+
+/* A terminal's input never ends, so that obstacle is too common to be named unasked. */
+bool sync_point_may_move(struct resident *resident)
+{
+    if (resident->was_turned_away)
+        return false;
+
+    const char *obstacle = find_obstacle(resident);
+    bool has_input = descriptors_await_input(&resident->descriptors);
+    if (obstacle || (has_input && (this_host.options.reports || gate.is_paused)))
+        report_obstacle(resident, obstacle ? obstacle : "it has input to come");
+    return !obstacle && !has_input;
+}
 
 static size_t send_chunk(struct archive *archive, char *bytes, size_t length)
 {
@@ -37,8 +77,11 @@ static size_t receive_chunk(struct archive *archive, char *bytes, size_t room)
 
 static bool send_rank(struct resident *resident, unsigned process, const struct maps *maps)
 {
-    struct passage passage = {{.is_move = true, .pass_chunk = send_chunk}, .other = (int)process};
-    bool is_saved = store_save(&passage.archive, resident, maps);
+    struct passage passage = {{.purpose = ARCHIVE_FOR_MOVE, .pass_chunk = send_chunk},
+                              .other = (int)process};
+    const char *obstacle = store_find_obstacle(resident);
+    bool is_saved = obstacle ? error_unmet(&passage.archive.error, "%s", obstacle)
+                             : store_save(&passage.archive, resident, maps);
     struct error answer;
 
     send_chunk(&passage.archive, NULL, 0);
@@ -57,16 +100,29 @@ static bool send_rank(struct resident *resident, unsigned process, const struct 
 
 static void receive_rank(int rank, unsigned process)
 {
-    struct passage passage = {{.is_move = true, .pass_chunk = receive_chunk},
+    struct passage passage = {{.purpose = ARCHIVE_FOR_MOVE, .pass_chunk = receive_chunk},
                               .other = (int)process};
     char *rest = process_allocate(&this_process, ARCHIVE_CHUNK);
 
-    store_load(&passage.archive, rank);
+    if (store_load(&passage.archive, rank))
+        this_host.hosting.ranks[rank]->resident->has_left = true;
     while (!passage.has_ended)
         receive_chunk(&passage.archive, rest, ARCHIVE_CHUNK);
     free(rest);
     PMPI_Send(&passage.archive.error, sizeof(struct error), MPI_BYTE, passage.other, 0,
               MPI_COMM_WORLD);
+}
+
+static void let_take_leave(const unsigned *wanted_homes)
+{
+    FOR_EACH_RESIDENT (resident) {
+        resident->has_left = wanted_homes[resident->rank->world_rank] != this_host.process;
+        resident->is_leaving = resident->has_left && resident->rank->registrations.about_to_migrate;
+        if (resident->is_leaving)
+            rank_wake(resident->rank);
+        while (resident->is_leaving)
+            progress_wait(this_host.service.rank, WAIT_FOR_LINKS);
+    }
 }
 
 unsigned sync_point_move(const unsigned *wanted_homes)
@@ -78,6 +134,7 @@ unsigned sync_point_move(const unsigned *wanted_homes)
 
     if (memcmp(wanted_homes, hosting->homes, count * sizeof *wanted_homes) == 0)
         return 0;
+    let_take_leave(wanted_homes);
 
     /* Otherwise a rank's next line could overtake its last. */
     descriptors_await_output();
@@ -100,6 +157,7 @@ unsigned sync_point_move(const unsigned *wanted_homes)
         moved_count += has_moved[rank];
     }
     this_process.placement += moved_count > 0;
+    reunite_peers();
     free(has_moved);
     return moved_count;
 }

@@ -5,6 +5,8 @@
 #include "comm/vrun/balance/balance.h"
 #include "common/error.h"
 
+#include <stdint.h>
+
 enum {
     MOST_VIRTUAL_RANKS = 1 << 20
 };
@@ -22,6 +24,15 @@ struct vrun_options {
     enum balancer balancer;
     const char *restart;
     bool reports;
+
+    /* In nanoseconds; the first three are 0 for never. */
+    long long balance_every;
+    long long checkpoint_every;
+    long long save_every;
+    long long give_up_after;
+    char *save_to;            /* an absolute path, or NULL */
+    uint64_t warning_signals; /* with bit 0 for number 1 */
+
     char **command; /* NULL if the help or the version has been printed */
 };
 

@@ -3,14 +3,16 @@
 #include "comm/mpi/objects.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/scheduler.h"
+#include "comm/vrun/store/maps.h"
+#include "common/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* Only the pages that are used take memory. */
 enum {
-    HOST_STACK_SIZE = 1 << 20
+    HOST_STACK_SIZE = 1 << 20, /* only the pages that are used take memory */
+    FEW_RANKS = 16
 };
 
 _Static_assert(sizeof(int) * WORLD_ATTRIBUTE_COUNT <=
@@ -44,17 +46,45 @@ struct resident *resident_create(int world_rank)
     return resident;
 }
 
-/* A peer that has an RTS may answer it at any time, and that needs its endpoint. */
-void resident_find_peers(struct resident *resident)
+static void call_program(program_function *function)
 {
-    for (int other = 0; other < resident->rank->world_size; other++) {
-        struct peer *peer = resident->rank->peers[other];
+    if (function)
+        gate_bridge(function)();
+}
 
-        if (peer && peer->endpoint && peer->endpoint->process != this_host.hosting.homes[other])
-            peer->endpoint = NULL;
-        if (peer && peer->open_rts_count > 0)
-            peer_endpoint(peer);
-    }
+void resident_take_leave(struct resident *resident)
+{
+    if (!resident->is_leaving)
+        return;
+    call_program(resident->rank->registrations.about_to_migrate);
+    this_host.hosting.flush();
+    resident->is_leaving = false;
+    rank_wake(this_host.service.rank);
+}
+
+void resident_note_arrival(struct resident *resident)
+{
+    bool has_left = resident->has_left;
+
+    resident->has_left = false;
+    if (has_left)
+        call_program(resident->rank->registrations.just_migrated);
+}
+
+/* It is returned to, and not called. */
+__attribute__((force_align_arg_pointer)) static void begin_first_turn(void)
+{
+    resident_note_arrival(host_running());
+    if (gate.is_paused)
+        gate.has_news = true;
+    gate_resume();
+}
+
+void residents_pause(bool is_paused)
+{
+    gate.is_paused = is_paused;
+    FOR_EACH_RESIDENT (resident)
+        rank_wake(resident->rank);
 }
 
 void resident_release(struct resident *resident)
@@ -66,7 +96,7 @@ void resident_release(struct resident *resident)
         return;
     }
     resident->stopped = (struct stopped *)top_of_host_stack(resident) - 1;
-    *resident->stopped = (struct stopped){resident->float_control, .resume = gate_resume};
+    *resident->stopped = (struct stopped){resident->float_control, .resume = begin_first_turn};
     scheduler_wake(resident->rank);
 }
 
@@ -90,14 +120,50 @@ bool resident_adopt_shim(struct resident *resident, struct shim_table *table, st
 {
     resident->shim = table;
     resident->rank->world_attributes = table->world_attributes;
+    attributes_note_home(resident->rank);
     return gate_learn_functions(table, error);
+}
+
+static size_t count_areas(const struct maps *maps, const struct resident *resident)
+{
+    return (size_t)(maps_find(maps, resident->slot.whole.end) -
+                    maps_find(maps, resident->slot.whole.start));
+}
+
+/* The first rank has loaded its libraries, and shows what the others will need; and one more
+ * mapping each, for a heap. Otherwise they would all load before the last one fails. */
+static void check_room(const struct resident *first)
+{
+    const struct resident *last = OWNER_OF(this_host.residents.previous, struct resident, node);
+    char *text =
+        this_host.at_large > FEW_RANKS ? file_read("/proc/sys/vm/max_map_count", 64, NULL) : NULL;
+    size_t count = this_host.at_large;
+    struct maps maps;
+
+    if (!text)
+        return;
+    maps_read(&maps);
+
+    size_t most = strtoul(text, NULL, 10);
+    size_t growth = count_areas(&maps, first) + 1 - count_areas(&maps, last);
+    size_t needed = maps.count + growth * (count - 1);
+    if (needed > most)
+        host_fail("this process has %zu ranks, and the mappings that it may have suffice for "
+                  "about %zu. Use more processes, or raise vm.max_map_count to %zu",
+                  count, count * most / needed, needed + needed / 8);
+    maps_clear(&maps);
+    free(text);
 }
 
 void resident_greet(struct shim_table *table)
 {
+    static bool has_checked_room;
     struct resident *resident = host_running();
     struct error error;
 
+    if (!has_checked_room)
+        check_room(resident);
+    has_checked_room = true;
     memcpy(table->world_attributes, resident->rank->world_attributes,
            WORLD_ATTRIBUTE_COUNT * sizeof(int));
     if (!resident_adopt_shim(resident, table, &error))

@@ -7,11 +7,15 @@
 /* It has no memory and no files yet, and does not run. */
 struct resident *resident_create(int world_rank);
 
-/* After it or others have come to new homes, and before any of them runs. */
-void resident_find_peers(struct resident *resident);
-
 /* Lets it go on where its crossing says, with its float control. */
 void resident_release(struct resident *resident);
+
+/* For the running rank in a sync point. They call the program's functions for a move, if due. */
+void resident_take_leave(struct resident *resident);
+void resident_note_arrival(struct resident *resident);
+
+/* Keeps all ranks from returning to their programs, or lets them again. */
+void residents_pause(bool is_paused);
 
 /* For one that is not running. It leaves nothing behind in this process. */
 void resident_destroy(struct resident *resident);

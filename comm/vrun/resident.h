@@ -27,10 +27,14 @@ struct resident {
     pid_t *children;
     size_t child_count;
     bool has_ended;
+    uint64_t collective_count; /* of all ranks, since the last sync point; see agenda.h */
 
     /* In AMPI_Migrate. */
     const struct migrate_hints *hints;
     struct float_control float_control;
+    unsigned destination; /* if it moves alone */
+    bool is_leaving;      /* it is to call the program's function for that */
+    bool has_left;        /* and then the one for its arrival, even if it has stayed */
     bool was_turned_away; /* by another process; it does not try again */
 };
 

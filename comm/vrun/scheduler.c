@@ -41,10 +41,23 @@ void scheduler_start(struct resident *caller)
     make_running(caller);
 }
 
-double scheduler_seconds_per_tick(void)
+static double measure_work_a_tick(void)
 {
     return (double)(process_now() - scheduler.first_time) / 1e9 /
-           (double)(__rdtsc() - scheduler.first_tick);
+           (double)(__rdtsc() - scheduler.first_tick) * this_host.speeds[this_host.process];
+}
+
+double scheduler_measure_work(const struct resident *resident)
+{
+    const struct load *load = &resident->rank->load;
+
+    return load->is_given ? load->given : (double)load->ticks * measure_work_a_tick();
+}
+
+void scheduler_presume_work(struct resident *resident, double work)
+{
+    if (!resident->rank->load.is_given)
+        resident->rank->load.ticks = (uint64_t)(work / measure_work_a_tick());
 }
 
 void scheduler_wake(struct rank *rank)
@@ -72,6 +85,8 @@ static void serve_process(void)
     else if (progress_poll(&this_process))
         process_note_work(&this_process);
     signals_spread();
+    if (this_host.service_time && process_now() >= this_host.service_time)
+        rank_wake(this_host.service.rank);
     while (!list_is_empty(&scheduler.polling))
         list_append(&scheduler.ready, list_take_first(&scheduler.polling));
     scheduler.patience = WAIT_FOR_LINKS;
@@ -126,6 +141,8 @@ void scheduler_yield(enum patience patience)
         scheduler.patience = patience < scheduler.patience ? patience : scheduler.patience;
     }
     end_turn(resident, patience != WAIT_FOR_LINKS);
+    if (gate.is_paused)
+        gate.has_news = true;
 }
 
 void scheduler_wait(struct rank *rank, enum patience patience)
@@ -136,6 +153,12 @@ void scheduler_wait(struct rank *rank, enum patience patience)
         scheduler_yield(progress_limit_patience(rank, patience));
     if (rank->resident->signals.pending)
         signals_deliver(rank->resident);
+}
+
+void scheduler_pass(void)
+{
+    progress_advance(this_host.hosting.running);
+    scheduler_yield(WAIT_NOT_AT_ALL);
 }
 
 void scheduler_leave(void)

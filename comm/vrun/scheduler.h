@@ -13,12 +13,14 @@ void scheduler_start(struct resident *caller);
 void scheduler_wait(struct rank *rank, enum patience patience);
 void scheduler_wake(struct rank *rank);
 void scheduler_charge(void);
+void scheduler_pass(void);
 
 /* The running rank gives up its turn, with no regard to MPI; or all its turns. */
 void scheduler_yield(enum patience patience);
 _Noreturn void scheduler_leave(void);
 
-/* The length of the ticks in which load is measured. */
-double scheduler_seconds_per_tick(void);
+/* A rank's load, as the time that it takes at the speed 1; and the same for one that is loaded. */
+double scheduler_measure_work(const struct resident *resident);
+void scheduler_presume_work(struct resident *resident, double work);
 
 #endif

@@ -54,6 +54,7 @@ void host_start(void)
         .place_count = (int)place_count,
         .homes = host_allocate(place_count, sizeof(unsigned)),
         .ranks = host_allocate(place_count, sizeof(struct rank *)),
+        .ranks_move_alone = host->executable.moves_alone,
         .wait = scheduler_wait,
         .wake = scheduler_wake,
         .bridge = gate_bridge,
@@ -63,6 +64,8 @@ void host_start(void)
         .flush = flush_rank,
         .charge = scheduler_charge,
         .migrate = sync_point_enter,
+        .travel = sync_point_travel,
+        .yield = scheduler_pass,
     };
     for (unsigned process = 0; process < host->process_count; process++)
         host->hosting.homes[rank_count + process] = process;

@@ -4,6 +4,7 @@
 load cli
 load fake_root
 
+# shellcheck disable=SC2034 # for refused()
 COMMAND=doctor
 
 setup_file() {

@@ -1,6 +1,7 @@
 # What lama traffic advises: its verdict, the order under switches, and the files for other tools.
 load cli
 
+# shellcheck disable=SC2034 # for refused()
 COMMAND=traffic
 PATTERNS=$BATS_TEST_DIRNAME/patterns
 FACE=$((8 * 30 * 30))
@@ -116,7 +117,7 @@ write_tree() {
 
 @test "Cray's MPICH_RANK_ORDER has a line of ranks for each node" {
     recording 0,2,9000,1 1,3,9000,1 >r.csv
-    equal "$(lama traffic r.csv --format cray | grep -v '^#' | tr , '\n' | xargs -n2 sh -c 'echo $(($0 + $1))' | sort | xargs)" '2 4'
+    equal "$(lama traffic r.csv --format cray | grep -v '^#' | tr , '\n' | xargs -n2 | awk '{ print $1 + $2 }' | sort | xargs)" '2 4'
     equal "$(lama plan --nodes 2 --node 'pack:2 core:2 pu:1' --map nsch --format cray | grep -v '^#' | xargs)" '0,4,2,6 1,5,3,7'
     "$PATTERNS" halo 7 4 4 1 7 >shuffled
     refused 1 'does not say how many ranks a node has' shuffled --format cray

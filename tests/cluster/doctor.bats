@@ -1,5 +1,6 @@
 # lama doctor on running jobs. Both nodes have two of this machine's CPUs, and share them.
 # shellcheck disable=SC2016 # variables in single quotes are for the job's shell
+# shellcheck disable=SC2030,SC2031 # helpers read the output of their own test
 load cluster
 
 setup_file() {

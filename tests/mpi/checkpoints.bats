@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" own_state moved_objects hosted
+    build_programs "$FILES/bin" own_state moved_objects moved_windows hosted
 }
 
 setup() {
@@ -26,7 +26,7 @@ spoil() {
 
 @test "from each case's checkpoint, another number of processes passes the rest" {
     local all count places=('-N1 -n1' '-N2 -n2' '-N1 -n4' '-N2 -n7')
-    for program in own_state moved_objects; do
+    for program in own_state moved_objects moved_windows; do
         all=$(as_user SAVE=yes srun --mpi=pmi2 -N2 -n3 lama-vrun --ranks 5 $program)
         count=$(grep -o 'CASE(' "$BATS_TEST_DIRNAME/programs/$program.c" | wc -l)
         equal "$(count_lines "$all" passed)" "$count"
@@ -104,8 +104,8 @@ spoil() {
         spoil saved/lama-checkpoint "$offset"
         refused 'its file lama-checkpoint is damaged'
     done
-    sed '1s/version=2/version=3/' good/lama-checkpoint >saved/lama-checkpoint
-    refused 'its format has version 3, and this release knows 2'
+    sed '1s/version=3/version=4/' good/lama-checkpoint >saved/lama-checkpoint
+    refused 'its format has version 4, and this release knows 3'
     rm saved/lama-checkpoint
     refused 'it holds no checkpoint'
 }
@@ -132,6 +132,27 @@ spoil() {
     run -1 as_user lama-vrun --restart saved/1 own_state
     contains "$output" 'rank 2: it has /run/sandbox/home/data.2 open: the file is shorter than it was'
     equal "$(<log.0)" 'before after'
+}
+
+@test "another file with a saved file's name is refused before any is cut, and a copy of the file is not" {
+    local name
+    as_user lama-vrun hosted save_with_files
+    mkdir -p good && cp -a log status late good/
+    seq 5 100 >other
+    for fault in 'log cp other log' 'log install -m 666 other log' 'status install -m 666 other status' 'late install -m 666 other late'; do
+        name=${fault%% *}
+        ${fault#* }
+        run -1 as_user lama-vrun --restart saved hosted
+        contains "$output" "it was writing /run/sandbox/home/$name, and another file has that name now"
+        cmp other "$name"
+        rm "$name"
+        for file in log status late; do [[ $file == "$name" ]] || cmp $file good/$file; done
+        rm -f log status late
+        as_user lama-vrun hosted save_with_files
+    done
+    cp -a --remove-destination good/log log
+    run -0 as_user lama-vrun --restart saved hosted
+    equal "$(cat log status late | xargs)" 'before after 2 late'
 }
 
 @test "a signal that ends a job in a checkpoint does not end the next" {

@@ -6,6 +6,8 @@ OTHER_EXPORTS=(MPI_{UNWEIGHTED,WEIGHTS_EMPTY} MPI_F{,08}_STATUS{,ES}_IGNORE MPIR
     MPII_Keyval_set_proxy MPII_Grequest_set_lang_f77
     MPI_T_PVAR_ALL_HANDLES
     AMPI_{Migrate,Load_{start,stop,reset}_measure,Load_set_value,Set_migratable}
+    AMPI_{Migrate_to_pe,Yield,Register_{about_to_migrate,just_migrated,pup},Get_pup_data}
+    ampi_{migrate_to_pe,yield,register_{about_to_migrate,just_migrated}}_
     ampi_{migrate,load_{start,stop,reset}_measure,load_set_value,set_migratable}_)
 
 setup_file() {

@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects neighbours hosted
+    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects moved_windows neighbours hosted adaptive
 }
 
 # homes PROCESSES VRUN-ARGUMENT...: the ranks' processes, each time that the program tells them.
@@ -48,11 +48,23 @@ refused() {
 }
 
 @test "ranks move within a node and between nodes, with all that is theirs" {
-    for program in own_state moved_objects; do
+    for program in own_state moved_objects moved_windows; do
         passes $program -N1 -n2 lama-vrun --ranks 5 --balancer rotate </dev/null
         passes $program -N2 -n3 lama-vrun --ranks 4 --balancer rotate </dev/null
     done
     passes moved_objects RENDEZVOUS=get CREDITS=10k -N2 -n2 lama-vrun --ranks 3 --balancer rotate </dev/null
+    passes moved_windows ATOMICS=network -N2 -n2 lama-vrun --ranks 3 --balancer rotate </dev/null
+}
+
+@test "a program for Adaptive MPI runs, and its ranks move one by one" {
+    passes adaptive -N1 -n2 lama-vrun --ranks 5 --balancer rotate </dev/null
+    passes adaptive -N2 -n3 lama-vrun --ranks 7 --balancer rotate </dev/null
+}
+
+@test "the library's test programs pass while their ranks are moved by the clock" {
+    for program in collectives reductions communicators; do
+        passes $program -N2 -n3 lama-vrun --ranks 5 --balancer rotate --balance-every 0.001 </dev/null
+    done
 }
 
 @test "locks, children and signals are each rank's own" {
@@ -91,11 +103,9 @@ refused() {
         'rank 3 cannot move while it has locked a file'
     run -0 vrun -n2 lama-vrun --ranks 4 --balancer rotate hosted share_a_deleted_file
     contains "$output" '0 0 0 0' 'cannot move while it shares a deleted file'
-    for nodes in 1 2; do
-        run -0 vrun -N$nodes -n2 lama-vrun --ranks 4 --balancer rotate hosted window
-        contains "$output" 'cannot move while it has an MPI window'
-        equal "$(grep '^[0-9]' <<<"$output" | sort)" $'0 0 1 1\n1 1 0 0'
-    done
+    run -0 vrun -N1 -n2 lama-vrun --ranks 4 --balancer rotate hosted shared_window
+    contains "$output" 'cannot move while it has a window of shared memory'
+    equal "$(grep '^[0-9]' <<<"$output" | sort)" $'0 0 1 1\n1 1 0 0'
     run -0 vrun -n2 lama-vrun --ranks 4 --balancer rotate hosted mpi_file
     contains "$output" 'cannot move while it has an MPI file open'
     equal "$(grep '^[0-9]' <<<"$output" | sort | xargs) $(<"$FILES/home/data")" '0 0 1 1 1 1 0 0 abcd'
@@ -151,15 +161,26 @@ refused() {
     contains "$output" 'rank 1: it starts a thread, and a virtual rank can have none'
     run ! vrun -n2 lama-vrun --ranks 4 hosted disagree
     contains "$output" 'all ranks must call AMPI_Migrate, with the same keys'
-    run ! vrun -n2 lama-vrun --ranks 4 hosted in_memory
-    contains "$output" 'there are no in_memory checkpoints'
 }
 
 @test "without lama-vrun, balancing does nothing and a checkpoint is refused" {
     equal "$(mpi -n2 hosted given_load save | grep -v passed)" $'0 1\nrefused'
 }
 
+@test "more ranks than a process has mappings for are refused before a second one has started" {
+    local most
+    most=$(</proc/sys/vm/max_map_count)
+    ((most < 100000)) || skip 'this machine allows many mappings'
+    refused 1 'rank 0: this process has' --ranks $((most / 20)) hosted where
+    contains "$output" 'suffice for about' 'raise vm.max_map_count to'
+}
+
 @test "a wrong command line is refused" {
+    refused 2 '--checkpoint-every=5x: give a time' --checkpoint-every 5x hosted
+    refused 2 '--balance-every=-1: give a time' --balance-every -1 hosted
+    refused 2 '--give-up-after=nan: give a time from 1s up' --give-up-after nan hosted
+    refused 2 '--save-on=USR1,KILL: give none, or some of' --save-to saved --save-on USR1,KILL hosted
+    refused 2 'need --save-to=FOLDER' --save-every 1m hosted
     refused 2 'the program is missing' --ranks 3
     refused 2 '--ranks=0: give a number from 1' --ranks 0 hosted
     refused 2 'give one of block, round-robin, proportional' --mapping cyclic hosted

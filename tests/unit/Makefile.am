@@ -8,8 +8,10 @@ check_LTLIBRARIES = %D%/libsupport.la
 LDADD = %D%/libsupport.la
 
 check_PROGRAMS = %D%/test_balance %D%/test_board %D%/test_candidates %D%/test_common \
-	%D%/test_doctor %D%/test_layout %D%/test_machine %D%/test_properties %D%/test_request %D%/test_site
+	%D%/test_doctor %D%/test_layout %D%/test_machine %D%/test_properties %D%/test_recovery \
+	%D%/test_request %D%/test_site
 %C%_test_balance_LDADD = libbalance.la $(LDADD)
+%C%_test_recovery_LDADD = libbalance.la $(LDADD)
 %C%_test_board_SOURCES = %D%/test_board.c comm/coll/board_plan.c comm/core/locality.c
 %C%_test_board_CFLAGS = $(AM_CFLAGS)
 %C%_test_doctor_LDADD = libtuning.la $(LDADD)

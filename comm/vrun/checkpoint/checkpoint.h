@@ -4,8 +4,11 @@
 
 #include "comm/vrun/checkpoint/catalogue.h"
 
-/* In a sync point, writes to the folder that rank 0 names. All processes get the same result. */
-bool checkpoint_write(struct error *error);
+#include <limits.h>
+
+/* In a sync point, writes to the folder that rank 0 names. All processes get the same result, and
+ * its absolute path in PATH_MAX bytes. */
+bool checkpoint_write(char *path, struct error *error);
 
 struct restart {
     int folder;
@@ -19,8 +22,10 @@ bool restart_open(struct restart *restart, struct error *error);
 /* Loads the ranks whose home this process is. */
 bool restart_load(const struct restart *restart, struct error *error);
 
-/* Once all have loaded: cuts back the files that the ranks were writing, as they will write the
- * rest again. */
-bool restart_rewind_files(struct error *error);
+void restart_close(struct restart *restart);
+
+/* A collective, once all have loaded, whether from files or from memory. It cuts back the files
+ * that the ranks were writing, as they will write the rest again. */
+bool restart_finish(struct error *error);
 
 #endif

@@ -1,13 +1,14 @@
 #include "comm/vrun/checkpoint/checkpoint.h"
 
 #include "comm/vrun/host.h"
-#include "comm/vrun/residence.h"
+#include "comm/vrun/reunion.h"
 #include "comm/vrun/store/store.h"
 #include "common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -97,12 +98,17 @@ bool restart_load(const struct restart *restart, struct error *error)
     for (int rank = 0; rank < this_host.hosting.rank_count; rank++)
         if (this_host.hosting.homes[rank] == this_host.process && !load_rank(restart, rank, error))
             return name_folder(error);
-    FOR_EACH_RESIDENT (resident)
-        resident_find_peers(resident);
     return true;
 }
 
-bool restart_rewind_files(struct error *error)
+void restart_close(struct restart *restart)
+{
+    if (restart->folder >= 0)
+        close(restart->folder);
+    free(restart->catalogue.entries);
+}
+
+static bool rewind_files(struct error *error)
 {
     FOR_EACH_RESIDENT (resident) {
         for (int number = 0; number < resident->descriptors.count; number++) {
@@ -111,9 +117,16 @@ bool restart_rewind_files(struct error *error)
             if (file && file->stored_size >= 0 &&
                 ftruncate(file->host_descriptor, file->stored_size) != 0)
                 return error_unmet(error, "rank %d: its file number %d cannot be cut back: %s",
-                                   resident->rank->world_rank, number, strerror(errno)) ||
-                       name_folder(error);
+                                   resident->rank->world_rank, number, strerror(errno));
         }
     }
     return true;
+}
+
+bool restart_finish(struct error *error)
+{
+    reunite_peers();
+    reunite_windows();
+    return host_agree(rewind_files(error), error) ||
+           (this_host.options.restart && name_folder(error));
 }

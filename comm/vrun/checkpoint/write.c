@@ -17,7 +17,7 @@
 
 /* The process of rank 0 leads: it makes the folder, and writes the catalogue. */
 struct writing {
-    char path[PATH_MAX];
+    char *path; /* with room for PATH_MAX bytes */
     int folder;
     bool leads;
     struct catalogue catalogue;
@@ -33,18 +33,6 @@ struct sink {
 static bool refuse_folder(const char *path, struct error *error)
 {
     return error_unmet(error, "cannot write to %s: %s", text_quote(path).text, strerror(errno));
-}
-
-static bool check_ranks(struct error *error)
-{
-    FOR_EACH_RESIDENT (resident) {
-        const char *obstacle = store_find_obstacle(resident);
-
-        if (obstacle)
-            return error_unmet(error, "rank %d cannot be saved while %s",
-                               resident->rank->world_rank, obstacle);
-    }
-    return true;
 }
 
 /* With its parents, from rank 0's own folder. */
@@ -86,7 +74,7 @@ static bool open_folder(struct writing *writing, struct error *error)
         return false;
     (void)!getrandom(token, sizeof *token, 0);
     PMPI_Bcast(token, 1, MPI_UINT64_T, leader, MPI_COMM_WORLD);
-    PMPI_Bcast(writing->path, sizeof writing->path, MPI_CHAR, leader, MPI_COMM_WORLD);
+    PMPI_Bcast(writing->path, PATH_MAX, MPI_CHAR, leader, MPI_COMM_WORLD);
     writing->folder = open(writing->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return host_agree(
         writing->folder < 0
@@ -162,17 +150,18 @@ static bool commit(struct writing *writing, struct error *error)
     return true;
 }
 
-bool checkpoint_write(struct error *error)
+bool checkpoint_write(char *path, struct error *error)
 {
     const struct vrun_options *options = &this_host.options;
     struct writing writing = {
+        .path = memset(path, 0, PATH_MAX),
         .folder = -1,
         .leads = this_host.hosting.homes[0] == this_host.process,
         .catalogue = {.summary = {.rank_count = options->rank_count,
                                   .stack_size = options->stack_size},
                       host_allocate(options->rank_count, sizeof *writing.catalogue.entries)},
     };
-    bool is_written = host_agree(check_ranks(error), error) && open_folder(&writing, error);
+    bool is_written = host_agree(store_check_all(error), error) && open_folder(&writing, error);
 
     if (is_written) {
         struct ranks_file file = catalogue_name_file(&writing.catalogue, this_host.process);

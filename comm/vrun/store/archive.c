@@ -15,7 +15,8 @@ struct numbered {
 
 void archive_begin(struct archive *archive)
 {
-    archive->chunk = process_allocate(&this_process, ARCHIVE_CHUNK);
+    if (!archive->has_own_chunk)
+        archive->chunk = process_allocate(&this_process, ARCHIVE_CHUNK);
     archive->end = archive->is_loading ? 0 : ARCHIVE_CHUNK;
 }
 
@@ -39,7 +40,8 @@ bool archive_end(struct archive *archive)
 {
     if (!archive->is_loading && !archive_has_failed(archive) && archive->position > 0)
         turn_chunk(archive);
-    free(archive->chunk);
+    if (!archive->has_own_chunk)
+        free(archive->chunk);
     tdestroy(archive->numbers, free);
     table_clear(&archive->objects, keep);
     return !archive_has_failed(archive);

@@ -11,18 +11,26 @@
 
 enum {
     ARCHIVE_CHUNK = 1 << 20,
-    CHECKPOINT_VERSION = 2
+    CHECKPOINT_VERSION = 3
+};
+
+enum archive_purpose {
+    ARCHIVE_FOR_FILE,   /* a checkpoint, for any later job */
+    ARCHIVE_FOR_MEMORY, /* a checkpoint, for this job */
+    ARCHIVE_FOR_MOVE
 };
 
 struct archive {
     bool is_loading;
-    bool is_move;         /* within a job; else it is a checkpoint */
+    enum archive_purpose purpose;
+    bool has_own_chunk;   /* its owner sets `chunk`, and may do so again in pass_chunk */
     unsigned old_version; /* of a checkpoint that is being loaded; else 0 */
     struct rank *rank;
 
     /* Takes a chunk, or gives one of up to that length. Returns its length, or 0 on failure. */
     size_t (*pass_chunk)(struct archive *archive, char *bytes, size_t length);
 
+    long long date;     /* of the record, in nanoseconds */
     struct error error; /* the first; of ERROR_NONE until then */
     bool must_not_fail; /* a failure ends the job */
 
@@ -33,7 +41,8 @@ struct archive {
     struct table objects; /* by number */
 };
 
-/* With the first five members set. Ending passes the last chunk, and is false after any failure. */
+/* With the members up to `pass_chunk` set. Ending passes the last chunk, and is false after any
+ * failure. */
 void archive_begin(struct archive *archive);
 bool archive_end(struct archive *archive);
 

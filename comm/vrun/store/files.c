@@ -3,6 +3,8 @@
 #include "comm/vrun/store/parts.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/store/identity.h"
+#include "comm/vrun/system/input.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -111,7 +113,8 @@ static struct description describe(struct archive *archive, int descriptor)
         .is_deleted = S_ISREG(status.st_mode) && status.st_nlink == 0,
     };
     if (is_writable(&file) && !file.is_deleted &&
-        (archive->is_move ? close(dup(descriptor)) : fdatasync(descriptor)) != 0)
+        (archive->purpose == ARCHIVE_FOR_MOVE ? close(dup(descriptor)) : fdatasync(descriptor)) !=
+            0)
         archive_fail(archive, "it has written to %s: %s", text_quote(path).text, strerror(errno));
     return file;
 }
@@ -166,8 +169,9 @@ static int reopen(struct archive *archive, const struct description *file)
     int descriptor = open(file->is_deleted ? descriptor_link(nameless).text : file->path, flags);
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         fail_for_file(archive, file, strerror(errno));
-    else if (archive->is_move && file->size >= 0 && !file->is_deleted &&
-             status.st_ino != file->inode)
+    else if (archive->purpose != ARCHIVE_FOR_FILE && file->size >= 0 && !file->is_deleted &&
+             status.st_ino != file->inode &&
+             (archive->purpose == ARCHIVE_FOR_MOVE || is_writable(file)))
         fail_for_file(archive, file, "that is another file on this node");
     else if (status.st_size < file->size)
         fail_for_file(archive, file, "the file is shorter than it was");
@@ -177,9 +181,32 @@ static int reopen(struct archive *archive, const struct description *file)
     return descriptor;
 }
 
-/* Returns the size to which a restart must cut the file back, or -1. Fortran opens its input for
- * writing too, so that alone is no sign. */
-static off_t archive_descriptor(struct archive *archive, int *descriptor, bool was_written)
+/* Version 2 has no samples. */
+static void archive_identity(struct archive *archive, const struct description *file,
+                             const struct open_file *open_file)
+{
+    struct file_identity identity = {.size = file->size,
+                                     .inode = file->inode,
+                                     .date = archive->date,
+                                     .is_appended_to = file->flags & O_APPEND,
+                                     .was_positioned = open_file->was_positioned};
+
+    if (!archive->is_loading)
+        identity.samples = samples_take(open_file->host_descriptor, file->size);
+    if (archive_is_since(archive, 3))
+        archive_bytes(archive, &identity.samples, sizeof identity.samples);
+    if (archive->is_loading && !archive_has_failed(archive) &&
+        !file_identity_fits(&identity, open_file->host_descriptor))
+        archive_fail(archive,
+                     "it was writing %s, and another file has that name now. Put the job's own "
+                     "file back%s",
+                     text_quote(file->path).text,
+                     identity.samples.head.length ? ""
+                                                  : ", or cut this one to its old length yourself");
+}
+
+/* The caller frees the path. */
+static struct description archive_descriptor(struct archive *archive, int *descriptor)
 {
     struct description file =
         archive->is_loading ? (struct description){0} : describe(archive, *descriptor);
@@ -198,43 +225,59 @@ static off_t archive_descriptor(struct archive *archive, int *descriptor, bool w
         archive_contents(archive, &file, readable);
         close(readable);
     }
-    free(file.path);
-    return is_writable(&file) && (was_written || (file.flags & (O_WRONLY | O_APPEND))) ? file.size
-                                                                                       : -1;
+    return file;
 }
 
-/* A rank moves only once the job's input has ended. */
+/* Fortran opens its input for writing too, so that alone is no reason to cut a file back. */
+static void archive_own_file(struct archive *archive, struct open_file *open_file)
+{
+    struct description file = archive_descriptor(archive, &open_file->host_descriptor);
+    bool is_cut_back =
+        is_writable(&file) && (open_file->was_written || (file.flags & (O_WRONLY | O_APPEND)));
+
+    if (archive_is_since(archive, 3))
+        ARCHIVE_FIELD(archive, open_file->was_positioned);
+    if (is_cut_back && !file.is_deleted && archive->purpose == ARCHIVE_FOR_FILE)
+        archive_identity(archive, &file, open_file);
+    if (archive->is_loading)
+        open_file->stored_size = is_cut_back ? file.size : -1;
+    free(file.path);
+}
+
+/* A rank moves only once the job's input has ended. A pipe that has ended need not come again. */
+static bool leaves_input_behind(const struct archive *archive)
+{
+    return archive->purpose == ARCHIVE_FOR_MOVE ||
+           (archive->purpose == ARCHIVE_FOR_MEMORY && !input_can_seek() &&
+            input_has_ended(archive->rank->resident->descriptors.input_read));
+}
+
 static void archive_file(struct archive *archive, struct open_file *file)
 {
     enum stream stream =
-        archive->is_move && file->stream == STREAM_INPUT ? STREAM_EMPTY : file->stream;
+        !archive->is_loading && file->stream == STREAM_INPUT && leaves_input_behind(archive)
+            ? STREAM_EMPTY
+            : file->stream;
 
     ARCHIVE_FIELD(archive, stream);
     ARCHIVE_FIELD(archive, file->was_written);
-
-    off_t size = stream == STREAM_NONE
-                     ? archive_descriptor(archive, &file->host_descriptor, file->was_written)
-                     : -1;
-    if (archive->is_loading) {
-        file->stream = stream;
-        file->stored_size = size;
-        if (stream != STREAM_NONE)
-            file->host_descriptor = stream_descriptor(stream);
-    }
+    if (archive->is_loading)
+        *file = (struct open_file){.host_descriptor = stream_descriptor(stream),
+                                   .stream = stream,
+                                   .was_written = file->was_written,
+                                   .stored_size = -1};
+    if (stream == STREAM_NONE)
+        archive_own_file(archive, file);
 }
 
-/* Where the input is a file, the rank may have rewound it. */
 static void archive_input(struct archive *archive, struct descriptors *descriptors)
 {
     bool has_input = descriptors_have_input(descriptors);
-    off_t offset = has_input && !archive->is_loading ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
 
-    descriptors->input_read =
-        archive_number(archive, offset >= 0 ? (uint64_t)offset : descriptors->input_read);
-    if (has_input && archive->is_loading) {
-        descriptors->input_to_skip = descriptors->input_read;
-        descriptors_skip_input(descriptors);
-    }
+    descriptors->input_read = archive_number(
+        archive, has_input ? input_tell(descriptors->input_read) : descriptors->input_read);
+    if (has_input && archive->is_loading)
+        input_seek(descriptors->input_read);
 }
 
 void archive_descriptors(struct archive *archive, struct descriptors *descriptors)
@@ -252,7 +295,7 @@ void archive_descriptors(struct archive *archive, struct descriptors *descriptor
             descriptors_set(descriptors, number, entry.file, entry.closes_on_exec);
     }
     if (archive_number(archive, descriptors->folder >= 0))
-        archive_descriptor(archive, &descriptors->folder, false);
+        free(archive_descriptor(archive, &descriptors->folder).path);
     ARCHIVE_FIELD(archive, descriptors->umask);
     archive_input(archive, descriptors);
 }

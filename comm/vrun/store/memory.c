@@ -55,18 +55,22 @@ static bool is_zero(const char *page)
     return !page[0] && memcmp(page, page + 1, PAGE_BYTES - 1) == 0;
 }
 
-/* Each page follows its address. Returns how many it has read. */
+/* Each page follows its address. Returns how many it has read. The kernel must read those that
+ * could fault. */
 static size_t save_run(struct archive *archive, const struct maps *maps, const struct piece *piece,
                        uintptr_t start, size_t count)
 {
-    static char pages[MAPS_MOST_PAGES][PAGE_BYTES];
-    ssize_t length = pread(maps->memory, pages, count * PAGE_BYTES, (off_t)start);
+    static char copies[MAPS_MOST_PAGES * PAGE_BYTES];
+    bool may_fault = piece->area.is_deleted || !(piece->area.protection & PROT_READ);
+    ssize_t length = may_fault ? pread(maps->memory, copies, count * PAGE_BYTES, (off_t)start)
+                               : (ssize_t)(count * PAGE_BYTES);
     size_t read_count = length > 0 ? (size_t)length / PAGE_BYTES : 0;
+    char *page = may_fault ? copies : (char *)start;
 
-    for (size_t i = 0; i < read_count; i++) {
-        if (piece->path || !is_zero(pages[i])) {
+    for (size_t i = 0; i < read_count; i++, page += PAGE_BYTES) {
+        if (piece->path || !is_zero(page)) {
             archive_number(archive, start + i * PAGE_BYTES);
-            archive_bytes(archive, pages[i], PAGE_BYTES);
+            archive_bytes(archive, page, PAGE_BYTES);
         }
     }
     return read_count;

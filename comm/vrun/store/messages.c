@@ -38,7 +38,7 @@ static void archive_peers(struct archive *archive)
         archive_counter(archive, &peer->sent[0]);
         archive_counter(archive, &peer->sent[1]);
         ARCHIVE_FIELD(archive, peer->weighed);
-        if (archive->is_move) {
+        if (archive_is_since(archive, 3)) {
             archive_counter(archive, &peer->accessed[0]);
             archive_counter(archive, &peer->accessed[1]);
             archive_counter(archive, &peer->exchanged);

@@ -41,7 +41,7 @@ void archive_attributes(struct archive *archive, struct attribute **attributes)
     }
 }
 
-static void archive_group(struct archive *archive, struct group **place)
+void archive_group(struct archive *archive, struct group **place)
 {
     bool is_new = archive_object(archive, place, sizeof **place);
     struct group *group = *place;
@@ -149,7 +149,7 @@ static void *describe_session(struct archive *archive, void *object)
     return session;
 }
 
-static void *describe_info(struct archive *archive, void *object)
+void *archive_info(struct archive *archive, void *object)
 {
     struct info *info = object ? object : info_copy(archive->rank, NULL);
 
@@ -217,8 +217,8 @@ void archive_objects(struct archive *archive)
     archive_communicator_state(archive, rank->self);
     archive_table(archive, &rank->communicators, describe_communicator);
     archive_table(archive, &rank->groups, describe_group);
-    describe_info(archive, rank->environment);
-    archive_table(archive, &rank->infos, describe_info);
+    archive_info(archive, rank->environment);
+    archive_table(archive, &rank->infos, archive_info);
     archive_table(archive, &rank->operations, describe_operation);
     archive_table(archive, &rank->error_handlers, describe_error_handler);
     archive_table(archive, &rank->error_codes, describe_error_code);

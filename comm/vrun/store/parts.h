@@ -20,14 +20,19 @@ void archive_objects(struct archive *archive);
 void archive_types(struct archive *archive);
 void archive_messages(struct archive *archive);
 
-/* tools.c */
+/* tools.c and windows.c */
 void archive_tools(struct archive *archive);
+void archive_windows(struct archive *archive);
 
-/* Loading these two takes a reference. A type may be NULL. */
-void archive_buffer(struct archive *archive, struct attached_buffer *buffer);
+/* Loading these takes a reference. A type may be NULL. */
+void archive_group(struct archive *archive, struct group **place);
 void archive_communicator(struct archive *archive, struct communicator **place);
 void archive_type(struct archive *archive, struct datatype **place);
 
+/* As for archive_table(). */
+void *archive_info(struct archive *archive, void *object);
+
+void archive_buffer(struct archive *archive, struct attached_buffer *buffer);
 void archive_attributes(struct archive *archive, struct attribute **attributes);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "comm/coll/schedule.h"
 #include "comm/core/buffered.h"
+#include "comm/rma/window.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/residence.h"
 #include "comm/vrun/store/parts.h"
@@ -9,11 +10,6 @@
 #include "comm/vrun/system/trap.h"
 
 #include <time.h>
-
-static bool has_objects(const struct table *table)
-{
-    return table->free_count < table->size;
-}
 
 /* These have steps or data in the host's memory. */
 static const char *find_request_obstacle(const struct rank *rank)
@@ -36,23 +32,52 @@ static const char *find_request_obstacle(const struct rank *rank)
     return NULL;
 }
 
-const char *store_find_obstacle(struct resident *resident)
+static bool has_shared_window(const struct rank *rank)
 {
-    if (has_objects(&resident->rank->files))
+    for (uint32_t index = 0; index < rank->windows.size; index++) {
+        const struct window *window = table_get(&rank->windows, index);
+
+        if (window && window->flavour == WINDOW_SHARED)
+            return true;
+    }
+    return false;
+}
+
+const char *store_find_own_obstacle(struct resident *resident)
+{
+    if (table_has_objects(&resident->rank->files))
         return "it has an MPI file open";
-    if (has_objects(&resident->rank->representations))
+    if (table_has_objects(&resident->rank->representations))
         return "it has registered a data representation";
-    if (has_objects(&resident->rank->windows))
-        return "it has an MPI window";
+    if (has_shared_window(resident->rank))
+        return "it has a window of shared memory";
     if (schedule_is_any_under_way(resident->rank))
         return "it is in a collective that not all have started";
     if (find_request_obstacle(resident->rank))
         return find_request_obstacle(resident->rank);
-    if (resident_is_in_callback(resident))
-        return "it is in a handler or a callback";
-    if (children_are_left(resident))
-        return "it has a child process";
-    return descriptors_find_obstacle(&resident->descriptors);
+    return resident_is_in_callback(resident) ? "it is in a handler or a callback" : NULL;
+}
+
+const char *store_find_obstacle(struct resident *resident)
+{
+    const char *obstacle = store_find_own_obstacle(resident);
+
+    if (obstacle)
+        return obstacle;
+    return children_are_left(resident) ? "it has a child process"
+                                       : descriptors_find_obstacle(&resident->descriptors);
+}
+
+bool store_check_all(struct error *error)
+{
+    FOR_EACH_RESIDENT (resident) {
+        const char *obstacle = store_find_obstacle(resident);
+
+        if (obstacle)
+            return error_unmet(error, "rank %d cannot be saved while %s",
+                               resident->rank->world_rank, obstacle);
+    }
+    return true;
 }
 
 static void archive_context(struct archive *archive, struct resident *resident)
@@ -76,7 +101,8 @@ static void archive_signals(struct archive *archive, struct signals *signals)
     long long alarm_left =
         signals->alarm_time > now ? signals->alarm_time - now : signals->alarm_time != 0;
     /* One that came during the sync point is for this job, and could end every later one. */
-    uint64_t pending = signals->pending & (archive->is_move ? UINT64_MAX : signals->blocked);
+    uint64_t pending =
+        signals->pending & (archive->purpose == ARCHIVE_FOR_MOVE ? UINT64_MAX : signals->blocked);
 
     archive_bytes(archive, signals->actions, sizeof signals->actions);
     ARCHIVE_FIELD(archive, signals->blocked);
@@ -98,16 +124,17 @@ static long long read_calendar(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* MPI_Wtime counts the time of a move, by the nodes' calendars, but not that between two jobs. */
+/* MPI_Wtime counts the time of a move or a rollback, by the nodes' calendars, but not that between
+ * two jobs. */
 static void archive_clock(struct archive *archive, struct rank *rank)
 {
     long long time = process_now() + rank->clock_offset;
-    long long date = read_calendar();
 
     ARCHIVE_FIELD(archive, time);
-    ARCHIVE_FIELD(archive, date);
+    archive->date = (long long)archive_number(archive, (uint64_t)read_calendar());
     if (archive->is_loading) {
-        long long on_the_way = archive->is_move ? read_calendar() - date : 0;
+        long long on_the_way =
+            archive->purpose != ARCHIVE_FOR_FILE ? read_calendar() - archive->date : 0;
 
         rank->clock_offset = time + (on_the_way > 0 ? on_the_way : 0) - process_now();
     }
@@ -131,12 +158,12 @@ static void archive_recording(struct archive *archive, struct rank *rank)
     rank->recording.start = start;
 }
 
-/* A restart begins a new one. */
+/* A restart or a rollback begins a new one. */
 static void archive_timeline(struct archive *archive, struct timeline *timeline)
 {
     size_t size = timeline ? timeline_size(timeline) : 0;
 
-    if (!archive->is_move)
+    if (archive->purpose != ARCHIVE_FOR_MOVE)
         return;
     if (archive_number(archive, size) != size)
         archive_fail(archive, TIMELINE_VARIABLE " is set for only some of the processes");
@@ -155,6 +182,15 @@ static void archive_load(struct archive *archive, struct load *load)
     ARCHIVE_FIELD(archive, load->is_given);
     ARCHIVE_FIELD(archive, load->is_paused);
     ARCHIVE_FIELD(archive, load->is_pinned);
+}
+
+static void archive_registrations(struct archive *archive, struct registrations *registrations)
+{
+    ARCHIVE_FIELD(archive, registrations->about_to_migrate);
+    ARCHIVE_FIELD(archive, registrations->just_migrated);
+    ARCHIVE_FIELD(archive, registrations->pup_count);
+    registrations->pup_data =
+        archive_array(archive, registrations->pup_data, registrations->pup_count, sizeof(void *));
 }
 
 /* First comes all that a machine may turn away. MPI's objects could not be freed half loaded. */
@@ -181,6 +217,12 @@ static bool archive_resident(struct archive *archive, struct resident *resident,
         archive_messages(archive);
         if (archive_is_since(archive, 2))
             archive_tools(archive);
+        if (archive_is_since(archive, 3)) {
+            archive_windows(archive);
+            archive_registrations(archive, &rank->registrations);
+        }
+        if (archive->purpose == ARCHIVE_FOR_MOVE)
+            ARCHIVE_FIELD(archive, resident->collective_count);
     }
     return archive_end(archive);
 }

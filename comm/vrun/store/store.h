@@ -12,7 +12,13 @@
 /* Why the rank cannot be stored, as a constant text; or NULL. Storing may still find more. */
 const char *store_find_obstacle(struct resident *resident);
 
-/* For a rank in AMPI_Migrate, with traffic drained. The archive needs only `is_move` and
+/* The same without its files and children, of which the program could still rid itself. */
+const char *store_find_own_obstacle(struct resident *resident);
+
+/* Fails if any rank of this process has an obstacle. */
+bool store_check_all(struct error *error);
+
+/* For a rank in AMPI_Migrate, with traffic drained. The archive needs only `purpose` and
  * `pass_chunk`, and has the error afterwards. */
 bool store_save(struct archive *archive, struct resident *resident, const struct maps *maps);
 

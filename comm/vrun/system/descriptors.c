@@ -1,10 +1,10 @@
 #include "comm/vrun/system/descriptors.h"
 
 #include "comm/vrun/failure.h"
+#include "comm/vrun/system/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -204,38 +204,16 @@ bool descriptors_have_input(const struct descriptors *descriptors)
     return false;
 }
 
-static bool is_input_ready(void)
+/* srun passes on even the end of an empty input only some time after the start, so in the first
+ * second we wait for it. */
+bool descriptors_await_input(const struct descriptors *descriptors)
 {
-    return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 1;
-}
-
-bool descriptors_skip_input(struct descriptors *descriptors)
-{
-    uint64_t *left = &descriptors->input_to_skip;
-    char bytes[4096];
-
-    if (*left > 0 && isatty(STDIN_FILENO))
-        *left = 0;
-    while (*left > 0 && is_input_ready()) {
-        ssize_t got = read(STDIN_FILENO, bytes, *left < sizeof bytes ? *left : sizeof bytes);
-
-        *left = got > 0 ? *left - (uint64_t)got : 0;
-    }
-    return *left == 0;
-}
-
-/* What is ready without a byte to read has ended. srun passes on even the end of an empty input
- * only some time after the start, so in the first second we wait for it. */
-bool descriptors_await_input(struct descriptors *descriptors)
-{
-    int waiting = 0;
-
     if (!descriptors_have_input(descriptors))
         return false;
-    while (!is_input_ready() && process_now() < process.start + INPUT_NANOSECONDS)
+    while (!input_is_ready(descriptors->input_read) &&
+           process_now() < process.start + INPUT_NANOSECONDS)
         usleep(1000);
-    return !descriptors_skip_input(descriptors) || !is_input_ready() ||
-           (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0);
+    return !input_has_ended(descriptors->input_read);
 }
 
 static bool has_unread_bytes(int descriptor)

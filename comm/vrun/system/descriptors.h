@@ -24,7 +24,8 @@ struct open_file {
     enum stream stream;
     unsigned references;
     bool was_written;
-    off_t stored_size; /* after a restart, of a file that is to be cut back; else -1 */
+    bool was_positioned; /* by a seek from its start, or a write at an offset */
+    off_t stored_size;   /* after a restart, of a file that is to be cut back; else -1 */
 };
 
 struct descriptor {
@@ -37,8 +38,7 @@ struct descriptors {
     int count;
     int folder; /* the host's descriptor; -1 for the one in which the host has started */
     mode_t umask;
-    uint64_t input_read;    /* bytes */
-    uint64_t input_to_skip; /* of those, after a restart */
+    uint64_t input_read; /* bytes */
 };
 
 void descriptors_prepare_process(void);
@@ -82,11 +82,7 @@ long descriptors_control(struct descriptors *descriptors, long number, int comma
 
 /* Whether it has the job's input open; and whether that has not ended either. */
 bool descriptors_have_input(const struct descriptors *descriptors);
-bool descriptors_await_input(struct descriptors *descriptors);
-
-/* A job that is restarted gets its input again, from the start. This drops what has come of the
- * part that the rank has read. True once all of that is gone. */
-bool descriptors_skip_input(struct descriptors *descriptors);
+bool descriptors_await_input(const struct descriptors *descriptors);
 
 /* Waits, for a tenth of a second at most, until the launcher has read what the ranks have printed.
  */

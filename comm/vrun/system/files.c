@@ -2,6 +2,7 @@
 #include "comm/vrun/system/trap.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/system/input.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -99,10 +100,24 @@ long trap_read_link(struct trap *trap)
     return trap_pass_on(trap);
 }
 
-static bool would_block(int descriptor)
+static bool would_block(const struct descriptors *descriptors, const struct open_file *file)
 {
-    return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) == 0 &&
-           !(fcntl(descriptor, F_GETFL) & O_NONBLOCK);
+    if (file->stream == STREAM_INPUT)
+        return !input_is_ready(descriptors->input_read);
+    return poll(&(struct pollfd){file->host_descriptor, POLLIN, 0}, 1, 0) == 0 &&
+           !(fcntl(file->host_descriptor, F_GETFL) & O_NONBLOCK);
+}
+
+static long read_input(const struct trap *trap)
+{
+    uint64_t *position = &trap->resident->descriptors.input_read;
+    struct iovec part = {(void *)trap->arguments[1], (size_t)trap->arguments[2]};
+    long result = trap->number == SYS_read
+                      ? input_read(*position, &part, 1)
+                      : input_read(*position, part.iov_base, (int)part.iov_len);
+
+    *position += result > 0 ? (uint64_t)result : 0;
+    return result;
 }
 
 long trap_read(struct trap *trap)
@@ -110,21 +125,17 @@ long trap_read(struct trap *trap)
     struct descriptors *descriptors = &trap->resident->descriptors;
     const struct open_file *file;
 
-    for (;;) {
-        if (!(file = descriptors_find(descriptors, trap->arguments[0])))
-            return -EBADF;
-        if ((file->stream != STREAM_INPUT || descriptors_skip_input(descriptors)) &&
-            !would_block(file->host_descriptor))
-            break;
+    while ((file = descriptors_find(descriptors, trap->arguments[0])) &&
+           would_block(descriptors, file)) {
+        if (fcntl(file->host_descriptor, F_GETFL) & O_NONBLOCK)
+            return -EAGAIN;
         if (trap_wait(trap) < 0)
             return -EINTR;
     }
+    if (!file)
+        return -EBADF;
     trap->arguments[0] = file->host_descriptor;
-
-    long result = trap_pass_on(trap);
-    if (file->stream == STREAM_INPUT && result > 0)
-        descriptors->input_read += (uint64_t)result;
-    return result;
+    return file->stream == STREAM_INPUT ? read_input(trap) : trap_pass_on(trap);
 }
 
 long trap_duplicate(struct trap *trap)

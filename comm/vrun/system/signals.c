@@ -24,6 +24,7 @@ enum {
 };
 
 static _Atomic uint64_t arrived;
+static uint64_t claimed; /* by the host; they stay among those that have arrived */
 static void (*serve_trap)(long number, ucontext_t *context);
 
 static void catch_if_handled(int number, const struct signal_action *action)
@@ -63,6 +64,27 @@ void signals_catch_usual(void)
         gate_handle_signal(usual[i], gate_catch);
 }
 
+void signals_claim(uint64_t signals)
+{
+    claimed = signals;
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        if (claimed & BIT(number))
+            gate_handle_signal(number, gate_catch);
+}
+
+bool signals_has_claimed_come(void)
+{
+    return arrived & claimed;
+}
+
+void signals_admit(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 void signals_take_up(const struct signals *signals)
 {
     for (int number = 1; number <= SIGNAL_COUNT; number++)
@@ -96,7 +118,7 @@ void signals_spread(void)
     atomic_store(&gate.has_news, false);
     check_alarms();
 
-    uint64_t news = atomic_exchange(&arrived, 0);
+    uint64_t news = atomic_fetch_and(&arrived, claimed) & ~claimed;
     FOR_EACH_RESIDENT (resident)
         if ((resident->signals.pending |= news))
             rank_wake(resident->rank);
@@ -179,7 +201,6 @@ static void report_fault(int number, const siginfo_t *information, void *context
 void signals_prepare_process(void (*serve)(long number, ucontext_t *context))
 {
     static char stack[FAULT_STACK_SIZE];
-    sigset_t none;
 
     serve_trap = serve;
     gate.note_signal = note;
@@ -192,8 +213,6 @@ void signals_prepare_process(void (*serve)(long number, ucontext_t *context))
     gate_handle_signal(SIGSYS, gate_catch);
     gate_handle_signal(SIGALRM, gate_catch);
     gate_handle_signal(SIGHUP, gate_catch); /* UCX's handler needs the host's libc */
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 long trap_set_action(struct trap *trap)

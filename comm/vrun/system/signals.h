@@ -12,6 +12,13 @@
  * that are trapped. */
 void signals_prepare_process(void (*serve)(long number, ucontext_t *context));
 
+/* Unblocks all, once the ranks are loaded. */
+void signals_admit(void);
+
+/* These signals, with bit 0 for number 1, are the host's own, and no rank gets them. */
+void signals_claim(uint64_t signals);
+bool signals_has_claimed_come(void);
+
 /* For a process without ranks, which must outlive what the job's ranks handle. */
 void signals_catch_usual(void);
 

@@ -1,6 +1,8 @@
 #include "comm/vrun/system/syscalls.h"
 
+#include "comm/core/progress.h"
 #include "comm/vrun/host.h"
+#include "comm/vrun/recovery/heartbeat.h"
 #include "comm/vrun/residence.h"
 #include "comm/vrun/system/trap.h"
 #include "common/text.h"
@@ -197,6 +199,19 @@ static long report_unknown(const struct trap *trap)
     return -ENOSYS;
 }
 
+static void note_use(const struct trap *trap, bool writes)
+{
+    struct open_file *file = descriptors_find(&trap->resident->descriptors, trap->arguments[0]);
+    long number = trap->number;
+
+    if (!file)
+        return;
+    file->was_written |= writes;
+    file->was_positioned |= number == SYS_pwrite64 || number == SYS_pwritev ||
+                            number == SYS_pwritev2 ||
+                            (number == SYS_lseek && (int)trap->arguments[2] == SEEK_SET);
+}
+
 static long follow_rule(struct trap *trap)
 {
     struct descriptors *descriptors = &trap->resident->descriptors;
@@ -206,8 +221,7 @@ static long follow_rule(struct trap *trap)
     descriptors_apply(descriptors);
     if (!rule.passes)
         return rule.imitate ? rule.imitate(trap) : report_unknown(trap);
-    if (rule.writes && descriptors_find(descriptors, trap->arguments[0]))
-        descriptors_find(descriptors, trap->arguments[0])->was_written = true;
+    note_use(trap, rule.writes);
     for (size_t i = 0; i < ARRAY_LENGTH(trap->arguments); i++)
         if (rule.descriptors >> i & 1)
             trap->arguments[i] = descriptors_translate(descriptors, trap->arguments[i]);
@@ -223,5 +237,12 @@ void syscalls_serve(long number, ucontext_t *context)
                          registers[REG_R10], registers[REG_R8], registers[REG_R9]},
                         context};
 
-    registers[REG_RAX] = this_host.is_child ? trap_in_child(&trap) : follow_rule(&trap);
+    if (this_host.is_child) {
+        registers[REG_RAX] = trap_in_child(&trap);
+        return;
+    }
+    heartbeat_hold();
+    registers[REG_RAX] = follow_rule(&trap);
+    while (gate.is_paused && !this_host.is_child && !resident_is_in_callback(trap.resident))
+        progress_wait(trap.resident->rank, WAIT_FOR_LINKS);
 }

@@ -107,18 +107,16 @@ static void ignore_and_await_a_signal(void)
         usleep(10000);
 }
 
-static void window(void)
+static void shared_window(void)
 {
-    MPI_Win shared;
-    int got = -1;
+    MPI_Win window;
+    int *own;
 
-    MPI_Win_create(&got, sizeof got, 1, MPI_INFO_NULL, WORLD, &shared);
-    MPI_Win_fence(0, shared);
-    MPI_Put(&rank, 1, MPI_INT, next, 0, 1, MPI_INT, shared);
+    MPI_Win_allocate_shared(sizeof *own, 1, MPI_INFO_NULL, WORLD, &own, &window);
+    *own = rank;
     balance();
-    MPI_Win_fence(0, shared);
-    CHECK(got == previous);
-    MPI_Win_free(&shared);
+    CHECK(rank == 0 || own[-1] == previous);
+    MPI_Win_free(&window);
     balance();
 }
 
@@ -247,9 +245,28 @@ static void disagree(void)
     migrate_with("ampi_load_balance", rank == 1 ? "false" : "sync");
 }
 
-static void in_memory(void)
+/* Rank 4 takes its process along, the first time that it comes here. */
+static void given_loss(void)
 {
+    AMPI_Load_set_value(1);
     migrate_with("ampi_checkpoint", "in_memory");
+    if (rank == 4 && getpid() == strtol(getenv("SLURM_TASK_PID"), NULL, 10))
+        raise(SIGKILL);
+    where();
+}
+
+/* The log has a line before the checkpoint, and one after. So has the status, in one place. */
+static void save_with_files(void)
+{
+    FILE *log = fopen("log", "w");
+    FILE *status = fopen("status", "w");
+    FILE *late = fopen("late", "a");
+
+    CHECK(log && status && late && fputs("before\n", log) >= 0 && fputs("1\n", status) >= 0);
+    rewind(status);
+    save();
+    CHECK(fputs("after\n", log) >= 0 && fputs("2\n", status) >= 0 && fputs("late\n", late) >= 0);
+    CHECK(fclose(log) == 0 && fclose(status) == 0 && fclose(late) == 0);
 }
 
 static int descend(int depth) /* NOLINT(misc-no-recursion): it is to fill the stack */
@@ -300,7 +317,7 @@ int main(int argc, char **argv)
         CASE(paused_load),
         CASE(pairs_talk),
         CASE(hold_on),
-        CASE(window),
+        CASE(shared_window),
         CASE(mpi_file),
         CASE(requests),
         CASE(share_a_deleted_file),
@@ -312,7 +329,8 @@ int main(int argc, char **argv)
         CASE(save_with_a_pipe),
         CASE(rounds),
         CASE(disagree),
-        CASE(in_memory),
+        CASE(given_loss),
+        CASE(save_with_files),
         CASE(two_megabytes_of_stack),
         CASE(thread),
         CASE(crash),

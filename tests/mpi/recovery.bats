@@ -1,0 +1,233 @@
+# Checkpoints in memory, and jobs that outlive the loss of a process or a node.
+# shellcheck disable=SC2016 # variables in single quotes are for the tasks
+load mpi
+
+setup_file() {
+    cluster_start --node 'pack:1 core:4 pu:1' --nodes 4
+    build_programs "$FILES/bin" survivor hosted
+    install "$BATS_TEST_DIRNAME/programs/kill_at_random" "$FILES/bin/"
+    RESULT=$(vrun -n1 lama-vrun --ranks 12 survivor 40)
+    LOG=$(<"$FILES/home/steps.log")
+    export RESULT LOG
+}
+
+setup() {
+    cd "$FILES/home" || return
+    rm -rf saved steps.log task.*
+}
+
+# job SRUN-OPTION... -- VRUN-ARGUMENT...: each task notes its process. $AROUND may start task $TASK.
+job() {
+    local options=()
+    while [[ $1 != -- ]]; do options+=("$1") && shift; done
+    mpi "${options[@]}" --no-kill -K0 sh -c 'echo $$ >task.$SLURM_PROCID; [ $SLURM_PROCID = "$1" ] && around=$2
+        shift 2; exec $around lama-vrun --ranks 12 "$@"' sh "${TASK-}" "${AROUND-}" "${@:2}" <"${INPUT-/dev/null}"
+}
+
+is_unharmed() {
+    equal "$(grep ^result <<<"$output")" "$RESULT" && equal "$(<steps.log)" "$LOG"
+}
+
+has_done_steps() {
+    [[ -e steps.log ]] && (($(wc -l <steps.log) >= $1))
+}
+
+# start SRUN-OPTION...: a slow job, until it has a checkpoint; and its end, with that status.
+start() {
+    job "$@" -- --give-up-after=2 survivor 40 every=5 pause=50 &>job.out &
+    JOB=$!
+    eventually has_done_steps 7
+}
+
+finish() {
+    local status=0
+    wait $JOB || status=$?
+    output=$(<job.out)
+    equal $status "$1" || fail "$output"
+}
+
+signal_tasks() {
+    local task
+    for task in "${@:2}"; do as_root kill "-$1" "$(<"task.$task")"; done
+}
+
+@test "a job with checkpoints in memory and no loss ends as any other" {
+    run -0 job -N3 -n3 -- survivor 40 every=10
+    equal "$output" "$RESULT"
+}
+
+@test "it outlives a process, with the same bits and the same log, under either PMI and over any link" {
+    for launch in '-N3 -n3' '-N1 -n3' 'LINK=ucx -N1 -n3' '-N2 -n5 --mpi=pmix'; do
+        # shellcheck disable=SC2086 # several options
+        run -137 job $launch -- survivor 40 every=10 die=1@15
+        is_unharmed
+        contains "$output" 'the process of task 1 is lost: it has died' 'goes on from its checkpoint in memory' \
+            'the job ends with status 0'
+    done
+}
+
+@test "it outlives one loss after another, from one checkpoint too, down to one process" {
+    run -137 job -N4 -n4 -- survivor 40 every=10 die=0@13 die=3@16 die=1@33
+    is_unharmed
+    contains "$output" 'in 3 processes' 'in 2 processes' 'in 1 process,'
+}
+
+@test "the survivors share the lost ranks evenly" {
+    run -137 job -N3 -n3 -- hosted given_loss
+    equal "$(grep '^[0-9]' <<<"$output" | tr ' ' '\n' | sort | uniq -c | xargs)" '6 0 6 2'
+}
+
+@test "it outlives a loss in a checkpoint, in a roll call, and while the copies are made double again" {
+    need strace
+    local strace='strace -f -o /dev/null' in_checkpoint='-e trace=fdatasync -e inject=fdatasync:signal=KILL:when=3'
+    TASK=0 AROUND="$strace $in_checkpoint" run -137 job -N4 -n4 -- survivor 40 every=10
+    is_unharmed
+    contains "$output" 'task 0 is lost'
+    for moment in '-e trace=close_range -e inject=close_range:signal=KILL' "$in_checkpoint"; do
+        TASK=0 AROUND="$strace $moment" run -137 job -N4 -n4 -- survivor 40 every=10 die=2@15
+        is_unharmed
+        contains "$output" 'task 0 is lost' 'task 2 is lost' 'in 2 processes'
+    done
+}
+
+@test "a rank's buddy is on another node, so all processes of a node may go at once" {
+    start -N2 -n6
+    signal_tasks KILL 0 1 2
+    finish 137
+    is_unharmed
+}
+
+@test "with both copies gone, it goes on from the files, or says what is lost" {
+    job -N4 -n4 -- survivor 40 every=5 file=3 pause=50 &>job.out &
+    JOB=$!
+    eventually has_done_steps 7
+    signal_tasks STOP 0 1 2 3 && signal_tasks KILL 1 2 && signal_tasks CONT 0 3
+    finish 137
+    is_unharmed
+    contains "$output" 'goes on from its checkpoint in /run/sandbox/home/saved'
+    rm steps.log
+    start -N4 -n4
+    signal_tasks STOP 0 1 2 3 && signal_tasks KILL 1 2 && signal_tasks CONT 0 3
+    finish 137
+    contains "$output" 'the job cannot go on: both copies of ranks 3, 4, 5 are lost' 'the job ends with status 1'
+    lacks "$output" result
+}
+
+@test "a checkpoint in files that is newer than the one in memory is taken" {
+    run -137 job -N3 -n3 -- survivor 40 every=20 file=10 die=2@12 die=0@14
+    is_unharmed
+    contains "$output" 'checkpoint in /run/sandbox/home/saved, in 2' 'checkpoint in memory, in 1'
+}
+
+@test "a process that stands still is killed, and a job that is suspended whole loses none" {
+    for task in 0 1; do
+        rm -f steps.log
+        start -N2 -n2
+        signal_tasks STOP $task
+        finish 137
+        is_unharmed
+    done
+    rm steps.log
+    start -N3 -n3
+    signal_tasks STOP 0 1 2 && sleep 3 && signal_tasks CONT 0 1 2
+    finish 0
+    equal "$output" "$RESULT"
+}
+
+@test "of a job that is cut in two, only the larger part goes on" {
+    start -N3 -n3
+    for port in port1 port2 port3; do as_root bridge link set dev $port isolated on; done
+    # The second and the third node still reach each other, by way of srun's host.
+    as_root sysctl -q net.ipv4.ip_forward=1 net.ipv4.conf.{all,bridge}.send_redirects=0
+    as_root ip -n n2 route add 10.77.1.4 via 10.77.0.1
+    as_root ip -n n3 route add 10.77.1.3 via 10.77.0.1
+    finish 1
+    for port in port1 port2 port3; do as_root bridge link set dev $port isolated off; done
+    is_unharmed
+    contains "$output" 'task 0 is lost: it does not answer' 'task 0 reaches only 1 of 3 processes' 'the job ends with status 0'
+}
+
+@test "a rank reads the same input again after a rollback, in whichever process" {
+    seq 100 139 >numbers
+    run -0 mpi -n1 lama-vrun --ranks 12 survivor 40 input <numbers
+    local RESULT=$output LOG
+    LOG=$(<steps.log)
+    INPUT=numbers run -137 job -N3 -n3 -- survivor 40 input every=10 die=1@15 die=0@27
+    is_unharmed
+    INPUT=numbers run -137 job -N3 -n3 --input=0 -- survivor 40 input every=10 die=0@27
+    contains "$output" 'this process does not have the input that it reads'
+}
+
+@test "a program's own crash ends the job at once" {
+    run -139 job -N3 -n3 -- survivor 40 every=10 crash=15
+    equal "$(count_lines "$output" 'Segmentation fault')" 1
+    lacks "$output" 'goes on' 'is lost'
+}
+
+@test "a launch that cannot survive a loss is told so at the first checkpoint" {
+    run -0 vrun -N2 -n2 lama-vrun survivor 9 every=3
+    equal "$(count_lines "$output" 'if it loses a node. Give srun --no-kill -K0')" 1
+    run -0 vrun -N1 -n2 -k -K -W 5 lama-vrun survivor 9 every=3
+    contains "$output" 'if it loses a process. Give srun --no-kill -K0 --wait=0'
+    run -0 as_user SLURM_KILL_BAD_EXIT=1 srun --mpi=pmi2 -N1 -n2 lama-vrun survivor 9 every=3 </dev/null
+    contains "$output" 'if it loses a process'
+    run -0 vrun -n1 lama-vrun --ranks 2 survivor 9 every=3
+    contains "$output" 'no checkpoints are kept in memory' 'it has only one process' result
+}
+
+@test "a program without AMPI_Migrate is saved and balanced by the clock" {
+    run -137 job -N3 -n3 -- --checkpoint-every=0.05 --balance-every=0.1 --balancer=rotate --report survivor 40 pause=10 die=1@25
+    is_unharmed
+    contains "$output" '12 ranks moved' 'goes on from its checkpoint in memory'
+    run -0 job -N2 -n2 -- --save-every=0.1s --save-to=saved survivor 40 pause=10
+    run -0 vrun -n3 lama-vrun --restart saved survivor
+    is_unharmed
+}
+
+@test "on a warning signal the cookbook's job saves itself, is requeued, and resumes" {
+    local id
+    sed 's/ranks=16/ranks=12/' "$ROOT/contrib/examples/requeue.sbatch" >requeue.sbatch
+    id=$(as_user sbatch --parsable --output=requeued.out requeue.sbatch survivor 40 pause=50)
+    is_pending() { [[ $(as_root squeue --noheader --format=%T) == PENDING ]]; }
+    for turn in USR1:5 TERM:20; do
+        eventually has_done_steps "${turn#*:}"
+        as_root scancel --signal="${turn%:*}" "$id"
+        eventually is_pending
+        sleep 1.1 # Slurm would wait for two minutes, and tells two runs apart by their seconds
+        eventually as_root scontrol update JobId="$id" StartTime=now
+    done
+    eventually queue_is_empty
+    output=$(<requeued.out)
+    is_unharmed
+    equal "$(count_lines "$output" "the job is saved in .*/saved.$id, and stops") $(last_job Restarts) $(last_job ExitCode)" '2 2 0:0'
+}
+
+@test "a kill at a random moment changes nothing" {
+    for links in -N1 -N3; do
+        run -0 as_user kill_at_random 1 4 ^result $links -n3 -- --ranks 12 survivor 100 every=2
+        [[ $output == '4 right, '[1-4]' rolled back' ]] || fail "$output"
+    done
+}
+
+# bats test_tags=slow
+@test "nor does it in a hundred runs on shared memory, and a hundred over UCX" {
+    for links in -N1 -N3; do
+        PATIENCE=900 run -0 as_user kill_at_random 1 100 ^result $links -n3 -- --ranks 12 survivor 100 every=2
+        echo "# $links: $output" >&3
+        [[ $output =~ ^'100 right, '(9.|100)' rolled back'$ ]] || fail "$output"
+    done
+}
+
+# It comes last, as the node stays down.
+@test "it outlives a node that Slurm finds to be down" {
+    start -N3 -n3
+    as_root ip link set port2 down
+    as_root sh -c 'kill -KILL $(ip netns pids n2)'
+    as_root scontrol update NodeName=n2 State=DOWN Reason=test
+    wait $JOB || true
+    output=$(<job.out)
+    is_unharmed
+    contains "$output" 'task 1 is lost: it does not answer' 'the job ends with status 0'
+    eventually queue_is_empty
+    cluster_stop
+}
