@@ -230,7 +230,7 @@ bool dumpi_finish(const struct dumpi_job *job, struct records *records, struct e
     bool is_whole = true;
 
     for (const struct dumpi_trace *trace = job->traces;
-         is_whole && trace < job->traces + job->count; trace++) {
+         is_whole && trace && trace < job->traces + job->count; trace++) {
         world_size = trace->world_size > world_size ? trace->world_size : world_size;
         records->own.seconds =
             fmin(fmax(records->own.seconds, trace->last_time - trace->first_time), 1e12);

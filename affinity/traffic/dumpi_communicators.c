@@ -81,7 +81,8 @@ static struct numbers list_included(struct dumpi_call *call)
 
     struct numbers ranges = dumpi_numbers(call, "ranges");
     struct numbers ranks = {grow(NULL, 0, sizeof(int)), 0};
-    for (const int *range = ranges.items; range + 3 <= ranges.items + ranges.count; range += 3)
+    for (const int *range = ranges.items; range && range + 3 <= ranges.items + ranges.count;
+         range += 3)
         for (long rank = range[0];
              ranks.count < MOST_RANKS &&
              (range[2] > 0 ? rank <= range[1] : range[2] < 0 && rank >= range[1]);
@@ -104,7 +105,7 @@ static struct group derive_group(struct dumpi_communicators *all, struct dumpi_c
 
     struct group made = {old.communicator, list_included(call), false};
     for (int *member = made.members.items;
-         old.members.items && member < made.members.items + made.members.count; member++)
+         old.members.items && member && member < made.members.items + made.members.count; member++)
         *member = (unsigned)*member < old.members.count ? old.members.items[*member] : -1;
     return made;
 }

@@ -38,6 +38,7 @@ static void *self_reserve(struct endpoint *endpoint, size_t length)
 
     if (self->used_words + count_words(length) > QUEUE_WORDS)
         return NULL;
+    endpoint->is_clear = false;
     self->used_words += count_words(length);
     packet[0] = length;
     return &packet[1];
@@ -75,6 +76,7 @@ static bool self_poll(struct link *link)
         link->host->deliver(link->host, link, link->host->process, &self->words[at + 1],
                             self->words[at]);
     self->used_words = 0;
+    self->endpoint.is_clear = true;
     return true;
 }
 
@@ -102,7 +104,7 @@ struct link *self_link_open(struct link_host *host, struct error *error)
         .close = self_close,
     };
     self->endpoint = endpoint_usual(&self->link, host->process);
-    self->endpoint.commits_at_once = true;
+    self->endpoint.commits_at_once = self->endpoint.is_clear = true;
     self->used_words = 0;
     return &self->link;
 }

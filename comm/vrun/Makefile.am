@@ -19,7 +19,7 @@ lama_vrun_SOURCES = \
 	%D%/agenda.c %D%/agenda.h %D%/balancing.c %D%/checkpoint/catalogue.c \
 	%D%/checkpoint/catalogue.h %D%/checkpoint/checkpoint.h %D%/checkpoint/restart.c \
 	%D%/checkpoint/write.c %D%/crossing.S %D%/drain.c %D%/embedded.S %D%/executable.c \
-	%D%/executable.h %D%/failure.c %D%/failure.h %D%/gate.c %D%/gate.h %D%/host.c %D%/host.h \
+	%D%/executable.h %D%/failure.c %D%/failure.h %D%/gate.c %D%/gate.h %D%/handover.c %D%/handover.h %D%/host.c %D%/host.h \
 	%D%/interface.h %D%/loader.c %D%/main.c %D%/mapping.c %D%/mapping.h %D%/moving.c \
 	%D%/options.c %D%/options.h %D%/recovery/control.c %D%/recovery/control.h \
 	%D%/recovery/directory.c %D%/recovery/directory.h %D%/recovery/double_checkpoint.c \

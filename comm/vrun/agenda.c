@@ -12,6 +12,7 @@
 #define NANOSECONDS_TO_COMPLAIN 60000000000LL
 
 static struct {
+    bool is_open;
     long long last_balancing;
     long long last_checkpoint; /* 0 makes the first one due at once */
     long long last_saving;
@@ -83,14 +84,14 @@ __attribute__((noinline)) static int wrap(program_function *collective, long com
 
 COLLECTIVES(DEFINE_WRAPPER)
 
-static program_function *find_wrapper(const char *name)
+program_function *agenda_find_wrapper(const char *name)
 {
     static const struct {
         const char *name;
         program_function *function;
     } wrappers[] = {COLLECTIVES(LIST_WRAPPER)};
 
-    for (size_t i = 0; i < ARRAY_LENGTH(wrappers); i++)
+    for (size_t i = 0; agenda.is_open && i < ARRAY_LENGTH(wrappers); i++)
         if (strcmp(name, wrappers[i].name) == 0)
             return wrappers[i].function;
     return NULL;
@@ -105,8 +106,7 @@ bool agenda_open(bool is_resumed)
     agenda.last_balancing = agenda.last_saving = process_now();
     agenda.last_checkpoint = is_resumed ? process_now() : 0;
     signals_claim(options->warning_signals);
-    gate_substitute(find_wrapper);
-    return true;
+    return agenda.is_open = true;
 }
 
 static bool is_due(long long last, long long period)

@@ -17,6 +17,9 @@ struct agenda_items {
 /* Before any rank is loaded. False if the options put nothing on the agenda. */
 bool agenda_open(bool is_resumed);
 
+/* What stands in for the library's function of that name; or NULL. */
+program_function *agenda_find_wrapper(const char *name);
+
 struct agenda_items agenda_find_due(void);
 
 /* A collective of the service ranks, while the ranks run. It fixes a sync point for what is due,

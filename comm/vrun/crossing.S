@@ -23,17 +23,24 @@
         .endr
         .endm
 
+        .macro  SET_THREAD
+        mov     %r10, gate+GATE_THREAD(%rip)
+        wrfsbase %r10
+        .endm
+
         .macro  BECOME_HOST
         movb    $0, gate+GATE_TRAPS(%rip)
         mov     gate+GATE_HOST_THREAD(%rip), %r10
-        wrfsbase %r10
+        SET_THREAD
         .endm
 
         /* With the crossing in %rbx. */
         .macro  BECOME_PROGRAM
         mov     CROSSING_PROGRAM_THREAD(%rbx), %r10
-        wrfsbase %r10
-        movb    $1, gate+GATE_TRAPS(%rip)
+        cmp     gate+GATE_THREAD(%rip), %r10
+        je      9f
+        SET_THREAD
+9:      movb    $1, gate+GATE_TRAPS(%rip)
         .endm
 
         .macro  UNLESS_IN_A_SLOT address, label
@@ -56,8 +63,11 @@ FUNCTION gate_enter
         lea     gate+GATE_FUNCTIONS(%rip), %r10
         mov     (%r10,%r11,8), %r11
 cross:  SAVE_REGISTERS
+        movb    $0, gate+GATE_TRAPS(%rip)
+        btr     $GATE_LIGHT_BIT, %r11
+        jc      2f
         BECOME_HOST
-        mov     gate+GATE_CROSSING(%rip), %rbx
+2:      mov     gate+GATE_CROSSING(%rip), %rbx
         mov     %rsp, %rbp
         mov     %rbp, CROSSING_PROGRAM_STACK(%rbx)
 1:      mov     CROSSING_HOST_STACK(%rbx), %rsp

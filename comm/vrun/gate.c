@@ -27,12 +27,15 @@ _Static_assert(offsetof(struct crossing, program_stack) == CROSSING_PROGRAM_STAC
                    offsetof(struct gate, note_signal) == GATE_NOTE_SIGNAL &&
                    offsetof(struct gate, interrupt_program) == GATE_INTERRUPT_PROGRAM &&
                    offsetof(struct gate, report_fault) == GATE_REPORT_FAULT &&
+                   offsetof(struct gate, thread) == GATE_THREAD &&
                    offsetof(struct gate, functions) == GATE_FUNCTIONS &&
                    sizeof(struct gate) == GATE_SIZE,
                "crossing.S knows where things are");
 
 /* libc keeps this one to itself. */
 #define KERNEL_SA_RESTORER 0x04000000
+
+static gate_substitution *find_substitute;
 
 bool gate_start_trapping(void)
 {
@@ -61,7 +64,8 @@ static bool open_door(struct error *error)
     return true;
 }
 
-bool gate_open(void (*greet)(struct shim_table *table), struct error *error)
+bool gate_open(void (*greet)(struct shim_table *table), gate_substitution *substitution,
+               struct error *error)
 {
     if (!gate_start_trapping())
         return error_unmet(error,
@@ -72,20 +76,15 @@ bool gate_open(void (*greet)(struct shim_table *table), struct error *error)
         return error_unmet(error, "virtual ranks need the FSGSBASE instructions, which this CPU "
                                   "lacks or the kernel has turned off");
     syscall(SYS_arch_prctl, ARCH_GET_FS, &gate.host_thread);
+    gate.thread = gate.host_thread;
+    find_substitute = substitution;
     gate.functions[0] = (program_function *)greet;
     return open_door(error);
 }
 
-static program_function *(*find_substitute)(const char *name);
-
-void gate_substitute(program_function *(*find)(const char *name))
-{
-    find_substitute = find;
-}
-
 static program_function *find_function(const char *name)
 {
-    program_function *substitute = find_substitute ? find_substitute(name) : NULL;
+    program_function *substitute = find_substitute(name);
 
     return substitute ? substitute : (program_function *)(uintptr_t)dlsym(RTLD_DEFAULT, name);
 }

@@ -19,10 +19,12 @@
 #define GATE_NOTE_SIGNAL 32
 #define GATE_INTERRUPT_PROGRAM 40
 #define GATE_REPORT_FAULT 48
-#define GATE_FUNCTIONS 56
+#define GATE_THREAD 56
+#define GATE_FUNCTIONS 64
 #define GATE_SIZE (GATE_FUNCTIONS + 8 * GATE_MOST_FUNCTIONS)
 
 #define GATE_MOST_FUNCTIONS 2048
+#define GATE_LIGHT_BIT 63
 
 #ifndef __ASSEMBLER__
 #include "comm/core/program.h"
@@ -60,11 +62,28 @@ struct gate {
     void (*interrupt_program)(int number, const siginfo_t *information, void *context);
     void (*report_fault)(int number, const siginfo_t *information, void *context);
 
+    uintptr_t thread; /* the FS base */
     program_function *functions[GATE_MOST_FUNCTIONS];
 };
 
 /* It lies in crossing.S. */
 extern struct gate gate;
+
+/* A light function is entered with the program's FS base, and may return with any. Until it becomes
+ * the host, it must call nothing that uses libc's thread, as malloc and errno do; nor can its stack
+ * have a canary, which lies there too. */
+#define LIGHT __attribute__((no_stack_protector))
+
+static inline program_function *gate_mark_light(program_function *function)
+{
+    return (program_function *)((uintptr_t)function | (uintptr_t)1 << GATE_LIGHT_BIT);
+}
+
+LIGHT __attribute__((always_inline)) static inline void gate_become_host(void)
+{
+    if (gate.thread != gate.host_thread)
+        __asm__ volatile("wrfsbase %0" : : "r"(gate.thread = gate.host_thread) : "memory");
+}
 
 /* Rounding and exceptions, of SSE and of the x87. Each rank has its own. */
 struct float_control {
@@ -79,17 +98,18 @@ struct stopped {
     void (*resume)(void);
 };
 
+/* Gives what to call in place of the library's function of that name, or NULL. */
+typedef program_function *gate_substitution(const char *name);
+
 /* Fails on a machine that cannot have virtual ranks. `greet` gets each shim's table. */
-bool gate_open(void (*greet)(struct shim_table *table), struct error *error);
+bool gate_open(void (*greet)(struct shim_table *table), gate_substitution *substitution,
+               struct error *error);
 
 /* In the child of a fork, which does not inherit it. */
 bool gate_start_trapping(void);
 
 /* Makes the numbers of that shim lead to our functions. All shims of a job are alike. */
 bool gate_learn_functions(const struct shim_table *table, struct error *error);
-
-/* Before that. The function gives what to call in place of one of the library's, or NULL. */
-void gate_substitute(program_function *(*find)(const char *name));
 
 /* See struct hosting. */
 program_function *gate_bridge(program_function *function);

@@ -2,6 +2,7 @@
 #include "comm/mpi/leaving.h"
 #include "comm/vrun/agenda.h"
 #include "comm/vrun/checkpoint/checkpoint.h"
+#include "comm/vrun/handover.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/mapping.h"
 #include "comm/vrun/recovery/double_checkpoint.h"
@@ -38,6 +39,13 @@ static bool resume_ranks(struct restart *restart, struct error *error)
     return true;
 }
 
+static program_function *find_substitute(const char *name)
+{
+    program_function *substitute = handover_find(name);
+
+    return substitute ? substitute : agenda_find_wrapper(name);
+}
+
 /* What can fail before the processes know each other. */
 static bool prepare(struct restart *restart, struct error *error)
 {
@@ -51,7 +59,8 @@ static bool prepare(struct restart *restart, struct error *error)
     descriptors_prepare_process();
     program_invocation_name = options->command[0];
     return executable_open(&this_host.executable, options->command[0], error) &&
-           gate_open(resident_greet, error) && (!options->restart || restart_open(restart, error));
+           gate_open(resident_greet, find_substitute, error) &&
+           (!options->restart || restart_open(restart, error));
 }
 
 static bool bring_ranks(struct restart *restart, struct error *error)

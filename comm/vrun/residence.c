@@ -72,8 +72,9 @@ void resident_note_arrival(struct resident *resident)
 }
 
 /* It is returned to, and not called. */
-__attribute__((force_align_arg_pointer)) static void begin_first_turn(void)
+LIGHT __attribute__((force_align_arg_pointer)) static void begin_first_turn(void)
 {
+    gate_become_host();
     resident_note_arrival(host_running());
     if (gate.is_paused)
         gate.has_news = true;

@@ -18,7 +18,8 @@ struct resident {
     struct stopped *stopped;
     struct list turn; /* in a queue of the scheduler's, or linked to itself */
     bool is_polling;
-    bool waits_since_move; /* in its timeline, until its first turn here */
+    struct open_receive *open_receive; /* see handover.c */
+    bool waits_since_move;             /* in its timeline, until its first turn here */
 
     struct shim_table *shim; /* NULL until the program has loaded libmpi, and after its end */
     struct slot slot;

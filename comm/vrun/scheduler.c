@@ -1,5 +1,6 @@
 #include "comm/vrun/scheduler.h"
 
+#include "comm/core/data.h"
 #include "comm/core/progress.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/system/signals.h"
@@ -92,23 +93,44 @@ static void serve_process(void)
     scheduler.patience = WAIT_FOR_LINKS;
 }
 
-static struct resident *choose_next(uint64_t now)
+LIGHT HOT bool has_to_serve(uint64_t now)
+{
+    return list_is_empty(&scheduler.ready) || now - scheduler.last_poll > SHORT_TICKS;
+}
+
+/* Returns the time at which a rank is ready. */
+static uint64_t serve_until_ready(uint64_t now)
 {
     struct link *self = this_process.links[LINK_SELF];
 
     if (self && self->poll(self))
         process_note_work(&this_process);
-    if (list_is_empty(&scheduler.ready) || now - scheduler.last_poll > SHORT_TICKS) {
-        do
-            serve_process();
-        while (list_is_empty(&scheduler.ready));
-        now = scheduler.last_poll = __rdtsc();
-    }
-    scheduler.turn_start = now;
+    if (!has_to_serve(now))
+        return now;
+    do
+        serve_process();
+    while (list_is_empty(&scheduler.ready));
+    return scheduler.last_poll = __rdtsc();
+}
 
+/* It returns with any FS base. */
+LIGHT HOT void switch_to_next(struct resident *resident, uint64_t now)
+{
     struct resident *next = OWNER_OF(list_take_first(&scheduler.ready), struct resident, turn);
+
     list_init(&next->turn);
-    return next;
+    scheduler.turn_start = now;
+    if (next->waits_since_move) {
+        gate_become_host();
+        next->waits_since_move = false;
+        progress_end_wait(next->rank, AWAITS_COLLECTIVE);
+    }
+    if (next != resident) {
+        make_running(next);
+        gate_switch(&resident->stopped, next->stopped);
+    }
+    if (gate.is_paused)
+        gate.has_news = true;
 }
 
 static void end_turn(struct resident *resident, bool polls)
@@ -118,16 +140,24 @@ static void end_turn(struct resident *resident, bool polls)
     if (!polls || !resident->is_polling || now - scheduler.turn_start > SHORT_TICKS)
         charge(resident->rank, now);
     resident->is_polling = polls;
+    switch_to_next(resident, serve_until_ready(now));
+    gate_become_host();
+}
 
-    struct resident *next = choose_next(now);
-    if (next->waits_since_move) {
-        next->waits_since_move = false;
-        progress_end_wait(next->rank, AWAITS_COLLECTIVE);
+LIGHT void scheduler_park_light(void)
+{
+    const struct endpoint *self = this_process.endpoints[this_host.process];
+    struct resident *resident = host_running();
+    uint64_t now = __rdtsc();
+
+    charge(resident->rank, now);
+    resident->rank->is_parked = true;
+    resident->is_polling = false;
+    if ((self && !self->is_clear) || has_to_serve(now)) {
+        gate_become_host();
+        now = serve_until_ready(now);
     }
-    if (next != resident) {
-        make_running(next);
-        gate_switch(&resident->stopped, next->stopped);
-    }
+    switch_to_next(resident, now);
 }
 
 void scheduler_yield(enum patience patience)
@@ -141,8 +171,6 @@ void scheduler_yield(enum patience patience)
         scheduler.patience = patience < scheduler.patience ? patience : scheduler.patience;
     }
     end_turn(resident, patience != WAIT_FOR_LINKS);
-    if (gate.is_paused)
-        gate.has_news = true;
 }
 
 void scheduler_wait(struct rank *rank, enum patience patience)

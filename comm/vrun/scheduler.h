@@ -19,6 +19,9 @@ void scheduler_pass(void);
 void scheduler_yield(enum patience patience);
 _Noreturn void scheduler_leave(void);
 
+/* Parks the running rank, as a light function (gate.h). */
+void scheduler_park_light(void);
+
 /* A rank's load, as the time that it takes at the speed 1; and the same for one that is loaded. */
 double scheduler_measure_work(const struct resident *resident);
 void scheduler_presume_work(struct resident *resident, double work);

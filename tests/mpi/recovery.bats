@@ -16,12 +16,12 @@ setup() {
     rm -rf saved steps.log task.*
 }
 
-# job SRUN-OPTION... -- VRUN-ARGUMENT...: each task notes its process. $AROUND may start task $TASK.
+# job SRUN-OPTION... -- VRUN-ARGUMENT...: each task notes its process. $AROUND may start task 0.
 job() {
     local options=()
     while [[ $1 != -- ]]; do options+=("$1") && shift; done
-    mpi "${options[@]}" --no-kill -K0 sh -c 'echo $$ >task.$SLURM_PROCID; [ $SLURM_PROCID = "$1" ] && around=$2
-        shift 2; exec $around lama-vrun --ranks 12 "$@"' sh "${TASK-}" "${AROUND-}" "${@:2}" <"${INPUT-/dev/null}"
+    mpi "${options[@]}" --no-kill -K0 sh -c 'echo $$ >task.$SLURM_PROCID; [ $SLURM_PROCID = 0 ] && around=$1
+        shift; exec $around lama-vrun --ranks 12 "$@"' sh "${AROUND-}" "${@:2}" <"${INPUT-/dev/null}"
 }
 
 is_unharmed() {
@@ -32,18 +32,20 @@ has_done_steps() {
     [[ -e steps.log ]] && (($(wc -l <steps.log) >= $1))
 }
 
-# start SRUN-OPTION...: a slow job, until it has a checkpoint; and its end, with that status.
+# start SRUN-OPTION... [-- VRUN-ARGUMENT...]: a slow job, until it has a checkpoint.
 start() {
-    job "$@" -- --give-up-after=2 survivor 40 every=5 pause=50 &>job.out &
+    [[ $* == *' -- '* ]] || set -- "$@" -- --give-up-after=2 survivor 40 every=5 pause=50
+    job "$@" &>job.out &
     JOB=$!
     eventually has_done_steps 7
 }
 
+# finish [STATUS]
 finish() {
     local status=0
     wait $JOB || status=$?
     output=$(<job.out)
-    equal $status "$1" || fail "$output"
+    equal $status "${1-$status}" || fail "$output"
 }
 
 signal_tasks() {
@@ -77,16 +79,24 @@ signal_tasks() {
     equal "$(grep '^[0-9]' <<<"$output" | tr ' ' '\n' | sort | uniq -c | xargs)" '6 0 6 2'
 }
 
+# Rank 0's log is synced in each checkpoint, and a process that starts over closes its descriptors.
 @test "it outlives a loss in a checkpoint, in a roll call, and while the copies are made double again" {
     need strace
-    local strace='strace -f -o /dev/null' in_checkpoint='-e trace=fdatasync -e inject=fdatasync:signal=KILL:when=3'
-    TASK=0 AROUND="$strace $in_checkpoint" run -137 job -N4 -n4 -- survivor 40 every=10
+    local call
+    AROUND='strace -f -o /dev/null -e inject=fdatasync:signal=KILL:when=3' run -137 job -N4 -n4 -- survivor 40 every=10
     is_unharmed
     contains "$output" 'task 0 is lost'
-    for moment in '-e trace=close_range -e inject=close_range:signal=KILL' "$in_checkpoint"; do
-        TASK=0 AROUND="$strace $moment" run -137 job -N4 -n4 -- survivor 40 every=10 die=2@15
+    for call in close_range fdatasync; do
+        rm steps.log
+        start -N4 -n4 -- --balancer=none survivor 40 every=40 pause=50
+        as_root strace -f -o /dev/null -e inject=$call:signal=KILL -p "$(<task.0)" 2>tracer.out &
+        eventually grep -q attached tracer.out
+        signal_tasks KILL 2
+        finish 137
         is_unharmed
-        contains "$output" 'task 0 is lost' 'task 2 is lost' 'in 2 processes'
+        contains "$output" 'task 0 is lost' 'task 2 is lost'
+        equal "$(count_lines "$output" 'goes on') $(count_lines "$output" 'in 2 processes')" '1 1'
+        rm tracer.out
     done
 }
 
@@ -98,9 +108,7 @@ signal_tasks() {
 }
 
 @test "with both copies gone, it goes on from the files, or says what is lost" {
-    job -N4 -n4 -- survivor 40 every=5 file=3 pause=50 &>job.out &
-    JOB=$!
-    eventually has_done_steps 7
+    start -N4 -n4 -- survivor 40 every=5 file=3 pause=50
     signal_tasks STOP 0 1 2 3 && signal_tasks KILL 1 2 && signal_tasks CONT 0 3
     finish 137
     is_unharmed
@@ -224,8 +232,7 @@ signal_tasks() {
     as_root ip link set port2 down
     as_root sh -c 'kill -KILL $(ip netns pids n2)'
     as_root scontrol update NodeName=n2 State=DOWN Reason=test
-    wait $JOB || true
-    output=$(<job.out)
+    finish
     is_unharmed
     contains "$output" 'task 1 is lost: it does not answer' 'the job ends with status 0'
     eventually queue_is_empty

@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects moved_windows neighbours hosted adaptive
+    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects moved_windows neighbours hosted adaptive handover
 }
 
 # homes PROCESSES VRUN-ARGUMENT...: the ranks' processes, each time that the program tells them.
@@ -23,6 +23,11 @@ refused() {
         passes $program -N1 -n2 lama-vrun --ranks 5 --mapping round-robin
         passes $program -N2 -n3 --mpi=pmix lama-vrun --ranks 6
     done
+}
+
+@test "a short message to a rank that waits in the same process keeps MPI's rules" {
+    passes handover -n1 lama-vrun --ranks 2
+    passes handover -N1 -n2 lama-vrun --ranks 4
 }
 
 @test "a sum has the same bits as without lama-vrun, wherever the ranks are" {

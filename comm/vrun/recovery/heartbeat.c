@@ -25,7 +25,22 @@ static struct {
     struct pollfd *entries;
     long long doubt_time;
     _Atomic long long trusted_until; /* 0 before the start */
+    atomic_bool is_settled;
 } heartbeat;
+
+/* The process either ends the job or starts over, whichever one of its threads wants first. The
+ * exit of a member that has heard of the end must not pass for a loss. */
+static void settle(void)
+{
+    while (atomic_exchange(&heartbeat.is_settled, true))
+        pause();
+}
+
+_Noreturn static void start_over(void)
+{
+    settle();
+    ledger_start_over();
+}
 
 static void tell_all(const struct star *star, int status)
 {
@@ -37,6 +52,8 @@ static void tell_all(const struct star *star, int status)
 /* To the others, an exit before they have heard of the end would be a loss. */
 void heartbeat_end_job(const struct star *star, int status)
 {
+    if (star->is_coordinator)
+        settle();
     tell_all(star, status);
     while (!star->is_coordinator && heartbeat.trusted_until)
         pause();
@@ -65,7 +82,7 @@ static void beat(long long now)
         has_lost_any = true;
     }
     if (has_lost_any)
-        ledger_start_over();
+        start_over();
 }
 
 static void listen_to(unsigned index)
@@ -75,7 +92,7 @@ static void listen_to(unsigned index)
 
     if (control_receive(star->sockets[index], &message, NULL,
                         process_now() + ledger->patience / 2) != 0)
-        ledger_start_over();
+        start_over();
     if (message.kind == CONTROL_END) {
         if (star->is_coordinator)
             tell_all(star, (int)message.value);

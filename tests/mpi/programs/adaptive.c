@@ -6,6 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void ampi_migrate_to_pe_(const MPI_Fint *process, MPI_Fint *error);
+void ampi_yield_(MPI_Fint *error);
+void ampi_register_about_to_migrate_(MPI_MigrateFn function, MPI_Fint *error);
+void ampi_register_just_migrated_(MPI_MigrateFn function, MPI_Fint *error);
+
 static int ask(int key)
 {
     int *value = NULL;
@@ -61,6 +66,24 @@ static void callbacks_give_up_what_cannot_move(void)
     first = getpid();
     AMPI_Migrate_to_pe(next_process());
     CHECK(left_from == first && came_to == getpid() && came_to != first);
+    AMPI_Register_about_to_migrate(NULL);
+    AMPI_Register_just_migrated(NULL);
+    close_pipe();
+}
+
+static void fortran_has_the_same_calls(void)
+{
+    MPI_Fint errors[4] = {1, 1, 1, 1};
+    MPI_Fint destination = next_process();
+    pid_t first = getpid();
+
+    open_pipe();
+    ampi_register_about_to_migrate_(close_pipe, &errors[0]);
+    ampi_register_just_migrated_(open_pipe, &errors[1]);
+    ampi_migrate_to_pe_(&destination, &errors[2]);
+    ampi_yield_(&errors[3]);
+    CHECK(!errors[0] && !errors[1] && !errors[2] && !errors[3]);
+    CHECK(ask(AMPI_MY_PROCESS) == destination && left_from == first && came_to == getpid());
     AMPI_Register_about_to_migrate(NULL);
     AMPI_Register_just_migrated(NULL);
     close_pipe();
@@ -192,6 +215,7 @@ int main(int argc, char **argv)
     static const struct test_case cases[] = {
         CASE(attributes_follow_the_rank),
         CASE(callbacks_give_up_what_cannot_move),
+        CASE(fortran_has_the_same_calls),
         CASE(registered_data_moves_and_can_be_packed),
         CASE(one_rank_moves_while_the_others_go_on),
         CASE(ranks_move_in_the_middle_of_traffic),
