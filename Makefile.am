@@ -142,7 +142,7 @@ dist_man_MANS = docs/man/lama.1 docs/man/lama.7 docs/man/lama.conf.5 docs/man/sp
 dist_doc_DATA = README.md docs/administration.md docs/development.md docs/guide.md \
 	docs/cookbook.md docs/devices.md docs/drop-in.md docs/files.md docs/fortran.md docs/internals.md docs/lumi-g.svg docs/mpi.md docs/performance.md docs/placement.md docs/planning.md \
 	docs/glossary.md docs/shares.md docs/traffic.md docs/translating.md docs/tutorial.md docs/tutorial-admin.md docs/upgrading.md docs/virtual-ranks.md
-dist_doc_DATA += docs/collectives.md docs/conformance.md docs/doctor.md docs/processes.md docs/tools.md
+dist_doc_DATA += docs/ampi.md docs/collectives.md docs/conformance.md docs/doctor.md docs/processes.md docs/recovery.md docs/tools.md
 MOSTLYCLEANFILES =
 
 examplesdir = $(docdir)/examples

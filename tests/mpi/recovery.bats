@@ -1,6 +1,7 @@
 # Checkpoints in memory, and jobs that outlive the loss of a process or a node.
 # shellcheck disable=SC2016 # variables in single quotes are for the tasks
 load mpi
+load ../conda
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 4
@@ -223,6 +224,29 @@ signal_tasks() {
         PATIENCE=900 run -0 as_user kill_at_random 1 100 ^result $links -n3 -- --ranks 12 survivor 100 every=2
         echo "# $links: $output" >&3
         [[ $output =~ ^'100 right, '(9.|100)' rolled back'$ ]] || fail "$output"
+    done
+}
+
+# Its RPATH has a folder that the package lacks, so it runs from a copy that has it.
+# bats test_tags=slow
+@test "nor does it in OpenFOAM's flow in a cavity, at any step or digit" {
+    conda_environment openfoam=2412 mpich
+    local foam=(WM_PROJECT_DIR="$CONDA" OPENBLAS_NUM_THREADS=1)
+    mkdir -p foam/{bin,lib}
+    cp "$CONDA/bin/icoFoam" foam/bin/
+    ln -s "$CONDA"/lib/*.so* foam/lib/
+    ln -s "$CONDA/lib/mpich-3.3" foam/lib/sys-mpich
+    as_user sh -s 60 24 <"$ROOT/tests/bench/programs/applications/cavity"
+    sed -i 's/Subdomains 2/Subdomains 4/; s/(2 1 1)/(2 2 1)/' system/decomposeParDict
+    echo 'writePrecision 17;' >>system/controlDict
+    as_user "${foam[@]}" "$CONDA/bin/blockMesh"
+    as_user "${foam[@]}" "$CONDA/bin/decomposePar"
+    for links in -N1 -N3; do
+        PATIENCE=900 run -0 as_user "${foam[@]}" kill_at_random 1 20 '^(Courant|time step|End)' $links -n3 -- \
+            --ranks 4 --checkpoint-every 0.3 foam/bin/icoFoam -parallel
+        echo "# $links: $output" >&3
+        [[ $output =~ ^'20 right, '(1[5-9]|20)' rolled back'$ ]] || fail "$output"
+        grep -Eq '^Courant Number mean: 0\.[0-9]{16}' output
     done
 }
 
