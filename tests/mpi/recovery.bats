@@ -4,7 +4,8 @@ load mpi
 load ../conda
 
 setup_file() {
-    cluster_start --node 'pack:1 core:4 pu:1' --nodes 4
+    cluster_start --node 'pack:1 core:4 pu:1' --nodes 4 --conf PreemptType=preempt/partition_prio --conf PreemptMode=REQUEUE \
+        --conf 'PartitionName=urgent Nodes=ALL PriorityTier=2' --conf 'PartitionName=spare Nodes=ALL GraceTime=30'
     build_programs "$FILES/bin" survivor hosted
     install "$BATS_TEST_DIRNAME/programs/kill_at_random" "$FILES/bin/"
     RESULT=$(vrun -n1 lama-vrun --ranks 12 survivor 40)
@@ -193,22 +194,27 @@ signal_tasks() {
     is_unharmed
 }
 
-@test "on a warning signal the cookbook's job saves itself, is requeued, and resumes" {
+@test "when it is warned or preempted, the cookbook's job saves itself, is requeued, and resumes" {
     local id
+    equal "$(sed -n '/^```sh$/,/^```$/p' "$ROOT/docs/cookbook.md" | grep -v '^```')" "$(<"$ROOT/contrib/examples/requeue.sbatch")"
     sed 's/ranks=16/ranks=12/' "$ROOT/contrib/examples/requeue.sbatch" >requeue.sbatch
-    id=$(as_user sbatch --parsable --output=requeued.out requeue.sbatch survivor 40 pause=50)
+    id=$(as_user sbatch --parsable --partition=spare --output=requeued.out requeue.sbatch survivor 40 pause=100)
     is_pending() { [[ $(as_root squeue --noheader --format=%T) == PENDING ]]; }
-    for turn in USR1:5 TERM:20; do
-        eventually has_done_steps "${turn#*:}"
-        as_root scancel --signal="${turn%:*}" "$id"
+    resume() {
         eventually is_pending
         sleep 1.1 # Slurm would wait for two minutes, and tells two runs apart by their seconds
         eventually as_root scontrol update JobId="$id" StartTime=now
-    done
+    }
+    eventually has_done_steps 3
+    as_root scancel --signal=USR1 "$id"
+    resume
+    eventually has_done_steps 10
+    as_user srun --quiet --partition=urgent --exclusive -N4 true
+    resume
     eventually queue_is_empty
     output=$(<requeued.out)
     is_unharmed
-    equal "$(count_lines "$output" "the job is saved in .*/saved.$id, and stops") $(last_job Restarts) $(last_job ExitCode)" '2 2 0:0'
+    equal "$(count_lines "$output" "the job is saved in .*/saved.$id, and stops") $(as_root scontrol show job "$id" | grep -oP '(Restarts|ExitCode)=\K\S+' | xargs)" '2 2 0:0'
 }
 
 @test "a kill at a random moment changes nothing" {
