@@ -16,10 +16,6 @@ struct migrate_hints {
     bool balances;
     const char *checkpoint; /* a folder, or NULL */
     bool keeps_in_memory;
-
-    /* Only for a sync point that the host has put in, and the program has not asked for. */
-    bool is_unasked;
-    bool stops; /* the job, once it is saved */
 };
 
 struct hosting {

@@ -2,6 +2,7 @@
 
 #include "comm/core/progress.h"
 #include "comm/vrun/host.h"
+#include "comm/vrun/recovery/ledger.h"
 #include "comm/vrun/scheduler.h"
 #include "comm/vrun/system/signals.h"
 #include "common/text.h"
@@ -9,23 +10,23 @@
 #include <string.h>
 
 #define NANOSECONDS_BETWEEN_TURNS 1000000LL
+#define NANOSECONDS_TO_RETRY 1000000000LL
 #define NANOSECONDS_TO_COMPLAIN 60000000000LL
 
 static struct {
     bool is_open;
-    long long last_balancing;
-    long long last_checkpoint; /* 0 makes the first one due at once */
-    long long last_saving;
+    long long periods[AGENDA_ITEM_COUNT]; /* 0 for an item that the clock does not bring */
+    long long due_times[AGENDA_ITEM_COUNT];
     long long last_turn;
+    long long sync_point_start;
 
     bool is_fixing;
-    uint64_t most_finished; /* of our ranks' collectives, when that began */
-    uint64_t fixed;         /* the number of the collective; 0 for none */
+    uint64_t fixed; /* the number of the collective; 0 for none */
     long long fixing_time;
-    struct migrate_hints hints;
 } agenda;
 
-/* Ranks that never wait would keep the service rank from its turn. */
+/* Ranks that never wait would keep the service rank from its turn. After a warning there is no time
+ * to lose, so they stay until the sync point is fixed, which may then be this very one. */
 static void finish_collective(void)
 {
     struct resident *resident = host_running();
@@ -34,12 +35,10 @@ static void finish_collective(void)
         agenda.last_turn = process_now();
         scheduler_yield(WAIT_NOT_AT_ALL);
     }
-
-    uint64_t number = ++resident->collective_count;
-    while (agenda.is_fixing && number > agenda.most_finished)
+    while (!agenda.fixed && (agenda.is_fixing || agenda_is_due(AGENDA_STOP)))
         progress_wait_for(resident->rank, WAIT_FOR_LINKS, AWAITS_COLLECTIVE);
-    if (number == agenda.fixed)
-        this_host.hosting.migrate(&agenda.hints);
+    if (++resident->collective_count == agenda.fixed)
+        this_host.hosting.migrate(&(struct migrate_hints){0});
 }
 
 static bool has_all_ranks(MPI_Comm communicator)
@@ -97,31 +96,41 @@ program_function *agenda_find_wrapper(const char *name)
     return NULL;
 }
 
-bool agenda_open(bool is_resumed)
+static void fix_at(uint64_t number)
+{
+    agenda.fixed = number;
+    agenda.fixing_time = process_now();
+}
+
+/* A process that has started over has just taken a checkpoint, and must not put off a saving. */
+bool agenda_open(void)
 {
     const struct vrun_options *options = &this_host.options;
 
     if (!options->balance_every && !options->checkpoint_every && !options->save_to)
         return false;
-    agenda.last_balancing = agenda.last_saving = process_now();
-    agenda.last_checkpoint = is_resumed ? process_now() : 0;
+    agenda.periods[AGENDA_BALANCING] = options->balance_every;
+    agenda.periods[AGENDA_CHECKPOINT] = options->checkpoint_every;
+    agenda.periods[AGENDA_SAVING] = options->save_every;
+    for (enum agenda_item item = 0; item < AGENDA_ITEM_COUNT; item++)
+        agenda.due_times[item] = process_now() + agenda.periods[item];
+    if (ledger) {
+        agenda.due_times[AGENDA_SAVING] = ledger->saving_time;
+    } else if (options->checkpoint_every) {
+        agenda.due_times[AGENDA_CHECKPOINT] = 0;
+        fix_at(1);
+    }
     signals_claim(options->warning_signals);
     return agenda.is_open = true;
 }
 
-static bool is_due(long long last, long long period)
+bool agenda_is_due(enum agenda_item item)
 {
-    return period > 0 && (last == 0 || process_now() - last >= period);
-}
+    bool is_wanted = item == AGENDA_STOP
+                         ? signals_has_claimed_come() || (ledger && ledger->was_warned)
+                         : agenda.periods[item] > 0;
 
-struct agenda_items agenda_find_due(void)
-{
-    const struct vrun_options *options = &this_host.options;
-
-    return (struct agenda_items){is_due(agenda.last_balancing, options->balance_every),
-                                 is_due(agenda.last_checkpoint, options->checkpoint_every),
-                                 is_due(agenda.last_saving, options->save_every),
-                                 signals_has_claimed_come()};
+    return is_wanted && process_now() >= agenda.due_times[item];
 }
 
 static void complain_if_late(void)
@@ -136,45 +145,43 @@ static void complain_if_late(void)
              "a blocking collective of all ranks");
 }
 
-/* The hints may grow until the sync point, as all processes change them before the next census. */
-void agenda_fix(const struct agenda_items *due)
+void agenda_fix(const long *is_due)
 {
-    if (!due->balancing && !due->checkpoint && !due->saving && !due->stop)
-        return;
-    agenda.hints = (struct migrate_hints){
-        .balances = due->balancing && !due->stop,
-        .checkpoint = due->saving || due->stop ? this_host.options.save_to : NULL,
-        .keeps_in_memory = due->checkpoint && !due->stop,
-        .stops = due->stop,
-        .is_unasked = true,
-    };
-    if (agenda.fixed) {
-        complain_if_late();
-        return;
-    }
-    agenda.most_finished = 0;
-    FOR_EACH_RESIDENT (resident)
-        if (resident->collective_count > agenda.most_finished)
-            agenda.most_finished = resident->collective_count;
-    agenda.is_fixing = true;
-
     uint64_t most = 0;
-    PMPI_Allreduce(&agenda.most_finished, &most, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
-    agenda.fixed = most + 1;
-    agenda.fixing_time = process_now();
+    bool is_any_due = false;
+
+    for (enum agenda_item item = 0; item < AGENDA_ITEM_COUNT; item++)
+        is_any_due |= is_due[item] != 0;
+    if (agenda.fixed)
+        complain_if_late();
+    if (agenda.fixed || !is_any_due)
+        return;
+    FOR_EACH_RESIDENT (resident)
+        most = resident->collective_count > most ? resident->collective_count : most;
+    agenda.is_fixing = true;
+    PMPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
     agenda.is_fixing = false;
+    fix_at(most + 1);
     FOR_EACH_RESIDENT (resident)
         rank_wake(resident->rank);
 }
 
-void agenda_note_sync_point(const struct migrate_hints *done)
+void agenda_begin_sync_point(void)
 {
-    long long now = process_now();
-
-    agenda.last_balancing = done->balances ? now : agenda.last_balancing;
-    agenda.last_checkpoint = done->keeps_in_memory ? now : agenda.last_checkpoint;
-    agenda.last_saving = done->checkpoint && done->is_unasked ? now : agenda.last_saving;
+    agenda.sync_point_start = process_now();
     agenda.fixed = 0;
     FOR_EACH_RESIDENT (resident)
         resident->collective_count = 0;
+}
+
+/* Attempts that fail take no more than a tenth of the time, unless the period itself is shorter. */
+void agenda_note(enum agenda_item item, bool has_succeeded)
+{
+    long long now = process_now();
+    long long period = agenda.periods[item];
+    long long retry = NANOSECONDS_TO_RETRY + 10 * (now - agenda.sync_point_start);
+
+    agenda.due_times[item] = now + (has_succeeded || (period && period < retry) ? period : retry);
+    if (ledger)
+        ledger->saving_time = agenda.due_times[AGENDA_SAVING];
 }

@@ -4,29 +4,33 @@
 #ifndef COMM_VRUN_AGENDA_H
 #define COMM_VRUN_AGENDA_H
 
-#include "comm/core/hosting.h"
+#include "comm/core/program_function.h"
 
-/* What is due. Each member is the highest over the processes, once they have combined it. */
-struct agenda_items {
-    long balancing;
-    long checkpoint;
-    long saving;
-    long stop;
+#include <stdbool.h>
+
+enum agenda_item {
+    AGENDA_BALANCING,
+    AGENDA_CHECKPOINT, /* in memory */
+    AGENDA_SAVING,
+    AGENDA_STOP, /* once the job is saved */
+    AGENDA_ITEM_COUNT
 };
 
 /* Before any rank is loaded. False if the options put nothing on the agenda. */
-bool agenda_open(bool is_resumed);
+bool agenda_open(void);
 
 /* What stands in for the library's function of that name; or NULL. */
 program_function *agenda_find_wrapper(const char *name);
 
-struct agenda_items agenda_find_due(void);
+/* As this process sees it. */
+bool agenda_is_due(enum agenda_item item);
 
-/* A collective of the service ranks, while the ranks run. It fixes a sync point for what is due,
- * unless one is fixed already. */
-void agenda_fix(const struct agenda_items *due);
+/* A collective of the service ranks, while the ranks run. It fixes a sync point if any item is due
+ * in any process, unless one is fixed already. */
+void agenda_fix(const long *is_due);
 
-/* After every sync point, which takes the place of one that was fixed. */
-void agenda_note_sync_point(const struct migrate_hints *done);
+/* Every sync point takes the place of one that was fixed. It notes each item that it has tried. */
+void agenda_begin_sync_point(void);
+void agenda_note(enum agenda_item item, bool has_succeeded);
 
 #endif

@@ -44,7 +44,13 @@ LIGHT HOT bool meet(struct meeting *meeting, const void *buffer, int count, MPI_
     return meeting->size <= MOST_BYTES;
 }
 
-/* Nothing that was sent before may be on its way, or waiting. */
+/* Only the link `self` knows that nothing which was sent before is still on its way. */
+LIGHT HOT bool has_nothing_ahead(const struct peer *peer)
+{
+    return peer && peer->endpoint && peer->endpoint->link == this_process.links[LINK_SELF] &&
+           peer->endpoint->is_clear && list_is_empty(&peer->outbox);
+}
+
 LIGHT HOT bool hand_over(const struct meeting *meeting, const void *buffer, int tag)
 {
     struct rank *receiver = meeting->other;
@@ -52,9 +58,8 @@ LIGHT HOT bool hand_over(const struct meeting *meeting, const void *buffer, int 
     struct peer *peer = meeting->rank->peers[receiver->world_rank];
     struct match_key key = {meeting->communicator->context, meeting->communicator->group->own, tag};
 
-    if (!receive || !receiver->is_parked || !peer || !peer->endpoint || !peer->endpoint->is_clear ||
-        !list_is_empty(&peer->outbox) || !match_key_fits(&receive->key, &key) ||
-        meeting->size > receive->room)
+    if (!receive || !receiver->is_parked || !has_nothing_ahead(peer) ||
+        !match_key_fits(&receive->key, &key) || meeting->size > receive->room)
         return false;
     data_copy_bytes(receive->buffer, buffer, meeting->size);
     receive->outcome = (struct outcome){.source = key.source, .tag = tag, .size = meeting->size};

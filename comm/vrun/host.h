@@ -23,7 +23,8 @@ struct host {
     int status;            /* the highest with which one has ended */
     unsigned long long packets_sent_by_gone; /* ranks that have moved away */
     unsigned long long packets_received_by_gone;
-    bool is_child;          /* of a rank's fork */
+    bool is_child; /* of a rank's fork */
+    bool may_roll_back;
     long long service_time; /* when the service rank is to be woken; 0 for never */
 };
 

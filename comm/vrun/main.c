@@ -86,7 +86,7 @@ static int run(struct restart *restart)
         membership_watch();
     signals_prepare_process(syscalls_serve);
 
-    bool has_agenda = agenda_open(ledger != NULL);
+    bool has_agenda = agenda_open();
     if (bring_ranks(restart, &error)) {
         status = sync_point_serve_all(has_agenda);
     } else {

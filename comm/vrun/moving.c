@@ -33,12 +33,9 @@ static void report_obstacle(const struct resident *resident, const char *obstacl
     reported[i] = obstacle;
 }
 
-/* The program may close its files before it moves. Other ranks that are not in a sync point could
- * be using a window. */
+/* The program may close its files before it moves. */
 static const char *find_obstacle(struct resident *resident)
 {
-    if (gate.is_paused && table_has_objects(&resident->rank->windows))
-        return "it has an MPI window, and the others are not in AMPI_Migrate";
     return resident->rank->registrations.about_to_migrate ? store_find_own_obstacle(resident)
                                                           : store_find_obstacle(resident);
 }

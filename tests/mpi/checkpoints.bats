@@ -150,6 +150,12 @@ spoil() {
         rm -f log status late
         as_user lama-vrun hosted save_with_files
     done
+    printf '%9000s\n' 'another run' 'with the same banner' | tee other >report
+    run -1 as_user lama-vrun --restart saved hosted
+    contains "$output" 'it was writing /run/sandbox/home/report, and another file has that name now'
+    cmp other report
+    rm late
+    as_user lama-vrun hosted save_with_files
     cp -a --remove-destination good/log log
     run -0 as_user lama-vrun --restart saved hosted
     equal "$(cat log status late | xargs)" 'before after 2 late'

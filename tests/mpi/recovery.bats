@@ -81,16 +81,16 @@ signal_tasks() {
     equal "$(grep '^[0-9]' <<<"$output" | tr ' ' '\n' | sort | uniq -c | xargs)" '6 0 6 2'
 }
 
-# Rank 0's log is synced in each checkpoint, and a process that starts over closes its descriptors.
+# A process that starts over calls close_range. Saving rank 0 calls statx for its log, and so does loading it.
 @test "it outlives a loss in a checkpoint, in a roll call, and while the copies are made double again" {
     need strace
     local call
-    AROUND='strace -f -o /dev/null -e inject=fdatasync:signal=KILL:when=3' run -137 job -N4 -n4 -- survivor 40 every=10
+    AROUND='strace -f -o /dev/null -e inject=statx:signal=KILL:when=3' run -137 job -N4 -n4 -- survivor 40 every=10
     is_unharmed
     contains "$output" 'task 0 is lost'
-    for call in close_range fdatasync; do
+    for call in close_range statx:when=2; do
         rm steps.log
-        start -N4 -n4 -- --balancer=none survivor 40 every=40 pause=50
+        start -N4 -n4 -- survivor 40 every=40 pause=50
         as_root strace -f -o /dev/null -e inject=$call:signal=KILL -p "$(<task.0)" 2>tracer.out &
         eventually grep -q attached tracer.out
         signal_tasks KILL 2
@@ -129,6 +129,29 @@ signal_tasks() {
     contains "$output" 'checkpoint in /run/sandbox/home/saved, in 2' 'checkpoint in memory, in 1'
 }
 
+@test "if a file has gone that was open at the checkpoint in memory, it goes on from the files" {
+    run -137 job -N3 -n3 -- survivor 40 every=10 file=3 scratch=11 die=1@15
+    is_unharmed
+    contains "$output" 'the checkpoint in memory is of no use: rank 0: it has /run/sandbox/home/scratch.new open' \
+        'goes on from its checkpoint in /run/sandbox/home/saved'
+}
+
+@test "a rollback does not cut a file that has been written anew" {
+    start -N3 -n3
+    signal_tasks STOP 0 1 2 && seq 10000 >steps.log && signal_tasks KILL 1 && signal_tasks CONT 0 2
+    finish 137
+    contains "$output" 'another file has that name now' 'the job ends with status 1'
+    equal "$(tail -n 1 steps.log)" 10000
+}
+
+@test "a rank's child does not outlive a rollback" {
+    echo 'kill -KILL $(cat task.1) 2>/dev/null; sleep 2; echo done >>child.log' >command
+    run -137 as_user COMMAND='. ./command' srun --mpi=pmi2 --no-kill -K0 -N1 -n3 \
+        sh -c 'echo $$ >task.$SLURM_PROCID; exec lama-vrun --ranks 12 survivor 40 every=10 command=15' </dev/null
+    is_unharmed
+    equal "$(<child.log)" 'done'
+}
+
 @test "a process that stands still is killed, and a job that is suspended whole loses none" {
     for task in 0 1; do
         rm -f steps.log
@@ -160,9 +183,15 @@ signal_tasks() {
 @test "a rank reads the same input again after a rollback, in whichever process" {
     seq 100 139 >numbers
     run -0 mpi -n1 lama-vrun --ranks 12 survivor 40 input <numbers
-    local RESULT=$output LOG
+    local RESULT=$output LOG writer
     LOG=$(<steps.log)
     INPUT=numbers run -137 job -N3 -n3 -- survivor 40 input every=10 die=1@15 die=0@27
+    is_unharmed
+    INPUT=numbers run -137 job -N3 -n3 --input=0 -- survivor 40 input every=10 die=1@27
+    is_unharmed
+    mkfifo unending && exec {writer}<>unending && cat numbers >unending
+    INPUT=unending run -0 job -N3 -n3 -- survivor 40 input every=10
+    exec {writer}>&-
     is_unharmed
     INPUT=numbers run -137 job -N3 -n3 --input=0 -- survivor 40 input every=10 die=0@27
     contains "$output" 'this process does not have the input that it reads'
@@ -192,6 +221,26 @@ signal_tasks() {
     run -0 job -N2 -n2 -- --save-every=0.1s --save-to=saved survivor 40 pause=10
     run -0 vrun -n3 lama-vrun --restart saved survivor
     is_unharmed
+}
+
+@test "the clock's first checkpoint comes at the first collective, or soon after one that fails" {
+    run -137 job -N3 -n3 -- --checkpoint-every=1h survivor 40 die=1@2
+    is_unharmed
+    run -137 job -N3 -n3 -- --checkpoint-every=1h survivor 40 pipe=2 pause=100 die=1@39
+    is_unharmed
+    equal "$(count_lines "$output" 'no checkpoint: rank 0 cannot be saved while it has a pipe')" 1
+}
+
+@test "neither the program's own sync points nor a rollback put off a saving" {
+    start -N3 -n3 -- --save-to=saved survivor 40 every=1 pause=50
+    signal_tasks STOP 0 1 2 && signal_tasks USR1 0 1 2 && signal_tasks KILL 1 && signal_tasks CONT 0 2
+    finish 137
+    contains "$output" 'the job is saved in' 'the job ends with status 75'
+    run -0 vrun -n2 lama-vrun --restart saved survivor
+    is_unharmed
+    rm -r saved
+    run -0 job -N3 -n3 -- --save-to=saved --save-every=0.01 survivor 40 every=1
+    [[ -e saved/lama-checkpoint ]]
 }
 
 @test "when it is warned or preempted, the cookbook's job saves itself, is requeued, and resumes" {

@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects moved_windows neighbours hosted adaptive handover
+    build_programs "$FILES/bin" messages types errors collectives reductions communicators windows own_state moved_objects moved_windows neighbours hosted adaptive handover locked
 }
 
 # homes PROCESSES VRUN-ARGUMENT...: the ranks' processes, each time that the program tells them.
@@ -28,6 +28,7 @@ refused() {
 @test "a short message to a rank that waits in the same process keeps MPI's rules" {
     passes handover -n1 lama-vrun --ranks 2
     passes handover -N1 -n2 lama-vrun --ranks 4
+    passes handover LINK=ucx -n1 env UCX_TLS=tcp lama-vrun --ranks 2
 }
 
 @test "a sum has the same bits as without lama-vrun, wherever the ranks are" {
@@ -64,6 +65,12 @@ refused() {
 @test "a program for Adaptive MPI runs, and its ranks move one by one" {
     passes adaptive -N1 -n2 lama-vrun --ranks 5 --balancer rotate </dev/null
     passes adaptive -N2 -n3 lama-vrun --ranks 7 --balancer rotate </dev/null
+}
+
+@test "no rank moves alone while there is a window, in which others could wait for a lock" {
+    run -0 vrun -N2 -n3 -m cyclic lama-vrun locked
+    contains "$output" 'AMPI_Migrate_to_pe moves no rank while the job has an MPI window'
+    equal "$(grep ^process <<<"$output" | sort | xargs)" 'process 0 process 2'
 }
 
 @test "the library's test programs pass while their ranks are moved by the clock" {

@@ -6,9 +6,9 @@
 
 #include <limits.h>
 
-/* In a sync point, writes to the folder that rank 0 names. All processes get the same result, and
- * its absolute path in PATH_MAX bytes. */
-bool checkpoint_write(char *path, struct error *error);
+/* In a sync point, writes to the folder that rank 0's process names. All processes get the same
+ * result, and its absolute path in PATH_MAX bytes. */
+bool checkpoint_write(const char *folder, char *path, struct error *error);
 
 struct restart {
     int folder;

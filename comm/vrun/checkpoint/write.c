@@ -36,12 +36,9 @@ static bool refuse_folder(const char *path, struct error *error)
 }
 
 /* With its parents, from rank 0's own folder. */
-static bool make_folder(char *absolute, struct error *error)
+static bool make_folder(const char *path, char *absolute, struct error *error)
 {
-    const struct resident *first = this_host.hosting.ranks[0]->resident;
-    const char *path = first->hints->checkpoint;
-
-    descriptors_apply(&first->descriptors);
+    descriptors_apply(&this_host.hosting.ranks[0]->resident->descriptors);
     for (size_t length = 0; path[length];) {
         length += 1 + strcspn(path + length + 1, "/");
         snprintf(absolute, PATH_MAX, "%.*s", (int)length, path);
@@ -65,12 +62,12 @@ static bool take_folder(const struct writing *writing, struct error *error)
     return true;
 }
 
-static bool open_folder(struct writing *writing, struct error *error)
+static bool open_folder(struct writing *writing, const char *folder, struct error *error)
 {
     int leader = (int)this_host.hosting.homes[0];
     uint64_t *token = &writing->catalogue.summary.token;
 
-    if (!host_agree(!writing->leads || make_folder(writing->path, error), error))
+    if (!host_agree(!writing->leads || make_folder(folder, writing->path, error), error))
         return false;
     (void)!getrandom(token, sizeof *token, 0);
     PMPI_Bcast(token, 1, MPI_UINT64_T, leader, MPI_COMM_WORLD);
@@ -150,7 +147,7 @@ static bool commit(struct writing *writing, struct error *error)
     return true;
 }
 
-bool checkpoint_write(char *path, struct error *error)
+bool checkpoint_write(const char *folder, char *path, struct error *error)
 {
     const struct vrun_options *options = &this_host.options;
     struct writing writing = {
@@ -161,7 +158,8 @@ bool checkpoint_write(char *path, struct error *error)
                                   .stack_size = options->stack_size},
                       host_allocate(options->rank_count, sizeof *writing.catalogue.entries)},
     };
-    bool is_written = host_agree(store_check_all(error), error) && open_folder(&writing, error);
+    bool is_written =
+        host_agree(store_prepare_all(error), error) && open_folder(&writing, folder, error);
 
     if (is_written) {
         struct ranks_file file = catalogue_name_file(&writing.catalogue, this_host.process);

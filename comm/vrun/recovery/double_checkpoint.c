@@ -95,7 +95,7 @@ static bool make_double(struct stash *stash, bool is_saved, size_t *bytes, struc
 bool double_checkpoint_take(size_t *bytes, struct error *error)
 {
     *bytes = 0;
-    if (!host_agree(store_check_all(error), error))
+    if (!host_agree(store_prepare_all(error), error))
         return false;
     if (!membership_begin())
         return true;
@@ -111,5 +111,7 @@ bool double_checkpoint_take(size_t *bytes, struct error *error)
     }
     PMPI_Barrier(MPI_COMM_WORLD);
     ledger->whole_stash = !ledger->whole_stash;
+    if (!ledger->start_over_time)
+        ledger->vain_rollbacks = 0;
     return true;
 }

@@ -25,6 +25,7 @@ static struct {
     struct pollfd *entries;
     long long doubt_time;
     _Atomic long long trusted_until; /* 0 before the start */
+    atomic_bool is_told_to_start_over;
     atomic_bool is_settled;
 } heartbeat;
 
@@ -40,6 +41,14 @@ _Noreturn static void start_over(void)
 {
     settle();
     ledger_start_over();
+}
+
+void heartbeat_start_over(void)
+{
+    heartbeat.is_told_to_start_over = true;
+    while (heartbeat.trusted_until)
+        pause();
+    start_over();
 }
 
 static void tell_all(const struct star *star, int status)
@@ -81,7 +90,7 @@ static void beat(long long now)
             control_fence_off(&ledger->members[star->is_coordinator ? i + 1 : 0]);
         has_lost_any = true;
     }
-    if (has_lost_any)
+    if (has_lost_any || heartbeat.is_told_to_start_over)
         start_over();
 }
 

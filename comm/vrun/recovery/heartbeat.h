@@ -11,6 +11,10 @@ void heartbeat_start(const struct star *star);
  * have given us up. */
 void heartbeat_hold(void);
 
+/* Has the thread start over, if it runs. The main thread ends in that, which kills the ranks'
+ * children. */
+_Noreturn void heartbeat_start_over(void);
+
 /* Has all members exit with the status, this one too. */
 _Noreturn void heartbeat_end_job(const struct star *star, int status);
 

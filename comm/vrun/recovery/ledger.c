@@ -1,6 +1,7 @@
 #include "comm/vrun/recovery/ledger.h"
 
 #include "comm/vrun/host.h"
+#include "comm/vrun/system/signals.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -128,6 +129,7 @@ void ledger_start_over(void)
     pthread_sigmask(SIG_SETMASK, &all, NULL);
     if (!ledger->start_over_time)
         ledger->start_over_time = process_now();
+    ledger->was_warned |= signals_has_claimed_come();
     execve("/proc/self/exe", own_arguments, own_variables.items);
     host_say("task %u cannot start over after a loss: %s", ledger->task, strerror(errno));
     _exit(EXIT_FAILURE);

@@ -52,9 +52,11 @@ struct ledger {
     uint32_t checkpoint_count; /* in this epoch */
     unsigned whole_stash;      /* 0 or 1: the one that is not to be overwritten */
     _Atomic checkpoint_number newest_on_file;
-    char folder[PATH_MAX];   /* of that */
-    unsigned vain_rollbacks; /* since the last checkpoint, with no member lost */
-    long long start_over_time;
+    char folder[PATH_MAX];     /* of that */
+    unsigned vain_rollbacks;   /* since the last checkpoint, with no member lost */
+    long long start_over_time; /* 0 once the ranks run again */
+    long long saving_time;     /* when --save-every is next due */
+    bool was_warned;           /* by a signal, before it started over */
 
     /* An epoch lasts from one roll call to the next. */
     uint32_t secret[4];

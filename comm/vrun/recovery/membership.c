@@ -45,7 +45,7 @@ static void regroup(const char *cause)
     for (long long end = process_now() + ledger->patience / 10; process_now() < end;)
         usleep(10000);
     host_say("task %u has lost a link: %s", ledger->task, cause);
-    ledger_start_over();
+    heartbeat_start_over();
 }
 
 static struct boot *open_boot(void)
@@ -73,6 +73,7 @@ struct boot *membership_renew(void)
 
 void membership_watch(void)
 {
+    this_host.may_roll_back = true;
     heartbeat_start(&star);
 }
 

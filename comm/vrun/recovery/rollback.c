@@ -3,6 +3,7 @@
 #include "comm/vrun/checkpoint/checkpoint.h"
 #include "comm/vrun/host.h"
 #include "comm/vrun/recovery/double_checkpoint.h"
+#include "comm/vrun/recovery/heartbeat.h"
 #include "comm/vrun/recovery/stash.h"
 #include "comm/vrun/scheduler.h"
 #include "common/text.h"
@@ -21,6 +22,7 @@ struct holding {
     double holder; /* 1 + the process, plus their count if it had the rank; 0 for none */
     double length;
     double work;
+    double is_pinned;
 };
 
 struct survey {
@@ -60,8 +62,8 @@ static void survey_older(struct survey *survey)
          survey->stash && (record = stash_next(survey->stash, record));)
         survey->holdings[record->rank] = (struct holding){
             1 + this_host.process + (record->task == ledger->task ? this_host.process_count : 0),
-            (double)record->length, record->work};
-    PMPI_Allreduce(MPI_IN_PLACE, survey->holdings, 3 * rank_count, MPI_DOUBLE, MPI_MAX,
+            (double)record->length, record->work, record->is_pinned};
+    PMPI_Allreduce(MPI_IN_PLACE, survey->holdings, 4 * rank_count, MPI_DOUBLE, MPI_MAX,
                    MPI_COMM_WORLD);
     survey->missing_count = 0;
     for (int rank = 0; rank < rank_count; rank++)
@@ -90,7 +92,8 @@ static bool find_whole(struct survey *survey, struct error *error)
     return survey->number != 0;
 }
 
-/* Ranks whose work is not known count as equal. */
+/* Ranks whose work is not known count as equal. Rank 0 stays, as only its process may have the
+ * input. */
 static void choose_homes(const struct survey *survey)
 {
     unsigned count = this_host.options.rank_count;
@@ -106,8 +109,9 @@ static void choose_homes(const struct survey *survey)
     for (unsigned rank = 0; rank < count; rank++)
         is_work_known |= survey->holdings[rank].work > 0;
     for (unsigned rank = 0; rank < count; rank++)
-        balance.ranks[rank] = (struct balance_rank){is_work_known ? survey->holdings[rank].work : 1,
-                                                    find_holder(survey, (int)rank), false};
+        balance.ranks[rank] = (struct balance_rank){
+            is_work_known ? survey->holdings[rank].work : 1, find_holder(survey, (int)rank),
+            rank == 0 || survey->holdings[rank].is_pinned > 0};
     if (this_host.process == 0 &&
         !balance_choose(
             &balance, this_host.options.balancer == BALANCER_NONE ? BALANCER_NONE : BALANCER_REFINE,
@@ -200,6 +204,16 @@ static void keep_only(const struct stash *kept)
     }
 }
 
+/* Some ranks are loaded already, and starting over is the way to be rid of them. */
+_Noreturn static void turn_to_files(const struct error *error)
+{
+    if (this_host.process == 0)
+        host_say("the checkpoint in memory is of no use: %s", error->text);
+    keep_only(NULL);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    heartbeat_start_over();
+}
+
 static bool go_back(bool *is_from_files, struct error *error)
 {
     struct survey survey = {
@@ -214,6 +228,8 @@ static bool go_back(bool *is_from_files, struct error *error)
                                                      : load_from_memory(&survey, error),
                                       error);
     free(survey.holdings);
+    if (!is_found && on_file && !*is_from_files)
+        turn_to_files(error);
     return is_found && restart_finish(error);
 }
 

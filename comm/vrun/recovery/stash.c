@@ -98,8 +98,8 @@ bool stash_save(struct stash *stash, struct resident *resident, const struct map
         return error_unmet(error, "rank %d cannot be saved: %s", rank, sink.archive.error.text);
 
     struct stashed_record *record = (void *)(stash->contents->records + stash->contents->length);
-    *record =
-        (struct stashed_record){rank, ledger->task, scheduler_measure_work(resident), sink.length};
+    *record = (struct stashed_record){rank, ledger->task, scheduler_measure_work(resident),
+                                      resident->rank->load.is_pinned, sink.length};
     stash->contents->length += measure(record);
     return true;
 }

@@ -13,6 +13,7 @@ struct stashed_record {
     int32_t rank;
     uint32_t task; /* that had the rank */
     double work;   /* as for a balancer */
+    bool is_pinned;
     uint64_t length;
     char bytes[]; /* up to a multiple of 8 */
 };

@@ -93,28 +93,41 @@ static bool is_writable(const struct description *file)
     return file->size >= 0 && (file->flags & O_ACCMODE) != O_RDONLY;
 }
 
-/* What has been written must outlast this node, or be seen from the next: NFS sends it on at a
- * close. */
+const char *descriptors_sync(const struct descriptors *descriptors)
+{
+    for (int number = 0; number < descriptors->count; number++) {
+        const struct open_file *file = descriptors->table[number].file;
+        struct stat status;
+
+        if (file && file->stream == STREAM_NONE && fstat(file->host_descriptor, &status) == 0 &&
+            S_ISREG(status.st_mode) && status.st_nlink > 0 &&
+            (fcntl(file->host_descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY &&
+            fdatasync(file->host_descriptor) != 0)
+            return strerror(errno);
+    }
+    return NULL;
+}
+
+/* Other nodes may have written to it too, so a cached size will not do. After a move, the next node
+ * must see what has been written, and NFS sends that on at a close. */
 static struct description describe(struct archive *archive, int descriptor)
 {
     char *path = host_allocate(PATH_MAX + 1, 1);
-    struct stat status = {0};
+    struct statx status = {0};
 
     if (readlink(descriptor_link(descriptor).text, path, PATH_MAX) < 0 ||
-        fstat(descriptor, &status) != 0)
+        statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &status) != 0)
         archive_fail(archive, "one of its files has no name: %s", strerror(errno));
 
     struct description file = {
         .path = path,
         .flags = fcntl(descriptor, F_GETFL) & ~(O_TMPFILE & ~O_DIRECTORY),
         .offset = lseek(descriptor, 0, SEEK_CUR),
-        .size = S_ISREG(status.st_mode) ? status.st_size : -1,
-        .inode = status.st_ino,
-        .is_deleted = S_ISREG(status.st_mode) && status.st_nlink == 0,
+        .size = S_ISREG(status.stx_mode) ? (off_t)status.stx_size : -1,
+        .inode = status.stx_ino,
+        .is_deleted = S_ISREG(status.stx_mode) && status.stx_nlink == 0,
     };
-    if (is_writable(&file) && !file.is_deleted &&
-        (archive->purpose == ARCHIVE_FOR_MOVE ? close(dup(descriptor)) : fdatasync(descriptor)) !=
-            0)
+    if (archive->purpose == ARCHIVE_FOR_MOVE && is_writable(&file) && close(dup(descriptor)) != 0)
         archive_fail(archive, "it has written to %s: %s", text_quote(path).text, strerror(errno));
     return file;
 }
@@ -201,8 +214,9 @@ static void archive_identity(struct archive *archive, const struct description *
                      "it was writing %s, and another file has that name now. Put the job's own "
                      "file back%s",
                      text_quote(file->path).text,
-                     identity.samples.head.length ? ""
-                                                  : ", or cut this one to its old length yourself");
+                     identity.samples.head.length && !identity.was_positioned
+                         ? ""
+                         : ", or cut this one to its old length yourself");
 }
 
 /* The caller frees the path. */
@@ -237,7 +251,7 @@ static void archive_own_file(struct archive *archive, struct open_file *open_fil
 
     if (archive_is_since(archive, 3))
         ARCHIVE_FIELD(archive, open_file->was_positioned);
-    if (is_cut_back && !file.is_deleted && archive->purpose == ARCHIVE_FOR_FILE)
+    if (is_cut_back && !file.is_deleted && archive->purpose != ARCHIVE_FOR_MOVE)
         archive_identity(archive, &file, open_file);
     if (archive->is_loading)
         open_file->stored_size = is_cut_back ? file.size : -1;

@@ -33,7 +33,9 @@ static bool has_same_inode(const struct file_identity *identity, const struct st
             status->stx_btime.tv_sec * 1000000000LL + status->stx_btime.tv_nsec <= identity->date);
 }
 
-/* A program that does not only append may have changed a header or a trailer since. */
+/* A program that does not only append may have changed a header since, and one that was seen to
+ * seek may have changed more. A like head alone proves little, as another run prints the same
+ * banner. */
 bool file_identity_fits(const struct file_identity *identity, int descriptor)
 {
     struct statx status = {0};
@@ -45,7 +47,9 @@ bool file_identity_fits(const struct file_identity *identity, int descriptor)
     struct samples now = samples_take(descriptor, identity->size);
     bool has_head = fingerprint_is_same(now.head, identity->samples.head);
     bool has_tail = fingerprint_is_same(now.tail, identity->samples.tail);
+    bool may_be_rewritten = has_head || identity->size < (off_t)2 * SAMPLE_BYTES ||
+                            status.stx_size == (uint64_t)identity->size;
     return (has_head && has_tail) ||
            (has_same_inode(identity, &status) && !identity->is_appended_to &&
-            (has_head || has_tail || identity->was_positioned));
+            (has_tail || (identity->was_positioned && may_be_rewritten)));
 }

@@ -15,6 +15,9 @@ void archive_descriptors(struct archive *archive, struct descriptors *descriptor
 /* As store_find_obstacle(). */
 const char *descriptors_find_obstacle(const struct descriptors *descriptors);
 
+/* Has what was written outlast this node. The cause of a failure, or NULL. */
+const char *descriptors_sync(const struct descriptors *descriptors);
+
 /* objects.c, types.c and messages.c. Each needs those before it. */
 void archive_objects(struct archive *archive);
 void archive_types(struct archive *archive);

@@ -68,7 +68,7 @@ const char *store_find_obstacle(struct resident *resident)
                                        : descriptors_find_obstacle(&resident->descriptors);
 }
 
-bool store_check_all(struct error *error)
+bool store_prepare_all(struct error *error)
 {
     FOR_EACH_RESIDENT (resident) {
         const char *obstacle = store_find_obstacle(resident);
@@ -76,6 +76,11 @@ bool store_check_all(struct error *error)
         if (obstacle)
             return error_unmet(error, "rank %d cannot be saved while %s",
                                resident->rank->world_rank, obstacle);
+
+        const char *cause = descriptors_sync(&resident->descriptors);
+        if (cause)
+            return error_unmet(error, "rank %d cannot be saved: it has written to a file: %s",
+                               resident->rank->world_rank, cause);
     }
     return true;
 }

@@ -15,8 +15,9 @@ const char *store_find_obstacle(struct resident *resident);
 /* The same without its files and children, of which the program could still rid itself. */
 const char *store_find_own_obstacle(struct resident *resident);
 
-/* Fails if any rank of this process has an obstacle. */
-bool store_check_all(struct error *error);
+/* Before a checkpoint. Fails if any rank of this process has an obstacle. It syncs their files,
+ * which all processes must have done before any notes a file's length. */
+bool store_prepare_all(struct error *error);
 
 /* For a rank in AMPI_Migrate, with traffic drained. The archive needs only `purpose` and
  * `pass_chunk`, and has the error afterwards. */

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +19,8 @@ static void become_child(const struct trap *trap, long flags)
     if (!this_host.is_child) {
         descriptors_make_real(&trap->resident->descriptors);
         signals_leave_to_kernel(&trap->resident->signals);
+        if (this_host.may_roll_back) /* the rank would start it again */
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
     }
     this_host.is_child = true;
     gate_start_trapping();

@@ -69,12 +69,20 @@ bool input_is_ready(uint64_t position)
     return (input.journal >= 0 && input.taken > position) || has_news();
 }
 
+/* For a position that is ready. */
+static bool is_lost(uint64_t position)
+{
+    return input.has_started_over &&
+           (position < input.first_kept || (input.taken < position && is_stream()));
+}
+
 /* What is ready without a byte to read has ended. */
 bool input_has_ended(uint64_t position)
 {
     int waiting = 0;
 
-    return input_is_ready(position) && (input.journal < 0 || input.taken <= position) &&
+    return input_is_ready(position) && !is_lost(position) &&
+           (input.journal < 0 || input.taken <= position) &&
            (ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || waiting <= 0);
 }
 
@@ -82,8 +90,7 @@ long input_read(uint64_t position, const struct iovec *parts, int count)
 {
     ssize_t got = 0;
 
-    if (input.has_started_over &&
-        (position < input.first_kept || (input.taken < position && is_stream())))
+    if (is_lost(position))
         host_fail(
             "after the rollback, this process does not have the input that it reads. Give "
             "the input to all tasks, as srun does by default, or let the program open a file");

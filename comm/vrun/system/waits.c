@@ -5,6 +5,7 @@
 #include "comm/vrun/host.h"
 #include "comm/vrun/residence.h"
 #include "comm/vrun/scheduler.h"
+#include "comm/vrun/system/input.h"
 #include "comm/vrun/system/signals.h"
 
 #include <errno.h>
@@ -89,6 +90,24 @@ long trap_sleep(struct trap *trap)
     return result;
 }
 
+/* The input that a rank has yet to read may have left the pipe already. */
+static long poll_once(const struct descriptors *descriptors, const struct pollfd *entries,
+                      struct pollfd *translated, nfds_t count)
+{
+    long result = poll(translated, count, 0);
+
+    for (nfds_t i = 0; result >= 0 && i < count; i++) {
+        const struct open_file *file = descriptors_find(descriptors, entries[i].fd);
+
+        if (file && file->stream == STREAM_INPUT && (entries[i].events & POLLIN) &&
+            input_is_ready(descriptors->input_read) && !input_has_ended(descriptors->input_read)) {
+            result += !translated[i].revents;
+            translated[i].revents |= POLLIN;
+        }
+    }
+    return result;
+}
+
 static long poll_until(struct resident *resident, struct pollfd *entries, nfds_t count,
                        long long deadline)
 {
@@ -101,7 +120,7 @@ static long poll_until(struct resident *resident, struct pollfd *entries, nfds_t
         translated[i] = (struct pollfd){entries[i].fd >= 0 && descriptor < 0 ? INT_MAX : descriptor,
                                         entries[i].events, 0};
     }
-    while ((result = poll(translated, count, 0)) <= 0 &&
+    while ((result = poll_once(&resident->descriptors, entries, translated, count)) <= 0 &&
            (result = wait_a_turn(resident, deadline)) > 0)
         continue;
     for (nfds_t i = 0; i < count; i++)

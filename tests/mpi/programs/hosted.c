@@ -261,12 +261,14 @@ static void save_with_files(void)
     FILE *log = fopen("log", "w");
     FILE *status = fopen("status", "w");
     FILE *late = fopen("late", "a");
+    FILE *report = fopen("report", "w");
 
     CHECK(log && status && late && fputs("before\n", log) >= 0 && fputs("1\n", status) >= 0);
+    CHECK(report && fprintf(report, "%9000s\n", "first run") > 0);
     rewind(status);
     save();
     CHECK(fputs("after\n", log) >= 0 && fputs("2\n", status) >= 0 && fputs("late\n", late) >= 0);
-    CHECK(fclose(log) == 0 && fclose(status) == 0 && fclose(late) == 0);
+    CHECK(fclose(log) == 0 && fclose(status) == 0 && fclose(late) == 0 && fclose(report) == 0);
 }
 
 static int descend(int depth) /* NOLINT(misc-no-recursion): it is to fill the stack */

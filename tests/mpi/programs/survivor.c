@@ -5,10 +5,14 @@
  *   file=STEP        write one to the folder "saved" in that step
  *   pause=MS         rank 0 sleeps so long in each step
  *   input            rank 0 reads a number in each step
+ *   command=STEP     rank 0 runs the variable COMMAND in that step
+ *   scratch=STEP     rank 0 has a file open over that step's checkpoint, and then renames it
+ *   pipe=STEP        rank 0 has a pipe open until that step
  *   die=TASK@STEP    that task's process kills itself in that step, if it still lives
  *   crash=STEP       rank 1 has a fault in that step
  */
 #include <ampi.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,8 +65,21 @@ static void meet_fate(int rank, int step)
     }
     if (rank == 1 && step == find_number("crash="))
         raise(SIGSEGV);
+    if (rank == 0 && step == find_number("command="))
+        system(getenv("COMMAND")); /* NOLINT(cert-env33-c): a child is what is wanted */
     if (rank == 0)
         usleep(1000 * (unsigned)find_number("pause="));
+}
+
+/* Each line has four bytes. */
+static double read_number(void)
+{
+    char line[5] = "";
+
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 20000) != 1 ||
+        read(STDIN_FILENO, line, 4) != 4)
+        MPI_Abort(WORLD, 3);
+    return strtod(line, NULL);
 }
 
 static void save(int step)
@@ -77,6 +94,20 @@ static void save(int step)
     MPI_Info_set(info, "ampi_checkpoint", "to_file=saved");
     AMPI_Migrate(info);
     MPI_Info_free(&info);
+}
+
+static void save_with_obstacles(int step)
+{
+    static int ends[2];
+    FILE *scratch = step == find_number("scratch=") ? fopen("scratch.new", "w") : NULL;
+
+    if (step == 1 && find_number("pipe=") && pipe(ends) != 0)
+        MPI_Abort(WORLD, 4);
+    if (step == find_number("pipe=") && (close(ends[0]) != 0 || close(ends[1]) != 0))
+        MPI_Abort(WORLD, 4);
+    save(step);
+    if (scratch && (fclose(scratch) != 0 || rename("scratch.new", "scratch") != 0))
+        MPI_Abort(WORLD, 4);
 }
 
 int main(int argc, char **argv)
@@ -100,22 +131,19 @@ int main(int argc, char **argv)
     FILE *log = rank == 0 ? fopen("steps.log", "w") : NULL;
     for (int step = 1; step <= strtol(argv[1], NULL, 10); step++) {
         MPI_Request requests[2];
-        char line[32] = "0";
         double sum = 0;
 
         MPI_Isend(cells, HALO, MPI_DOUBLE, (rank + 1) % size, 0, WORLD, &requests[0]);
-        save(step);
+        (rank == 0 ? save_with_obstacles : save)(step);
         MPI_Irecv(halo, HALO, MPI_DOUBLE, MPI_ANY_SOURCE, 0, WORLD, &requests[1]);
         meet_fate(rank, step);
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
         MPI_Win_fence(0, window);
         MPI_Put(&cells[step], 1, MPI_DOUBLE, (rank + 2) % size, 0, 1, MPI_DOUBLE, window);
         MPI_Win_fence(0, window);
-        if (log && find_number("input") && read(STDIN_FILENO, line, 4) != 4)
-            MPI_Abort(WORLD, 3);
         for (int cell = 0; cell < CELLS; cell++)
             sum += cells[cell] = cells[cell] * 0.7 + halo[cell % HALO] * 0.3 + *given / 9973;
-        sum += strtod(line, NULL);
+        sum += log && find_number("input") ? read_number() : 0;
         MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
         cells[0] += (total += sum) / 1e9;
         if (log) {
