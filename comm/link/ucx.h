@@ -35,7 +35,8 @@ struct ucx_peer {
     unsigned transfers_under_way; /* with swaps and loans */
     bool is_rdma;
     bool is_tcp;
-    bool was_used; /* since the last check */
+    bool needs_flush; /* after a send that the courier has answered for */
+    bool was_used;    /* since the last check */
     long long idle_since;
     struct retirement retirement;
     struct ring_writer writer;

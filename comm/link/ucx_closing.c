@@ -38,7 +38,7 @@ static void retire(struct ucx_peer *peer)
     ring_writer_disconnect(peer);
     peer->retirement.handle = peer->handle;
     peer->handle = NULL;
-    peer->endpoint.is_clear = false;
+    peer->endpoint.is_clear = peer->needs_flush = false;
 }
 
 static void end_retirement(struct ucx_peer *peer)

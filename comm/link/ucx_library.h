@@ -39,7 +39,6 @@
     EACH(ucp_worker_arm)                                                                           \
     EACH(ucp_worker_create)                                                                        \
     EACH(ucp_worker_destroy)                                                                       \
-    EACH(ucp_worker_flush_nbx)                                                                     \
     EACH(ucp_worker_get_address)                                                                   \
     EACH(ucp_worker_get_efd)                                                                       \
     EACH(ucp_worker_progress)                                                                      \

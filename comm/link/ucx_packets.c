@@ -121,7 +121,7 @@ void *ucx_reserve(struct endpoint *endpoint, size_t length)
 static void leave_to_courier(struct ucx_link *ucx, struct ucx_operation *send)
 {
     list_append(&ucx->entrusted, &send->node);
-    ucx->courier.is_wanted = true;
+    ucx->courier.is_wanted = send->peer->needs_flush = true;
 }
 
 static void *start_packing(void *context, const void *send, size_t count)
@@ -297,18 +297,34 @@ bool ucx_progress(struct ucx_link *ucx)
     return progressed;
 }
 
-/* Over TCP a send ends while its last bytes may still wait for room in the socket. */
-static bool has_flushed(struct ucx_link *ucx)
+static bool is_flushing(struct ucx_link *ucx)
 {
-    if (!ucx->flush)
-        ucx->flush = ucx->library.ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
     if (UCS_PTR_IS_PTR(ucx->flush)) {
         if (ucx->library.ucp_request_check_status(ucx->flush) == UCS_INPROGRESS)
-            return false;
+            return true;
         ucx->library.ucp_request_free(ucx->flush);
     }
     ucx->flush = NULL;
-    return true;
+    return false;
+}
+
+/* Over TCP a send ends while its last bytes may still wait for room in the socket.
+ *
+ * A flush of the whole worker would also reach endpoints that are being wired up. UCX 1.13 crashes
+ * if it reads such a flush together with the request to connect. */
+static bool has_flushed(struct ucx_link *ucx)
+{
+    LIST_FOR_EACH (node, &ucx->known_peers) {
+        struct ucx_peer *peer = OWNER_OF(node, struct ucx_peer, node);
+
+        if (!peer->needs_flush || !peer->handle)
+            continue;
+        if (is_flushing(ucx))
+            return false;
+        peer->needs_flush = false;
+        ucx->flush = ucx->library.ucp_ep_flush_nbx(peer->handle, &(ucp_request_param_t){0});
+    }
+    return !is_flushing(ucx);
 }
 
 bool ucx_work_as_courier(struct link *link)

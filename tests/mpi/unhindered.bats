@@ -3,7 +3,7 @@ load mpi
 
 setup_file() {
     cluster_start --node 'pack:1 core:4 pu:1' --nodes 2
-    build_programs "$FILES/bin" unhindered absent
+    build_programs "$FILES/bin" unhindered absent first_contact
 }
 
 # unhindered [SETTING=VALUE]... SRUN-OPTION...: all cases, with a new folder for their flags.
@@ -19,6 +19,11 @@ unhindered() {
 @test "short and cancelled sends do not wait between nodes, up to TCP's eager limit" {
     unhindered -N2 -n2 env LONGEST=131072
     unhindered CREDITS=200000 -N2 -n3
+}
+
+# Over two devices, UCX's request to connect takes another way than the messages.
+@test "the courier leaves alone a connection that is being made" {
+    equal "$(mpi LINK=ucx -N1 -n3 env UCX_TLS=tcp first_contact 2>&1 | xargs)" '7 7'
 }
 
 # A message that its receiver may get from our memory cannot be taken back without it.
