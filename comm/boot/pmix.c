@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct pmix_boot {
     struct boot boot;
@@ -49,6 +50,22 @@ static bool pmix_publish(struct boot *boot, enum boot_scope scope, const void *b
            PMIx_Commit() == PMIX_SUCCESS;
 }
 
+/* PMIx 4.2 strikes a client that leaves off every fence that has begun. So after a session, the
+ * next fence must wait until all neighbours have left and come back. */
+static void await_neighbours(const struct pmix_boot *pmix)
+{
+    const struct boot *boot = &pmix->boot;
+
+    for (unsigned i = 0; i < boot->neighbour_count; i++) {
+        pmix_value_t *value;
+
+        while (!(
+            value = get(pmix, boot->neighbours[i], key_of(boot, BOOT_NODE).text, PMIX_BYTE_OBJECT)))
+            usleep(1000);
+        release(value);
+    }
+}
+
 /* Unless it collects, a fence under Slurm 22.05 waits only for this node's ranks; and the server
  * does not fetch on demand what was committed after an earlier one. */
 static bool pmix_fence(struct boot *boot)
@@ -56,7 +73,8 @@ static bool pmix_fence(struct boot *boot)
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
                            .value = {.type = PMIX_BOOL, .data.flag = true}};
 
-    (void)boot;
+    if (boot->round > 0)
+        await_neighbours((struct pmix_boot *)boot);
     return PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
 }
 

@@ -24,6 +24,11 @@ lives() {
     lives again_and_again as_user mpiexec.mpich -n 3
 }
 
+@test "a session opens while a neighbour is still leaving the last" {
+    compile -shared -fPIC "$BATS_TEST_DIRNAME/programs/late_leaver.c" -o "$FILES/lib/late_leaver.so"
+    lives after_the_world mpi -N1 -n3 --mpi=pmix env LD_PRELOAD=/run/sandbox/lib/late_leaver.so
+}
+
 @test "one rank may have a session alone, and a forked child may exit" {
     lives in_one_rank_only mpi -N2 -n3
     lives forks mpi -N1 -n2
