@@ -13,6 +13,7 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     TRAFFIC_FORMAT = FIRST_OWN_OPTION,
@@ -60,9 +61,10 @@ struct study {
     bool describes_nodes;
 
     struct records records;
-    struct traffic ordering; /* what srun would order the ranks by */
-    struct traffic traffic;  /* what is measured */
-    struct placement placement;
+    struct traffic ordering;    /* what srun would order the ranks by */
+    struct traffic traffic;     /* what is measured */
+    struct placement placement; /* that is measured */
+    struct placement judged;    /* by the verdict; it may share the locations */
     struct analysis analysis;
 };
 
@@ -201,6 +203,13 @@ static bool choose_traffic(struct study *study, struct error *error)
                        traffic->rank_count);
 }
 
+static bool is_stream(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
 static bool place_and_judge(struct study *study, struct error *error)
 {
     const struct analysis *analysis = &study->analysis;
@@ -215,8 +224,13 @@ static bool place_and_judge(struct study *study, struct error *error)
               ? placement_from_request(placement, nodes, &study->options, &study->request, error)
               : placement_from_records(placement, nodes, &study->records, error)))
         return false;
-    verdict->needs_conversion = analysis->path_count > 1 || study->columns.width > 0 ||
-                                strcmp(analysis->paths[0], "-") == 0;
+    study->judged = placement->basis == BASIS_REQUEST && !options_place(&study->options) &&
+                            !options_place(&nodes->real.terms.options)
+                        ? placement_spread(placement, nodes)
+                        : *placement;
+    placement = &study->judged;
+    verdict->needs_conversion =
+        analysis->path_count > 1 || study->columns.width > 0 || is_stream(analysis->paths[0]);
     verdict->basis = placement->basis;
     verdict->node_count = placement->node_count;
     verdict->command = placement_make_command(
@@ -294,7 +308,7 @@ static bool write_trace(struct study *study, struct error *error)
 
 static bool write_rank_order(struct study *study, struct error *error)
 {
-    const struct placement *placement = &study->placement;
+    const struct placement *placement = &study->judged;
 
     if (!graph_check_metis(error) || !place_and_judge(study, error))
         return false;
@@ -315,9 +329,11 @@ static bool write_rank_order(struct study *study, struct error *error)
 /* The last row tells how many ranks there are. */
 static bool write_table(struct study *study, struct error *error)
 {
-    struct traffic *traffic = &study->ordering;
+    bool is_chosen = study->adds_collectives || study->subtracts_floor;
+    struct traffic *traffic = is_chosen ? &study->traffic : &study->ordering;
 
-    if (!pattern_fit(traffic, study->analysis.paths[0], study->rank_count, error))
+    if (is_chosen ? !choose_traffic(study, error)
+                  : !pattern_fit(traffic, study->analysis.paths[0], study->rank_count, error))
         return false;
     puts("src,dst,bytes,messages");
     for (const struct flow *flow = traffic->flows; flow < traffic->flows + traffic->flow_count;
@@ -354,6 +370,8 @@ bool command_traffic(int argc, char **argv, struct error *error)
     traffic_clear(&study.ordering);
     records_clear(&study.records);
     nodes_clear(&study.nodes);
+    if (study.judged.locations != study.placement.locations)
+        free(study.judged.locations);
     free(study.placement.locations);
     return succeeded;
 }

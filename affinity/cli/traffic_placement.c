@@ -2,11 +2,11 @@
 
 #include "affinity/bounds.h"
 #include "affinity/cli/switch_source.h"
+#include "affinity/layout/engine.h"
 #include "affinity/traffic/allocate.h"
 #include "affinity/traffic/pattern.h"
 #include "common/text.h"
 
-#include <search.h>
 #include <string.h>
 
 /* Without a word of the nodes, a job is taken to have so many ranks on each, but at least so many.
@@ -37,31 +37,48 @@ bool placement_from_request(struct placement *placement, struct nodes *nodes,
     return true;
 }
 
+struct placement placement_spread(const struct placement *packed, const struct nodes *nodes)
+{
+    struct placement placement = *packed;
+    struct request request;
+    struct error error;
+
+    if (!options_parse(&(struct options){.values[OPTION_MAP] = "even"}, "", &request, &error))
+        allocated(NULL);
+
+    struct layout *layout =
+        layout_create(&request, nodes->machines, nodes->count, packed->rank_count, &error);
+    if (layout) {
+        placement.basis = BASIS_SPREAD;
+        placement.locations = allocated(locations_make(layout));
+    }
+    layout_destroy(layout);
+    request_clear(&request);
+    return placement;
+}
+
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void keep(void *name)
-{
-    (void)name;
-}
-
-/* The nodes are numbered in the order of their first ranks. */
+/* The nodes are numbered as in a host list, which is the order of an allocation. */
 static void place_as_recorded(struct placement *placement, struct words *names, char **of_rank)
 {
-    void *firsts = NULL;
+    char **sorted = allocate(placement->rank_count, sizeof *sorted);
+    size_t count = 0;
 
+    memcpy(sorted, of_rank, placement->rank_count * sizeof *sorted);
+    qsort(sorted, placement->rank_count, sizeof *sorted, compare_names);
+    for (unsigned i = 0; i < placement->rank_count; i++)
+        if (count == 0 || strcmp(sorted[i], sorted[count - 1]) != 0)
+            words_add(names, sorted[count++] = sorted[i]);
     for (unsigned rank = 0; rank < placement->rank_count; rank++) {
-        char **first = *(char ***)allocated(tsearch(&of_rank[rank], &firsts, compare_names));
+        char **found = bsearch(&of_rank[rank], sorted, count, sizeof *sorted, compare_names);
 
-        if (first == &of_rank[rank])
-            words_add(names, *first);
-        placement->locations[rank].objects[0] =
-            first == &of_rank[rank] ? (unsigned)names->count
-                                    : placement->locations[first - of_rank].objects[0];
+        placement->locations[rank].objects[0] = (unsigned)(found - sorted) + 1;
     }
-    tdestroy(firsts, keep);
+    free(sorted);
 }
 
 static void place_in_blocks(struct placement *placement, struct words *names)

@@ -22,6 +22,10 @@ bool placement_from_request(struct placement *placement, struct nodes *nodes,
 bool placement_from_records(struct placement *placement, struct nodes *nodes,
                             const struct records *records, struct error *error);
 
+/* The same ranks as srun deals them without a request, which the engine would pack. If they do not
+ * fit, it is `packed` itself. */
+struct placement placement_spread(const struct placement *packed, const struct nodes *nodes);
+
 /* The caller frees it. */
 char *placement_make_command(const struct placement *placement, struct options options,
                              const char *path);

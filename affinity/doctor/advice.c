@@ -17,6 +17,7 @@ struct traits {
     bool is_by_srun;
     bool has_gpus;
     bool has_nics;
+    bool has_mpi;
     bool has_openmp;
     bool has_own_thread_count;
 };
@@ -47,6 +48,7 @@ static void add_traits(struct traits *traits, const struct observation *node)
         traits->is_by_srun &= rank->is_by_srun;
         traits->has_gpus |= !hwloc_bitmap_iszero(rank->gpus);
         traits->has_nics |= !hwloc_bitmap_iszero(rank->nics);
+        traits->has_mpi |= rank->has_mpi;
         traits->has_openmp |= rank->has_openmp;
         traits->has_own_thread_count |= rank->has_own_thread_count;
     }
@@ -115,10 +117,12 @@ static void try_maps(struct search *search, struct options options)
         try_options(search, &options, 0);
 }
 
+/* Without MPI, more ranks would only be more copies of the same work. */
 static void try_more_ranks(struct search *search, struct options options)
 {
     options.values[OPTION_MAP] = options.values[OPTION_BIND] = "core";
-    if (search->traits.most_threads == 1 && simulation_has_one_launch(search->observed))
+    if (search->traits.has_mpi && search->traits.most_threads == 1 &&
+        simulation_has_one_launch(search->observed))
         try_options(search, &options, search->traits.owned_cores);
 }
 
@@ -158,6 +162,10 @@ static void add_remarks(struct words *remarks, const struct search *search)
         words_add_format(remarks,
                          "Launches that run side by side need a part each, from 0/%u to %u/%u.",
                          traits->launch_count, traits->launch_count - 1, traits->launch_count);
+    if (search->best_has_more_ranks)
+        words_add(remarks,
+                  "Give the number of tasks to the launcher in place of its own, and leave "
+                  "out -c, in the job too.");
     if (search->best_has_openmp && traits->has_own_thread_count)
         words_add(remarks, "Unset OMP_NUM_THREADS, which would override --lama-omp.");
     if (search->best_has_openmp && !traits->has_openmp)

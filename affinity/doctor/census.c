@@ -15,6 +15,7 @@ struct entry {
     struct task_stat stat;
     struct entry *parent;
     struct member *member;
+    unsigned running_programs; /* of its children, which are not just forks of it */
 };
 
 struct table {
@@ -25,6 +26,12 @@ struct table {
 static int compare_ids(const void *left, const void *right)
 {
     return (int)*(const unsigned *)left - (int)*(const unsigned *)right;
+}
+
+static bool is_running_program(const struct entry *entry)
+{
+    return entry->parent && entry->stat.is_runnable &&
+           strcmp(entry->stat.name, entry->parent->stat.name) != 0;
 }
 
 static struct table list_processes(void)
@@ -39,9 +46,12 @@ static struct table list_processes(void)
     }
     free(ids);
     qsort(table.entries, table.count, sizeof *table.entries, compare_ids);
-    for (struct entry *entry = table.entries; entry < table.entries + table.count; entry++)
+    for (struct entry *entry = table.entries; entry < table.entries + table.count; entry++) {
         entry->parent =
             bsearch(&entry->stat.parent, table.entries, table.count, sizeof *entry, compare_ids);
+        if (is_running_program(entry))
+            entry->parent->running_programs++;
+    }
     return table;
 }
 
@@ -73,14 +83,14 @@ static bool is_named(const struct entry *entry, const char *name)
 }
 
 /* slurmstepd's title is as in "slurmstepd: [812.batch]". */
-static bool read_title(const struct entry *entry, unsigned *job, struct member *member)
+static bool read_title(const struct entry *entry, struct member *member)
 {
     while (entry && !is_named(entry, "slurmstepd"))
         entry = entry->parent;
 
     char *title = entry ? procfs_read(entry->id, "cmdline") : NULL;
     const char *rest = title ? text_after(title, "slurmstepd: [") : NULL;
-    bool is_read = rest && text_scan_number(&rest, UINT_MAX, job) && *rest++ == '.';
+    bool is_read = rest && text_scan_number(&rest, UINT_MAX, &member->job) && *rest++ == '.';
 
     if (is_read)
         snprintf(member->step, sizeof member->step, "%.*s", (int)strcspn(rest, "]+ "), rest);
@@ -89,21 +99,19 @@ static bool read_title(const struct entry *entry, unsigned *job, struct member *
 }
 
 /* The variables serve where a process has left its parent, or /proc hides root's processes. */
-static unsigned find_job_and_step(const struct entry *entry, struct member *member)
+static void find_job_and_step(const struct entry *entry, struct member *member)
 {
-    unsigned job = 0;
     unsigned step;
 
-    if (read_title(entry, &job, member) || !read_number(member, "SLURM_JOB_ID", &job))
-        return job;
+    if (read_title(entry, member) || !read_number(member, "SLURM_JOB_ID", &member->job))
+        return;
     if (read_number(member, "SLURM_STEP_ID", &step))
         snprintf(member->step, sizeof member->step, "%u", step);
     else
         strcpy(member->step, "batch");
-    return job;
 }
 
-/* Several of Slurm's nodes can be on one machine. */
+/* Several of Slurm's nodes can be on one machine. Hydra gives all ranks the name of its own. */
 static bool is_on_this_node(const struct member *member)
 {
     const char *own = getenv("SLURMD_NODENAME");
@@ -112,7 +120,7 @@ static bool is_on_this_node(const struct member *member)
     struct stat ours;
     struct stat theirs;
 
-    if (own && node)
+    if (own && node && !variables_get(member->variables.items, "MPI_LOCALRANKID"))
         return strcmp(own, node) == 0;
     snprintf(path, sizeof path, "/proc/%u/ns/uts", member->id);
     return stat("/proc/self/ns/uts", &ours) != 0 || stat(path, &theirs) != 0 ||
@@ -164,9 +172,9 @@ static bool belongs_to_subject(struct member *member, const struct entry *entry,
         variables_get(member->variables.items, OBSERVER_VARIABLE))
         return false;
 
-    unsigned job = find_job_and_step(entry, member);
+    find_job_and_step(entry, member);
     member->is_chosen = is_descendant || is_step_chosen(subject, member->step);
-    return (is_descendant || (job == subject->job && is_on_this_node(member))) &&
+    return (is_descendant || (member->job == subject->job && is_on_this_node(member))) &&
            procfs_read_status(entry->id, 0, member->cpus, &(double){0});
 }
 
@@ -188,13 +196,17 @@ static void add_members(struct census *census, struct table *table, const struct
     }
 }
 
-/* A child may have cleared its variables. Without a launcher, only a binding tells ranks apart. */
-static bool is_part_of_parent(const struct member *child, const struct member *parent)
+/* A child may have cleared its variables. Without a launcher, ranks are told apart by their
+ * bindings, or by being programs that run side by side, as in a task farm. */
+static bool is_part_of_parent(const struct entry *entry, const struct member *parent)
 {
+    const struct member *child = entry->member;
+
     if (child->is_chosen != parent->is_chosen)
         return false;
     if (child->launcher == LAUNCHER_NONE && parent->launcher == LAUNCHER_NONE)
-        return hwloc_bitmap_isequal(child->cpus, parent->cpus);
+        return hwloc_bitmap_isequal(child->cpus, parent->cpus) &&
+               !(is_running_program(entry) && entry->parent->running_programs > 1);
     return child->launcher < parent->launcher ||
            (child->launcher == parent->launcher && child->rank == parent->rank);
 }
@@ -209,16 +221,25 @@ static struct member *find_leader(const struct entry *entry)
 
     struct member *above =
         entry->parent && entry->parent->member ? find_leader(entry->parent) : NULL;
-    if (above && is_part_of_parent(member, above))
+    if (above && is_part_of_parent(entry, above))
         return member->leader = above;
     if (above)
-        *(member->launcher == LAUNCHER_NONE ? &above->has_bound_children : &above->is_launcher) =
-            true;
-    if (member->launcher == LAUNCHER_SRUN)
-        member->launch = UINT_MAX - (unsigned)strtoul(member->step, NULL, 10);
-    else if (member->launcher != LAUNCHER_NONE)
-        member->launch = member->stat.parent;
+        *(member->launcher == LAUNCHER_NONE ? &above->has_ranks_below : &above->is_launcher) = true;
+    member->launch = member->launcher > LAUNCHER_SRUN ? member->stat.parent : member->id;
     return member->leader = member;
+}
+
+/* A step is one launch. */
+static void join_steps(struct census *census)
+{
+    for (struct member *member = census->members; member < census->members + census->count;
+         member++)
+        for (const struct member *first = census->members;
+             member->leader == member && member->launcher == LAUNCHER_SRUN && first < member;
+             first++)
+            if (first->leader == first && first->launcher == LAUNCHER_SRUN &&
+                first->job == member->job && strcmp(first->step, member->step) == 0)
+                member->launch = first->launch;
 }
 
 /* A task's daemon has left its parent, and belongs to its rank all the same. */
@@ -244,6 +265,7 @@ struct census census_take(const struct subject *subject)
     for (unsigned i = 0; i < table.count; i++)
         if (table.entries[i].member)
             find_leader(&table.entries[i]);
+    join_steps(&census);
     join_equal_ranks(&census);
     free(table.entries);
     return census;

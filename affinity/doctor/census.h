@@ -29,14 +29,15 @@ struct member {
     struct task_stat stat;
     struct words variables;
     hwloc_bitmap_t cpus;
+    unsigned job; /* or 0 */
     char step[16];
     enum launcher launcher;
     unsigned rank;
     unsigned launch; /* the same for all that one launcher has started */
     bool is_chosen;  /* or it only belongs to the subject's job */
     bool is_launcher;
-    bool has_bound_children; /* which are ranks of their own */
-    struct member *leader;   /* the first process of its rank */
+    bool has_ranks_below;  /* which no launcher has started */
+    struct member *leader; /* the first process of its rank */
 };
 
 struct census {

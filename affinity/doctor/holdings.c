@@ -134,6 +134,7 @@ void holdings_add_files(struct observed_rank *rank, const struct member *member,
     list_mapped_files(&mapped, member->id);
     for (size_t i = 0; i < mapped.count; i++) {
         add_gpu(gpus, mapped.items[i], topology);
+        rank->has_mpi |= text_after(mapped.items[i], "libmpi") != NULL;
         rank->has_openmp |= fnmatch("lib?([gi])omp?(5)[-.]*", mapped.items[i], FNM_EXTMATCH) == 0;
     }
 

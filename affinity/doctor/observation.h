@@ -33,6 +33,7 @@ struct observed_rank {
 
     unsigned cpus_per_task; /* srun's -c, or 0 */
     bool is_by_srun;
+    bool has_mpi;
     bool has_openmp;
     bool has_own_thread_count; /* the user has set OMP_NUM_THREADS */
 };

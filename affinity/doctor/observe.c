@@ -156,7 +156,7 @@ static bool is_rank(const struct family *family, bool has_other_ranks)
 
     return leader->is_chosen && !leader->is_launcher &&
            (leader->launcher != LAUNCHER_NONE || family->is_busy || family->load >= LEAST_LOAD ||
-            (!has_other_ranks && !leader->has_bound_children));
+            (!has_other_ranks && !leader->has_ranks_below));
 }
 
 static void add_families(const struct observing *observing)

@@ -12,7 +12,7 @@
 
 /* Strings and sets are escaped texts. */
 #define THREAD_FORMAT "[i o o i f f b]"
-#define RANK_FORMAT "[i i o o o o f o o f f o i b b b]"
+#define RANK_FORMAT "[i i o o o o f o o f f o i b b b b]"
 #define NODE_FORMAT "[o o o o i o o i b]"
 
 enum {
@@ -57,7 +57,7 @@ static json_t *pack_rank(const struct observed_rank *rank)
                      pack_text(rank->program), threads, pack_set(rank->cpus), rank->load,
                      pack_set(rank->gpus), pack_set(rank->nics), rank->near_bytes, rank->far_bytes,
                      pack_set(rank->far_memory), rank->cpus_per_task, rank->is_by_srun,
-                     rank->has_openmp, rank->has_own_thread_count);
+                     rank->has_mpi, rank->has_openmp, rank->has_own_thread_count);
 }
 
 void wire_write(FILE *stream, unsigned node_number, const struct observation *node)
@@ -107,14 +107,15 @@ static bool unpack_thread(json_t *packed, struct observed_thread *thread)
 static bool unpack_rank(json_t *packed, struct observed_rank *rank)
 {
     json_t *step, *program, *threads, *cpus, *gpus, *nics, *far_memory;
-    int is_by_srun, has_openmp, has_own_thread_count;
+    int is_by_srun, has_mpi, has_openmp, has_own_thread_count;
 
     if (json_unpack(packed, RANK_FORMAT, &rank->number, &rank->launch, &step, &program, &threads,
                     &cpus, &rank->load, &gpus, &nics, &rank->near_bytes, &rank->far_bytes,
-                    &far_memory, &rank->cpus_per_task, &is_by_srun, &has_openmp,
+                    &far_memory, &rank->cpus_per_task, &is_by_srun, &has_mpi, &has_openmp,
                     &has_own_thread_count) != 0)
         return false;
     rank->is_by_srun = is_by_srun;
+    rank->has_mpi = has_mpi;
     rank->has_openmp = has_openmp;
     rank->has_own_thread_count = has_own_thread_count;
     for (size_t i = 0; i < json_array_size(threads); i++)

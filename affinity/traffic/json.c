@@ -94,7 +94,7 @@ static void fill_crossing(json_t *object, const struct analysis *analysis)
 
 static void fill_verdict(json_t *object, const struct verdict *verdict)
 {
-    static const char *const bases[] = {"request", "recording", "guess"};
+    static const char *const bases[] = {"request", "spread", "recording", "guess"};
 
     set(object, "helps", verdict->places ? json_boolean(verdict->helps) : json_null());
     set(object, "basis", json_string(bases[verdict->basis]));

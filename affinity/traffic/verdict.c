@@ -43,6 +43,7 @@ void verdict_write(FILE *stream, const struct verdict *verdict)
 {
     static const char *const bases[] = {
         [BASIS_REQUEST] = "in the placement that was asked for",
+        [BASIS_SPREAD] = "with the ranks spread evenly over them",
         [BASIS_RECORDING] = "on which the program ran",
         [BASIS_GUESS] = "with the ranks in blocks, which is a guess. --nodes and --node give yours",
     };
@@ -53,7 +54,7 @@ void verdict_write(FILE *stream, const struct verdict *verdict)
         fputs("Without METIS, this lama cannot tell whether a new order would help.\n", stream);
     else if (!verdict->helps)
         fputs("A new order would not help.\n", stream);
-    else if (verdict->after.node < verdict->before.node)
+    else if (is_gain(verdict, verdict->before.node, verdict->after.node))
         fprintf(stream, "A new order would help: %s less would go between nodes.\n",
                 amount_of_bytes(verdict->before.node - verdict->after.node).text);
     else

@@ -11,6 +11,7 @@
 
 enum verdict_basis {
     BASIS_REQUEST,   /* the nodes and the request on the command line */
+    BASIS_SPREAD,    /* those nodes, where there is no request */
     BASIS_RECORDING, /* where the ranks ran */
     BASIS_GUESS
 };

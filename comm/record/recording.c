@@ -125,9 +125,10 @@ void recording_add_row(struct recording *recording, enum row_kind kind, int sour
     fprintf(rows, ",%llu,%llu\n", counter.bytes, counter.pieces);
 }
 
+/* Hydra gives all ranks the variables of the node on which it runs. */
 static void add_node(FILE *rows, int rank)
 {
-    const char *slurms_name = getenv("SLURMD_NODENAME");
+    const char *slurms_name = getenv("MPI_LOCALRANKID") ? NULL : getenv("SLURMD_NODENAME");
     char host[HOST_NAME_MAX + 1] = "";
 
     gethostname(host, sizeof host - 1);

@@ -107,6 +107,29 @@ GPU='patient open=dev/nvidia$((1 - CUDA_VISIBLE_DEVICES))'
     equal "$(findings "$output")" far-gpu:0,1
 }
 
+@test "programs that a script runs side by side are ranks, and are told to take a part each" {
+    taskset -c 0,1 bash -c 'taskset -c 0 patient & taskset -c 0 patient & wait' 3>&- &
+    RANKS=($!)
+    eventually are_ready 2
+    examine 1
+    equal "$(findings "$output") $(jq -r '.findings[].advice' <<<"$output")" 'shared-cpu:0,1 --lama-map=even --lama-part=0/2'
+    stop_ranks
+    taskset -c 0,1 bash -c 'for part in 0 1; do lama exec --map=even --part=$part/2 patient & done; wait' 3>&- &
+    RANKS=($!)
+    eventually are_ready 2
+    examine 0
+}
+
+@test "the first tasks of two jobs are two ranks" {
+    for job in 11 12; do
+        SLURM_JOB_ID=$job SLURM_STEP_ID=0 SLURM_PROCID=0 taskset -c 0 patient 3>&- &
+        RANKS+=($!)
+    done
+    eventually are_ready 2
+    run lama doctor --pid "${RANKS[*]}" --format json
+    equal "$(jq -c '[.nodes[].ranks[].rank]' <<<"$output")" '[0,0]'
+}
+
 @test "a command is run to its end, and its output stays out of the JSON" {
     run -1 --separate-stderr lama doctor --format json -- \
         sh -c 'for _ in a b; do taskset -c 0 patient seconds=1.5 & done; wait; echo done'

@@ -37,6 +37,34 @@ write_tree() {
     lacks "$output" srun
 }
 
+@test "without a request, the verdict and Cray's file spread the ranks over the nodes" {
+    recording 0,2,9000,1 1,3,9000,1 >r.csv
+    local nodes=(--nodes 2 --node 'pack:2 core:4 pu:1')
+    equal "$(field '.verdict | [.basis, .node_bytes, .ordered_node_bytes, .command]' r.csv "${nodes[@]}")" \
+        '["spread",18000,0,"srun -N2 -n4 --ntasks-per-node=2 --lama-traffic=r.csv PROGRAM"]'
+    equal "$(lama traffic r.csv "${nodes[@]}" --format cray | awk -F, '!/^#/ { print $1 + $2 }' | sort | xargs)" '2 4'
+}
+
+@test "a gain between switches is named, and Cray's lines follow the host list" {
+    printf 'SwitchName=%s\n' 'x Nodes=n[8-9]' 'y Nodes=n[10-11]' 'z Switches=x,y' >tree
+    on_nodes() {
+        printf '%s\n' '# lama-traffic version=2 ranks=4 seconds=1.0' src,dst,bytes,messages 0,1,9000,1 2,3,9000,1 \
+            "#node,0,$1" "#node,1,$2" "#node,2,$3" "#node,3,$4" '# lama-traffic end'
+    }
+    on_nodes n8 n10 n9 n11 >r.csv
+    run -0 lama traffic r.csv --topology tree
+    equal "${lines[0]}" 'A new order would help: 18 kB less would go between switches.'
+    equal "$(lama traffic r.csv --topology tree --format cray | grep -v '^#' | xargs -n2 | awk '{ print $1 + $2 }' | sort | xargs)" '1 5'
+    on_nodes n8 n9 n11 n10 >r.csv
+    equal "$(lama traffic r.csv --topology tree --format cray | grep -v '^#' | xargs)" '0 1 3 2'
+}
+
+@test "a pipe has to be saved for srun, and the table has the collectives if they are asked for" {
+    contains "$(lama traffic <(recording 0,2,9000,1 1,3,9000,1))" 'First save' --lama-traffic=traffic.csv
+    recording 0,2,9000,1 '#collective,1,3,70,1' >r.csv
+    equal "$(lama traffic r.csv --collectives --format csv | xargs)" 'src,dst,bytes,messages 0,2,9000,1 1,3,70,1 3,3,0,0'
+}
+
 @test "the verdict takes a request's nodes, or says that it guesses" {
     "$PATTERNS" halo 7 4 4 1 7 >shuffled
     equal "$(field '.verdict | [.basis, .nodes, .ordered_node_bytes, .command]' shuffled --nodes 4 --node 'core:4 pu:1' --map node)" \

@@ -105,6 +105,7 @@ sound() {
     sound 2 2 '-N1 -n2' 'srun bash -c "timeout 60 patient | cat; true"'
     sound 2 2 '-N1 -n2' 'srun env -i /run/sandbox/bin/patient'
     sound 2 2 '-N1 -n2' 'for _ in a b; do srun --exact -n1 patient & done; wait'
+    sound 2 2 '-N1 -n2' 'patient & patient & wait'
     sound 4 4 '-N1 -n2' 'srun --overcommit -n4 patient'
     sound 1 1 '-n1 -c2' 'srun -c2 patient openmp'
     sound 1 1 '-n1 -c2' 'OMP_PROC_BIND=true OMP_WAIT_POLICY=passive patient openmp'
@@ -117,6 +118,7 @@ sound() {
     sound 4 4 '-N2 -n4' 'srun --mpi=pmi2 --lama-mpi patient-mpich'
     sound 4 4 '-N2 -n4' 'mpirun.openmpi patient-openmpi'
     sound 2 2 '-N1 -n2' 'mpiexec.mpich -n 2 patient-mpich'
+    sound 4 4 '-N2 -n4' 'mpiexec.mpich patient'
     sound 1 2 '-N1 -n2' 'srun --mpi=pmi2 NPmpich2 -l 8 -u 8 -n 999999999 -o ready.netpipe & until [ -e stop ]; do sleep 0.1; done'
 }
 

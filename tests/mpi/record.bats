@@ -181,6 +181,11 @@ field() {
     equal "$(rows)" "$(expected_rows)"
 }
 
+@test "under mpiexec in a batch job, each rank's own node is recorded" {
+    batch 'mpiexec.mpich -ppn 2 lama exec --mpi --record traffic recorded-mpich in_collectives' -N2 -n4
+    equal "$(grep '^#node' "$FILES/home/traffic" | cut -d, -f3 | xargs)" 'n1 n1 n2 n2'
+}
+
 @test "--lama-record finds an MPI that a program opens later, and leaves a serial build's stubs alone" {
     local folder=$BATS_TEST_TMPDIR
     printf '#include <dlfcn.h>\nint main(int c, char **v) { return ((int (*)(int, char **))dlsym(dlopen(v[1], RTLD_NOW), "main"))(c - 1, v + 1); }' |

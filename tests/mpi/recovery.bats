@@ -145,8 +145,8 @@ signal_tasks() {
 }
 
 @test "a rank's child does not outlive a rollback" {
-    echo 'kill -KILL $(cat task.1) 2>/dev/null; sleep 2; echo done >>child.log' >command
-    run -137 as_user COMMAND='. ./command' srun --mpi=pmi2 --no-kill -K0 -N1 -n3 \
+    echo 'kill -KILL $(cat task.1) 2>/dev/null; sleep 2; echo done >>child.log' >script
+    run -137 as_user COMMAND='. ./script' srun --mpi=pmi2 --no-kill -K0 -N1 -n3 \
         sh -c 'echo $$ >task.$SLURM_PROCID; exec lama-vrun --ranks 12 survivor 40 every=10 command=15' </dev/null
     is_unharmed
     equal "$(<child.log)" 'done'

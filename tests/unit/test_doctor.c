@@ -27,6 +27,7 @@ static struct observation *add_node(struct observations *job, const char *shape,
 
         hwloc_bitmap_list_sscanf(rank->cpus, strsep(&count, "*"));
         rank->number = number++;
+        rank->has_mpi = true;
         rank->step = strdup("0");
         rank->program = strdup("app");
         for (long left = count ? strtol(count, NULL, 10) : 1; left > 0; left--) {
@@ -127,6 +128,14 @@ TEST(the_last_node_of_a_full_job_may_be_nearly_empty)
     assert_diagnosis(&job, "idle-cpus --ntasks=8 --lama-map=core --lama-bind=core");
 }
 
+TEST(a_serial_program_is_not_told_to_run_many_times)
+{
+    struct observations job = {0};
+
+    add_node(&job, WITH_SMT, "0")->ranks->has_mpi = false;
+    assert_diagnosis(&job, "idle-cpus --lama-map=even --lama-omp");
+}
+
 TEST(an_observation_survives_the_wire_and_a_lost_line_is_noticed)
 {
     struct observations sent = {0};
@@ -157,6 +166,7 @@ int main(void)
         cmocka_unit_test(the_advice_overrides_a_width_that_is_too_small),
         cmocka_unit_test(only_most_of_many_pages_is_remote_memory),
         cmocka_unit_test(the_last_node_of_a_full_job_may_be_nearly_empty),
+        cmocka_unit_test(a_serial_program_is_not_told_to_run_many_times),
         cmocka_unit_test(an_observation_survives_the_wire_and_a_lost_line_is_noticed),
     };
 
