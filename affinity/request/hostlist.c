@@ -54,7 +54,7 @@ static bool expand(struct expansion *expansion, size_t length, const char *rest)
 
 bool hostlist_expand(struct words *names, const char *list, struct error *error)
 {
-    struct expansion expansion = {.names = names};
+    struct expansion expansion = {.names = names, .end = list};
 
     for (const char *rest = list; *(rest += strspn(rest, ",")); rest = expansion.end)
         if (!expand(&expansion, 0, rest))

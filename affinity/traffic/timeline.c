@@ -122,7 +122,8 @@ struct party party_name(int party)
     if (party >= 0)
         snprintf(name.text, sizeof name.text, "rank %d", party);
     else
-        strcpy(name.text, party == PARTY_COLLECTIVE ? "collectives" : "something else");
+        snprintf(name.text, sizeof name.text, "%s",
+                 party == PARTY_COLLECTIVE ? "collectives" : "something else");
     return name;
 }
 

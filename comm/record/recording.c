@@ -164,7 +164,7 @@ static void write_batch(const struct recording *recording, const void *bytes, in
     PMPI_Gatherv(bytes, length, MPI_BYTE, batch->text, batch->lengths, starts, MPI_BYTE, 0,
                  MPI_COMM_WORLD);
     fwrite(batch->text, 1,
-           (size_t)(starts[batch->rank_count - 1] + batch->lengths[batch->rank_count - 1]),
+           (size_t)starts[batch->rank_count - 1] + (size_t)batch->lengths[batch->rank_count - 1],
            recording->stream);
 }
 

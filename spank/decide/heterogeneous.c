@@ -197,7 +197,8 @@ static bool check_all_record(const struct components *components, struct error *
         recording += choice.options.values[OPTION_RECORD] != NULL;
         timing += choice.options.values[OPTION_TIMELINE] != NULL;
     }
-    return (recording % components->count == 0 && timing % components->count == 0) ||
+    return ((recording == 0 || recording == components->count) &&
+            (timing == 0 || timing == components->count)) ||
            error_malformed(error, "all the ranks of a step record together. Give " OPTION_PREFIX
                                   "record, and any " OPTION_PREFIX "timeline, to every component");
 }

@@ -32,12 +32,16 @@ are_ready() {
     (($(find . -name 'ready.*' | wc -l) == $1))
 }
 
+start() {
+    "$@" 3>&- &
+    RANKS+=($!)
+}
+
 # start_ranks COUNT SCRIPT: with the variables that mpirun sets, and the rank in $0.
 start_ranks() {
     stop_ranks
     for ((rank = 0; rank < $1; rank++)); do
-        env OMPI_COMM_WORLD_{,LOCAL_}RANK=$rank OMPI_COMM_WORLD_{,LOCAL_}SIZE="$1" taskset -c 0,1 bash -c "$2" $rank 3>&- &
-        RANKS+=($!)
+        start env OMPI_COMM_WORLD_{,LOCAL_}RANK=$rank OMPI_COMM_WORLD_{,LOCAL_}SIZE="$1" taskset -c 0,1 bash -c "$2" $rank
     done
     eventually are_ready "$1"
 }
@@ -108,22 +112,19 @@ GPU='patient open=dev/nvidia$((1 - CUDA_VISIBLE_DEVICES))'
 }
 
 @test "programs that a script runs side by side are ranks, and are told to take a part each" {
-    taskset -c 0,1 bash -c 'taskset -c 0 patient & taskset -c 0 patient & wait' 3>&- &
-    RANKS=($!)
+    start taskset -c 0,1 bash -c 'taskset -c 0 patient & taskset -c 0 patient & wait'
     eventually are_ready 2
     examine 1
     equal "$(findings "$output") $(jq -r '.findings[].advice' <<<"$output")" 'shared-cpu:0,1 --lama-map=even --lama-part=0/2'
     stop_ranks
-    taskset -c 0,1 bash -c 'for part in 0 1; do lama exec --map=even --part=$part/2 patient & done; wait' 3>&- &
-    RANKS=($!)
+    start taskset -c 0,1 bash -c 'for part in 0 1; do lama exec --map=even --part=$part/2 patient & done; wait'
     eventually are_ready 2
     examine 0
 }
 
 @test "the first tasks of two jobs are two ranks" {
     for job in 11 12; do
-        SLURM_JOB_ID=$job SLURM_STEP_ID=0 SLURM_PROCID=0 taskset -c 0 patient 3>&- &
-        RANKS+=($!)
+        start env SLURM_JOB_ID=$job SLURM_STEP_ID=0 SLURM_PROCID=0 taskset -c 0 patient
     done
     eventually are_ready 2
     run lama doctor --pid "${RANKS[*]}" --format json

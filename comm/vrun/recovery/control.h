@@ -38,17 +38,17 @@ struct star {
 bool control_listen(struct member *own);
 
 /* The next three return 0 or an errno, which is ETIMEDOUT after the deadline. This one only begins
- * to connect; the socket is -1 if it fails. */
-int control_dial(const struct member *member, int *socket);
-int control_send(int socket, struct control_message message, const void *payload,
+ * to connect; the descriptor is -1 if it fails. */
+int control_dial(const struct member *member, int *descriptor);
+int control_send(int descriptor, struct control_message message, const void *payload,
                  long long deadline);
 
 /* The caller frees the payload. It may be NULL where a message has none. */
-int control_receive(int socket, struct control_message *message, void **payload,
+int control_receive(int descriptor, struct control_message *message, void **payload,
                     long long deadline);
 
 /* Whether a whole message has come, without waiting: 0, EAGAIN, or why none will. */
-int control_peek(int socket);
+int control_peek(int descriptor);
 
 /* A socket of a caller, or -1. */
 int control_accept(void);

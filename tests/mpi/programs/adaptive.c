@@ -31,8 +31,8 @@ static void attributes_follow_the_rank(void)
     int expected = next_process();
     int home = ask(AMPI_MY_HOME_WTH);
 
-    CHECK(ask(AMPI_NUM_PROCESSES) == strtol(getenv("SLURM_NTASKS"), NULL, 10));
-    CHECK(ask(AMPI_MY_PROCESS) == strtol(getenv("SLURM_PROCID"), NULL, 10));
+    CHECK(ask(AMPI_NUM_PROCESSES) == number_from_launcher("SLURM_NTASKS"));
+    CHECK(ask(AMPI_MY_PROCESS) == number_from_launcher("SLURM_PROCID"));
     AMPI_Migrate(AMPI_INFO_LB_SYNC);
     CHECK(ask(AMPI_MY_PROCESS) == expected && ask(AMPI_MY_WTH) == expected);
     CHECK(ask(AMPI_NUM_WTHS) == ask(AMPI_NUM_PROCESSES) && ask(AMPI_MY_HOME_WTH) == home);

@@ -139,6 +139,14 @@ bool cancel(MPI_Request *request)
     return is_cancelled;
 }
 
+long number_from_launcher(const char *name)
+{
+    const char *text = getenv(name);
+
+    CHECK(text);
+    return strtol(text, NULL, 10);
+}
+
 int count_descriptors(void)
 {
     int count = 0;

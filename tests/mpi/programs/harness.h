@@ -49,6 +49,9 @@ int class_of(int code);
 
 int count_descriptors(void);
 
+/* The variable must be set. */
+long number_from_launcher(const char *name);
+
 /* Cancels and waits. True if it was cancelled. */
 bool cancel(MPI_Request *request);
 

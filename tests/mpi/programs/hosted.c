@@ -250,7 +250,7 @@ static void given_loss(void)
 {
     AMPI_Load_set_value(1);
     migrate_with("ampi_checkpoint", "in_memory");
-    if (rank == 4 && getpid() == strtol(getenv("SLURM_TASK_PID"), NULL, 10))
+    if (rank == 4 && getpid() == number_from_launcher("SLURM_TASK_PID"))
         raise(SIGKILL);
     where();
 }

@@ -8,7 +8,9 @@ int PMIx_Finalize(const void *infos, size_t count);
 
 int PMIx_Finalize(const void *infos, size_t count)
 {
-    if (strcmp(getenv("SLURM_PROCID"), "0") == 0)
+    const char *task = getenv("SLURM_PROCID");
+
+    if (task && strcmp(task, "0") == 0)
         usleep(200000);
     return ((int (*)(const void *, size_t))dlsym(RTLD_NEXT, "PMIx_Finalize"))(infos, count);
 }
