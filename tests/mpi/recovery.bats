@@ -152,6 +152,7 @@ signal_tasks() {
     equal "$(<child.log)" 'done'
 }
 
+# bats test_tags=slow
 @test "a process that stands still is killed, and a job that is suspended whole loses none" {
     for task in 0 1; do
         rm -f steps.log
@@ -167,6 +168,7 @@ signal_tasks() {
     equal "$output" "$RESULT"
 }
 
+# bats test_tags=slow
 @test "of a job that is cut in two, only the larger part goes on" {
     start -N3 -n3
     for port in port1 port2 port3; do as_root bridge link set dev $port isolated on; done
@@ -223,6 +225,7 @@ signal_tasks() {
     is_unharmed
 }
 
+# bats test_tags=slow
 @test "the clock's first checkpoint comes at the first collective, or soon after one that fails" {
     run -137 job -N3 -n3 -- --checkpoint-every=1h survivor 40 die=1@2
     is_unharmed

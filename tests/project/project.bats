@@ -73,6 +73,7 @@ machine_state() {
     equal "$(sandbox --build "$prefix" srun -n1 --lama-map=core printenv LAMA_CPUS)" 0-1
 }
 
+# bats test_tags=slow
 @test "configure does without Slurm or UCX, and fails if Slurm is demanded but missing" {
     cd "$BATS_TEST_TMPDIR"
     run -0 "$ROOT/configure" --without-slurm --without-metis CFLAGS=-O0
