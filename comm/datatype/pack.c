@@ -62,8 +62,7 @@ static void add_strided(struct walk *walk, uintptr_t address, size_t count, ptrd
             walk->left = 0;
             return;
         }
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a walk has one of its three targets
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no walk is without a target */
         walk->strided[walk->run_count++] =
             (struct strided_runs){(ptrdiff_t)address, length, count, stride};
     }
