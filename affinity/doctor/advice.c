@@ -71,20 +71,31 @@ static unsigned simulate(const struct search *search, const struct options *opti
     return left;
 }
 
+/* OpenMP starts a thread for each CPU unasked. The option would also bind the first thread to one
+ * CPU, and with it all threads that the program starts by itself. */
+static struct options drop_needless_openmp(struct options options, const struct traits *traits)
+{
+    if (traits->has_openmp && !traits->has_own_thread_count &&
+        !options.values[OPTION_OVERSUBSCRIBE])
+        options.values[OPTION_OMP] = NULL;
+    return options;
+}
+
 static void try_options(struct search *search, const struct options *options, unsigned rank_count)
 {
     unsigned left = search->left ? simulate(search, options, rank_count) : UINT_MAX;
+    struct options advised = drop_needless_openmp(*options, &search->traits);
     struct words *words = &search->best.options;
 
     if (left & ~search->found || __builtin_popcount(left) >= __builtin_popcount(search->left))
         return;
     search->left = left;
-    search->best_has_openmp = options->values[OPTION_OMP] != NULL;
+    search->best_has_openmp = advised.values[OPTION_OMP] != NULL;
     search->best_has_more_ranks = rank_count > 0;
     words_clear(words);
     if (rank_count)
         words_add_format(words, "--ntasks=%u", rank_count);
-    options_spell_for_srun(options, words);
+    options_spell_for_srun(&advised, words);
     if (search->traits.launch_count > 1)
         words_add_format(words, "--lama-part=0/%u", search->traits.launch_count);
 }

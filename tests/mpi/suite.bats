@@ -104,7 +104,7 @@ passes_with_each_rendezvous() {
         # UCX is not instrumented, so the sanitizer would miss its locks. It needs the classic address space.
         # shellcheck disable=SC2086 # two options
         run -0 as_user TSAN_OPTIONS=ignore_noninstrumented_modules=1 UCX_MEM_EVENTS=n srun --mpi=pmi2 $layout setarch -R /run/sandbox/threads/run
-        equal "$(grep -cv '^passed' <<<"$output") $(grep -c '^passed' <<<"$output")" '0 8'
+        equal "$(grep -cv '^passed' <<<"$output") $(grep -c '^passed' <<<"$output")" '0 9'
     done
 }
 

@@ -136,6 +136,19 @@ TEST(a_serial_program_is_not_told_to_run_many_times)
     assert_diagnosis(&job, "idle-cpus --lama-map=even --lama-omp");
 }
 
+TEST(openmp_is_steered_only_if_it_would_not_follow_the_binding)
+{
+    for (int has_count = 0; has_count < 2; has_count++) {
+        struct observations job = {0};
+        struct observed_rank *rank = add_node(&job, WITH_SMT, "0-1*2")->ranks;
+
+        rank->has_openmp = true;
+        rank->has_own_thread_count = has_count;
+        assert_diagnosis(&job, has_count ? "idle-cpus --lama-map=even --lama-omp"
+                                         : "idle-cpus --lama-map=even");
+    }
+}
+
 TEST(an_observation_survives_the_wire_and_a_lost_line_is_noticed)
 {
     struct observations sent = {0};
@@ -167,6 +180,7 @@ int main(void)
         cmocka_unit_test(only_most_of_many_pages_is_remote_memory),
         cmocka_unit_test(the_last_node_of_a_full_job_may_be_nearly_empty),
         cmocka_unit_test(a_serial_program_is_not_told_to_run_many_times),
+        cmocka_unit_test(openmp_is_steered_only_if_it_would_not_follow_the_binding),
         cmocka_unit_test(an_observation_survives_the_wire_and_a_lost_line_is_noticed),
     };
 
