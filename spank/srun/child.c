@@ -93,10 +93,11 @@ static void forward_signal(int number, siginfo_t *details, void *context)
 }
 
 /* The kernel gives a process's signal to its main thread if that does not block it, so these
- * handlers win over the thread in which srun waits for the same signals. */
+ * handlers win over the thread in which srun waits for the same signals. So even a handler
+ * must not block them, or a quick second Ctrl-C would go to that thread. */
 static void start_forwarding(pid_t child, struct signal_state *saved)
 {
-    struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO};
+    struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO | SA_NODEFER};
     sigset_t forwarded;
 
     running_child = child;
